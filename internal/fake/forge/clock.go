@@ -1,0 +1,55 @@
+package forge
+
+import (
+	"sync"
+	"time"
+)
+
+// Clock is the world's time. It follows real time until Set or Advance makes
+// it virtual; from then on it moves only when told to.
+type Clock struct {
+	mu      sync.Mutex
+	virtual bool
+	now     time.Time
+}
+
+// Now returns the world's time, in UTC.
+func (c *Clock) Now() time.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.virtual {
+		return c.now
+	}
+	return time.Now().UTC()
+}
+
+// Set stops the clock at t.
+func (c *Clock) Set(t time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.virtual, c.now = true, t.UTC()
+}
+
+// Advance moves the clock on by d and leaves it stopped.
+func (c *Clock) Advance(d time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.virtual {
+		c.virtual, c.now = true, time.Now().UTC()
+	}
+	c.now = c.now.Add(d)
+}
+
+// UseRealTime makes the clock follow real time again.
+func (c *Clock) UseRealTime() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.virtual = false
+}
+
+// pace advances a virtual clock and leaves a real one alone.
+func (c *Clock) pace(d time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.now = c.now.Add(d)
+}

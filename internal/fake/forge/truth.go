@@ -1,0 +1,128 @@
+package forge
+
+import (
+	"slices"
+	"time"
+)
+
+// Truth is what a store should hold: a copy, which later changes leave alone.
+type Truth struct{ Targets []TrueTarget }
+
+// TrueTarget is one target's history and present labels.
+type TrueTarget struct {
+	Repo     string // the present full name
+	Type     TargetType
+	Number   int
+	Gone     Fate
+	Events   []TrueEvent // label events, in timeline order
+	Phantoms []TrueEvent // announced with no event behind them; no ids
+	Present  []TrueLabel // none if it is gone
+}
+
+// TrueEvent is one label action.
+type TrueEvent struct {
+	ID, LabelID  int64
+	LabelName    string // the present name
+	LabelDeleted bool
+	// OtherNames are right too: the earlier names of a label that the
+	// repository no longer lists, whose renames a store cannot look up.
+	OtherNames  []string
+	Action      Action
+	ActorID     int64 // 0 if nobody knows
+	ActorHidden bool  // the timeline shows no actor
+	At          time.Time
+	Hidden      bool // the timeline does not show the event now
+}
+
+// TrueLabel is a label that is on.
+type TrueLabel struct {
+	LabelID int64
+	Name    string
+	ActorID int64 // of the newest add
+	// OtherActors are right too (0 is unknown), because the timeline hides that
+	// add or its actor.
+	OtherActors []int64
+}
+
+// Truth copies out the given repositories, or all of them.
+func (w *World) Truth(repos ...*Repo) Truth {
+	w.mu.RLock()
+	defer w.mu.RUnlock()
+	if len(repos) == 0 {
+		repos = w.repos
+	}
+	var truth Truth
+	for _, r := range repos {
+		name := r.FullName()
+		for t := range r.all {
+			tt := TrueTarget{Repo: name, Type: t.Type, Number: t.Number, Gone: t.Gone, Events: trueEvents(t.Events), Phantoms: trueEvents(t.phantoms)}
+			if t.Gone == "" {
+				for _, l := range t.Labels {
+					tt.Present = append(tt.Present, trueLabel(t, l))
+				}
+			}
+			truth.Targets = append(truth.Targets, tt)
+		}
+	}
+	return truth
+}
+
+// Events counts the label events of targets that are not gone.
+func (t Truth) Events() int {
+	n := 0
+	for _, target := range t.Targets {
+		if target.Gone == "" {
+			n += len(target.Events)
+		}
+	}
+	return n
+}
+
+func trueEvents(events []*Event) []TrueEvent {
+	out := make([]TrueEvent, 0, len(events))
+	for _, e := range events {
+		l := e.Label
+		if l == nil {
+			continue
+		}
+		te := TrueEvent{
+			ID: e.ID, LabelID: l.ID, LabelName: l.Name, LabelDeleted: l.Deleted, Action: e.Action,
+			ActorID: e.Actor.Copy().ID, ActorHidden: e.ShownActor() == nil, At: e.At.Truncate(time.Second), Hidden: e.Hidden,
+		}
+		if l.Deleted || l.Repo != e.Target.Repo {
+			te.OtherNames = append(slices.Clone(l.formerNames), e.NameThen)
+		}
+		out = append(out, te)
+	}
+	return out
+}
+
+func trueLabel(t *Target, l *Label) TrueLabel {
+	tl := TrueLabel{LabelID: l.ID, Name: l.Name}
+	found := false
+	for _, e := range slices.Backward(t.Events) {
+		carried := e.Label != nil && e.Label.Repo != t.Repo && fold(e.Label.Name) == fold(l.Name)
+		if e.Action != Labeled || e.Label != l && !carried {
+			continue
+		}
+		if found {
+			tl.OtherActors = append(tl.OtherActors, e.Actor.Copy().ID)
+		} else {
+			tl.ActorID, found = e.Actor.Copy().ID, true
+		}
+		if e.ShownActor() == nil || e.Hidden {
+			tl.OtherActors = append(tl.OtherActors, 0)
+		}
+		if !e.Hidden && !carried {
+			return tl
+		}
+	}
+	// No visible event stands behind it, so only a webhook can name anyone.
+	tl.OtherActors = append(tl.OtherActors, 0)
+	for _, p := range t.phantoms {
+		if p.Label == l && p.Action == Labeled {
+			tl.OtherActors = append(tl.OtherActors, p.Actor.Copy().ID)
+		}
+	}
+	return tl
+}
