@@ -45,7 +45,7 @@ func findBinDir(want int) (string, error) {
 		if !suits(major) {
 			return "", fmt.Errorf("%s is needed, but LABELTRAIL_PG_BIN (%s) has version %d; change or unset it", need, dir, major)
 		}
-		return filepath.Abs(dir)
+		return realDir(dir)
 	}
 
 	var others []string
@@ -55,7 +55,7 @@ func findBinDir(want int) (string, error) {
 			continue
 		}
 		if suits(major) {
-			return dir, nil
+			return realDir(dir)
 		}
 		others = append(others, fmt.Sprintf("%d in %s", major, dir))
 	}
@@ -65,6 +65,15 @@ func findBinDir(want int) (string, error) {
 	}
 	return "", fmt.Errorf("%s is needed, but %s. Install it with:\n  %s\nor set LABELTRAIL_PG_BIN to the folder with initdb, or DATABASE_URL to a server of your own",
 		need, found, postgresCommand(want))
+}
+
+// realDir follows a linked postgres to the folder with the rest of its programs.
+func realDir(dir string) (string, error) {
+	postgres, err := filepath.EvalSymlinks(filepath.Join(dir, "postgres"))
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(filepath.Dir(postgres))
 }
 
 // candidateDirs is PATH, then the system's folders (which LABELTRAIL_PG_SEARCH

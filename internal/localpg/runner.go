@@ -23,12 +23,8 @@ type runner struct {
 }
 
 func newRunner(binDir string, h home, serverLock *lock) (runner, error) {
-	// Links are resolved here, where we may still follow them.
-	postgres, err := filepath.EvalSymlinks(filepath.Join(binDir, "postgres"))
-	if err != nil {
-		return runner{}, err
-	}
-	r := runner{binDir: filepath.Dir(postgres), serverLock: serverLock}
+	r := runner{binDir: binDir, serverLock: serverLock}
+	var err error
 	if os.Geteuid() == 0 {
 		r.account, err = serverAccount(h)
 	}

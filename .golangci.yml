@@ -1,0 +1,39 @@
+version: "2"
+
+run:
+  build-tags: [bench, soak]
+  allow-serial-runners: true
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - durationcheck
+    - errorlint
+    - misspell
+    - nilerr
+    - nolintlint
+    - rowserrcheck
+    - unconvert
+    - wastedassign
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets:
+      # Unchecked Close, Flush, Remove and fmt.Fprint.
+      - std-error-handling
+    rules:
+      # A deferred Rollback fails harmlessly after Commit. The preset lacks it.
+      - linters: [errcheck]
+        source: '^\s*defer \w+\.Rollback\('
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt]
