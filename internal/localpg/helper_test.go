@@ -85,11 +85,13 @@ func (h holder) kill() {
 	_ = h.Wait()
 }
 
-// newDir is a data folder inside a private one. No server outlives the test.
+// newDir is a data folder of mode 0700. No server outlives the test.
 func newDir(t *testing.T) (string, home) {
 	t.Helper()
-	dir := t.TempDir()
-	must(t, os.Chmod(dir, 0o700))
+	// Short, so that a killed holder leaves no link to its socket behind.
+	dir, err := os.MkdirTemp("/tmp", "pg")
+	must(t, err)
+	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
 	h, err := makeHome(dir)
 	must(t, err)
 	t.Cleanup(func() { must(t, h.stop()) })

@@ -221,10 +221,7 @@ func TestAwkwardPaths(t *testing.T) {
 	for _, folder := range []string{"a b+é&'%", "a,b", strings.Repeat("long path ", 20)} {
 		t.Run("", func(t *testing.T) {
 			t.Parallel()
-			// Short, so that only the long folder is too long.
-			parent, err := os.MkdirTemp("/tmp", "pg")
-			must(t, err)
-			t.Cleanup(func() { must(t, os.RemoveAll(parent)) })
+			parent, _ := newDir(t)
 			s := mustOpen(t, filepath.Join(parent, folder), quick)
 			writeNote(t, s)
 			out, err := exec.Command(filepath.Join(s.BinDir(), "psql"), "-XAtc", "SELECT count(*) FROM notes", s.URL()).CombinedOutput()
