@@ -1,0 +1,181 @@
+package fakegithub
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"labeltrail/internal/fake/forge"
+)
+
+func (c *call) pathNumber(name string) int64 {
+	n, _ := strconv.ParseInt(c.r.PathValue(name), 10, 64)
+	return n
+}
+
+// base is the API's address as the client spelled it.
+func (c *call) base() string {
+	scheme := "http://"
+	if c.r.TLS != nil {
+		scheme = "https://"
+	}
+	return scheme + c.r.Host + strings.TrimSuffix(c.r.URL.Path, c.request.Path)
+}
+
+func (c *call) moved(path string) {
+	to := c.base() + path
+	if c.r.URL.RawQuery != "" {
+		to += "?" + c.r.URL.RawQuery
+	}
+	c.w.Header().Set("Location", to)
+	reply(c.w, http.StatusMovedPermanently, map[string]string{"message": "Moved Permanently", "url": to})
+}
+
+// link is a Link header's entry for this request with one parameter changed.
+func (c *call) link(rel, name string, value int64) string {
+	q := c.r.URL.Query()
+	q.Set(name, strconv.FormatInt(value, 10))
+	return fmt.Sprintf(`<%s%s?%s>; rel="%s"`, c.base(), c.request.Path, q.Encode(), rel)
+}
+
+func (c *call) perPage() int {
+	n, _ := strconv.Atoi(c.r.URL.Query().Get("per_page"))
+	return min(100, cmp.Or(max(0, n), 30))
+}
+
+func restPage[T any](c *call, items []T) []T {
+	size := c.perPage()
+	last := (len(items) + size - 1) / size
+	n, _ := strconv.Atoi(c.r.URL.Query().Get("page"))
+	if n = max(1, n); n > last {
+		return nil
+	}
+	if n < last {
+		c.w.Header().Set("Link", c.link("next", "page", int64(n+1))+", "+c.link("last", "page", int64(last)))
+	}
+	return items[(n-1)*size : min(len(items), n*size)]
+}
+
+func writePage[T any](s *Server, c *call, items []T, write func(*doc, T)) {
+	items = restPage(c, items)
+	s.write(c, http.StatusOK, func(d *doc) {
+		d.array("", func() {
+			for _, item := range items {
+				write(d, item)
+			}
+		})
+	})
+}
+
+func (s *Server) write(c *call, status int, body func(*doc)) {
+	d := s.newDoc()
+	body(d)
+	c.w.WriteHeader(status)
+	_, _ = c.w.Write(d.buf)
+}
+
+func (s *Server) serveRepo(handle func(*call, *forge.Repo)) http.HandlerFunc {
+	return s.serve(core, func(c *call) { s.withRepo(c, handle) })
+}
+
+// withRepo finds the path's repository, and redirects a former name to its id.
+func (s *Server) withRepo(c *call, handle func(*call, *forge.Repo)) {
+	s.world.Read(func(v forge.View) {
+		r, name := v.Repo(c.pathNumber("id")), c.r.PathValue("owner")+"/"+c.r.PathValue("repo")
+		byName := name != "/"
+		if byName {
+			r = v.RepoNamed(name)
+		}
+		switch {
+		case !c.sees(r):
+			refuse(c.w, http.StatusNotFound, "Not Found")
+		case byName && !strings.EqualFold(name, r.FullName()):
+			c.moved(fmt.Sprintf("/repositories/%d%s", r.ID, strings.TrimPrefix(c.request.Path, "/repos/"+name)))
+		default:
+			handle(c, r)
+		}
+	})
+}
+
+func (s *Server) getRepo(c *call, r *forge.Repo) {
+	s.write(c, http.StatusOK, func(d *doc) { d.repo("", r.Copy()) })
+}
+
+func (s *Server) getIssue(c *call, r *forge.Repo) {
+	number := int(c.pathNumber("number"))
+	t := cmp.Or(r.Target(forge.Issue, number), r.Target(forge.PR, number))
+	switch {
+	case t == nil:
+		refuse(c.w, http.StatusNotFound, "Not Found")
+	case c.readable(t):
+		state := t.Copy()
+		if t.Type == forge.PR {
+			state.ID, state.NodeID = issueID(t.TargetFacts), s.newDoc().ids.node(t)
+		}
+		s.write(c, http.StatusOK, func(d *doc) {
+			d.object("", func() {
+				d.targetMembers(r.Copy(), state)
+				if t.Type == forge.PR {
+					d.object("pull_request", func() { d.time("merged_at", t.MergedAt) })
+				}
+			})
+		})
+	case r.IssuesOff:
+		refuse(c.w, http.StatusGone, "Issues are disabled for this repo")
+	case t.Gone != forge.Transferred:
+		refuse(c.w, http.StatusGone, "This issue was deleted")
+	case c.sees(t.MovedTo.Repo):
+		c.moved(fmt.Sprintf("/repos/%s/issues/%d", t.MovedTo.Repo.FullName(), t.MovedTo.Number))
+	default:
+		refuse(c.w, http.StatusNotFound, "Not Found")
+	}
+}
+
+func living(accounts ...[]*forge.Account) []*forge.Account {
+	all := slices.DeleteFunc(slices.Concat(accounts...), func(a *forge.Account) bool { return a.Deleted || a.Kind == forge.Org })
+	slices.SortFunc(all, func(a, b *forge.Account) int { return cmp.Compare(a.ID, b.ID) })
+	return slices.Compact(all)
+}
+
+func (s *Server) listCollaborators(c *call, r *forge.Repo) {
+	if c.behaviour.DenyCollaborators {
+		refuse(c.w, http.StatusForbidden, "Must have push access to view repository collaborators.")
+		return
+	}
+	var people []*forge.Account
+	switch c.r.URL.Query().Get("affiliation") {
+	case "outside":
+		people = slices.DeleteFunc(living(r.Collaborators), func(a *forge.Account) bool { return slices.Contains(r.Owner.Members, a) })
+	case "direct":
+		people = living(r.Collaborators, []*forge.Account{r.Owner})
+	default:
+		people = living(r.Collaborators, []*forge.Account{r.Owner}, r.Owner.Members)
+	}
+	writePage(s, c, people, func(d *doc, a *forge.Account) {
+		d.object("", func() {
+			d.accountMembers(a.Copy())
+			admin, role := a == r.Owner, "write"
+			if admin {
+				role = "admin"
+			}
+			d.raw("permissions", fmt.Sprintf(`{"admin":%t,"maintain":%[1]t,"push":true,"triage":true,"pull":true}`, admin))
+			d.text("role_name", role)
+		})
+	})
+}
+
+func (s *Server) listMembers(c *call) {
+	s.world.Read(func(v forge.View) {
+		switch org := v.AccountNamed(c.r.PathValue("org")); {
+		case org == nil || org.Kind != forge.Org || c.fault == LostAccess:
+			refuse(c.w, http.StatusNotFound, "Not Found")
+		case c.behaviour.DenyMembers || c.install != nil && c.install.owner != org:
+			refuse(c.w, http.StatusForbidden, "Resource not accessible by integration")
+		default:
+			writePage(s, c, living(org.Members), func(d *doc, a *forge.Account) { d.account("", a.Copy()) })
+		}
+	})
+}
