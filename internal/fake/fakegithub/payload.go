@@ -102,6 +102,17 @@ func (d *doc) accountMembers(a forge.AccountState) {
 	d.flag("site_admin", false)
 }
 
+// organization differs from an owner or a sender: it has no type.
+func (d *doc) organization(a forge.AccountState) {
+	d.object("organization", func() {
+		d.text("login", a.Login)
+		d.number("id", a.ID)
+		d.text("node_id", d.ids.of(string(a.Kind), "", a.ID))
+		d.text("avatar_url", avatar(a.ID))
+		d.links(api+"orgs/"+a.Login, "repos events hooks issues members public_members")
+	})
+}
+
 func (d *doc) repoSummary(r forge.RepoState) {
 	d.number("id", r.ID)
 	d.text("node_id", d.ids.of("Repository", "", r.ID))

@@ -120,7 +120,7 @@ func buildTypes() map[string]fields {
 			"updatedAt":   scalar(func(l labelView) any { return l.UpdatedAt }),
 			"repository":  link("Repository", func(l labelView) any { return l.Repo }),
 		}),
-		"Discussion": target,
+		"Discussion": node.with(labelable).with(fields{"number": target["number"], "url": target["url"]}),
 		"Issue":      target.with(fields{"timelineItems": resolver("IssueTimelineItemsConnection", timeline, (*exec).timeline)}),
 		"PullRequest": target.with(fields{
 			"timelineItems": resolver("PullRequestTimelineItemsConnection", timeline, (*exec).timeline),

@@ -126,7 +126,7 @@ func (s *Server) announce(c forge.Change) {
 			d.repo("repository", c.Repo)
 		}
 		if owner.Kind == forge.Org {
-			d.account("organization", owner)
+			d.organization(owner)
 		}
 		if c.Actor.ID != 0 {
 			d.account("sender", c.Actor)
@@ -162,11 +162,11 @@ func (d *doc) changes(c forge.Change) {
 	case forge.RepoRenamed:
 		changes(func() { d.object("repository", from("name")) })
 	case forge.RepoTransferred:
-		kind := "user"
+		former := func() { d.account("user", c.Account) }
 		if c.Account.Kind == forge.Org {
-			kind = "organization"
+			former = func() { d.organization(c.Account) }
 		}
-		changes(func() { d.object("owner", func() { d.object("from", func() { d.account(kind, c.Account) }) }) })
+		changes(func() { d.object("owner", func() { d.object("from", former) }) })
 	case forge.TargetOpened, forge.TargetTransferred:
 		age := "new_"
 		if c.Kind == forge.TargetOpened {

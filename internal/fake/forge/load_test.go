@@ -1,0 +1,85 @@
+package forge
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestLoadRealTimelines(t *testing.T) {
+	t.Parallel()
+	dir := os.Getenv("LABELTRAIL_REFERENCE_DIR")
+	if dir == "" {
+		t.Skip("set LABELTRAIL_REFERENCE_DIR to load the recorded timelines")
+	}
+	for file, want := range map[string][3]int{"mathlib4.jsonl": {2549, 14399, 14399}, "bitcoin-core-gui.jsonl": {878, 1664, 10}} {
+		data, err := os.ReadFile(filepath.Join(dir, "timelines", file))
+		if err != nil {
+			t.Fatal(err)
+		}
+		w, announced, nobody := New(), 0, 0
+		w.Observe(func(c Change) {
+			if announced++; c.Actor.ID == 0 {
+				nobody++
+			}
+		})
+		repos, err := w.LoadTimelines(bytes.NewReader(data), true)
+		if err != nil {
+			t.Fatal(err)
+		}
+		truth := w.Truth()
+		if got := [3]int{len(truth.Targets), truth.Events(), nobody}; got != want || announced != want[1] {
+			t.Errorf("%s: targets, events and null actors are %v, want %v; %d announced", file, got, want, announced)
+		}
+		for _, l := range repos[0].Labels {
+			if repos[0].LabelNamed(l.Name) != l {
+				t.Errorf("%s: two labels hold the name %q", file, l.Name)
+			}
+		}
+		recorded, _ := parseRecording(bytes.NewReader(data))
+		for _, rec := range recorded {
+			if got := repos[0].Target(rec.Type, rec.Number).Labels; !slices.EqualFunc(got, rec.Labels, func(l *Label, r recordedLabel) bool {
+				return l.ID == r.ID && l.Name == r.Name && l.NodeID == r.NodeID && !l.Deleted
+			}) {
+				t.Errorf("%s #%d: present labels differ from %v", file, rec.Number, rec.Labels)
+			}
+		}
+	}
+}
+
+const recordedLine = `{"repo":"o/r","number":7,"type":"pr","created_at":"2020-01-01T00:00:00Z","labels":[{"id":2,"name":"Bug"}],"events":[` +
+	`{"id":3,"action":"labeled","label":"Bug","label_id":1,"created_at":"2020-01-01T00:00:01Z"},` +
+	`{"id":4,"action":"labeled","label":"bug","created_at":"2020-01-01T00:00:02Z"}]}`
+
+func TestLoadAssignsLabels(t *testing.T) {
+	t.Parallel()
+	w := New()
+	if _, err := w.LoadTimelines(strings.NewReader("\ufeff\r\n"+recordedLine+"\r\n\r\n"), false); err != nil {
+		t.Fatal(err)
+	}
+	if e := w.Truth().Targets[0].Events; !e[0].LabelDeleted || e[1].LabelID != 2 || e[1].LabelName != "Bug" || e[1].LabelDeleted {
+		t.Errorf("got %#v", e)
+	}
+}
+
+func TestLoadNamesTheLineAndTheFix(t *testing.T) {
+	t.Parallel()
+	for want, swap := range map[string][2]string{
+		"one whole JSON object": {`]}`, `]`},
+		"owner/name":            {`o/r`, `r`},
+		`"issue" or "pr"`:       {`"pr"`, `"pull"`},
+		"without quotes":        {`:7`, `:"7"`},
+		"is not a time":         {`2020-01-01T00:00:01Z`, `yesterday`},
+		"oldest first":          {`00:00:01Z`, `00:00:09Z`},
+		"remove one":            {`"id":4`, `"id":3`},
+	} {
+		w := New()
+		_, err := w.LoadTimelines(strings.NewReader("\n"+strings.Replace(recordedLine, swap[0], swap[1], 1)), false)
+		if err == nil || !strings.HasPrefix(err.Error(), "line 2: ") || !strings.Contains(err.Error(), want) || len(w.repos) > 0 {
+			t.Errorf("want %q and nothing loaded, got %v", want, err)
+		}
+	}
+}
