@@ -1,0 +1,125 @@
+// Package timeline holds the domain types: the evidence about a target's labels,
+// and the rows derived from it. It imports no driver and knows no provider's JSON.
+package timeline
+
+import (
+	"cmp"
+	"time"
+)
+
+// Lag is how long a provider's API may take to show an action.
+const Lag = time.Minute
+
+// Action is what was done with a label.
+type Action string
+
+// The two label actions.
+const (
+	Labeled   Action = "labeled"
+	Unlabeled Action = "unlabeled"
+)
+
+// Opposite returns the action that undoes a.
+func (a Action) Opposite() Action {
+	if a == Labeled {
+		return Unlabeled
+	}
+	return Labeled
+}
+
+// Actor is an account. The zero Actor is an unknown one.
+type Actor struct {
+	ID    int64
+	Login string // a bot's ends in "[bot]", whichever path named it
+}
+
+// Known reports whether anything is known about the account.
+func (a Actor) Known() bool { return a != Actor{} }
+
+// MayBe reports whether a and b can be one account. An unknown one can be any.
+func (a Actor) MayBe(b Actor) bool {
+	switch {
+	case a.ID != 0 && b.ID != 0:
+		return a.ID == b.ID
+	case a.Login != "" && b.Login != "":
+		return SameLogin(a.Login, b.Login)
+	}
+	return true
+}
+
+// Or returns a, with what it lacks taken from b if b can be the same account.
+func (a Actor) Or(b Actor) Actor {
+	if !a.MayBe(b) {
+		return a
+	}
+	return Actor{ID: cmp.Or(a.ID, b.ID), Login: cmp.Or(a.Login, b.Login)}
+}
+
+// LabelID is the provider's number for a label. It is negative for a label known
+// only by name (see NamedLabel), and zero for one that the provider no longer names.
+type LabelID int64
+
+// UnknownLabelName stands in for the name of label zero.
+const UnknownLabelName = "(deleted label)"
+
+// Label is a label of one repository.
+type Label struct {
+	ID      LabelID
+	Name    string
+	Color   string // six hex digits, or empty
+	Deleted bool
+}
+
+// NamedLabel returns the label for evidence that has a name and no id.
+func NamedLabel(name string) Label {
+	return Label{ID: LabelID(StandInID(name)), Name: name}
+}
+
+// Labels is every label that a repository is known to have had, under its latest name.
+type Labels map[LabelID]Label
+
+// Sighting is what one delivery said about one label.
+type Sighting struct {
+	ID         int64 // see SightingID
+	DeliveryID string
+	Label      Label // as the delivery named it
+	Action     Action
+	Actor      Actor
+	At         time.Time // the payload's time; a provider leaves it zero to mean ReceivedAt
+	ReceivedAt time.Time
+	// Initial marks a label listed by a delivery that may not be a real opening.
+	// It is stored only if nothing is known about the target from before it.
+	Initial bool
+}
+
+// Event is one label action on the provider's timeline.
+type Event struct {
+	ID     int64  // the provider's number, or a StandInID
+	NodeID string // the provider's id as text, unique across the database
+	Order  int64  // rises in the provider's own order
+	Label  Label  // as the timeline first named it
+	Action Action
+	Actor  Actor
+	At     time.Time
+}
+
+// Read is what one complete fetch of a target showed beside its events.
+type Read struct {
+	BeganAt time.Time // by the database's clock
+	Labels  []LabelID
+	Through int64 // the Order of the newest event that Labels reflects
+}
+
+// Covers reports whether the read must have shown the action behind s.
+func (r *Read) Covers(s Sighting) bool {
+	return r != nil && r.BeganAt.After(s.ReceivedAt) && !r.BeganAt.Before(s.At.Add(Lag))
+}
+
+// Evidence is everything known about one target.
+type Evidence struct {
+	Sightings []Sighting
+	Events    []Event
+	Read      *Read // the one that began last; nil before any
+	Labels    Labels
+	MovedInAt time.Time // when the target came from another repository, if it did
+}

@@ -1,0 +1,146 @@
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+)
+
+// Platform is a kind of provider.
+type Platform string
+
+// The supported platforms.
+const (
+	GitHub Platform = "github"
+	GitLab Platform = "gitlab"
+)
+
+// RepoKey is a repository's identity, which outlasts its names.
+type RepoKey struct {
+	Host string
+	ID   int64 // the provider's number; zero while only a name is known
+}
+
+// Repo is a repository or project.
+type Repo struct {
+	RepoKey
+	Platform     Platform
+	FullName     string // owner/name; a GitLab project's begins with its host
+	Private      bool
+	Installation int64 // the GitHub App installation that reaches it, if known
+}
+
+// Owner returns the account or top-level group that holds the repository.
+func (r Repo) Owner() string {
+	owner, _, _ := strings.Cut(r.Path(), "/")
+	return owner
+}
+
+// Path returns the repository's name on its host.
+func (r Repo) Path() string {
+	if r.Platform == GitHub {
+		return r.FullName
+	}
+	return strings.TrimPrefix(r.FullName, r.Host+"/")
+}
+
+// TargetType tells issues from pull and merge requests.
+type TargetType string
+
+// The kinds of target.
+const (
+	Issue TargetType = "issue"
+	PR    TargetType = "pr"
+)
+
+// MaxNumber is the largest target number that label_events can hold.
+const MaxNumber = math.MaxInt32
+
+// TargetKey is a target's identity within its repository.
+type TargetKey struct {
+	Type   TargetType
+	Number int
+}
+
+func (k TargetKey) String() string { return fmt.Sprintf("%s %d", k.Type, k.Number) }
+
+// Status is where a target stands in its life.
+type Status string
+
+// The statuses of a target.
+const (
+	Open   Status = "open"
+	Closed Status = "closed"
+	Merged Status = "merged"
+)
+
+// Gone says why a target is no longer in its repository. It is empty if it is.
+type Gone string
+
+// The ways in which a target goes.
+const (
+	Deleted     Gone = "deleted"
+	Transferred Gone = "transferred"
+	Converted   Gone = "converted" // made a discussion
+	Missing     Gone = "missing"   // absent from a readable repository, reason unknown
+)
+
+// Target is an issue, pull request or merge request as described at UpdatedAt.
+type Target struct {
+	TargetKey
+	Title        string
+	Author       Actor
+	Status       Status
+	Confidential bool
+	CreatedAt    time.Time
+	UpdatedAt    time.Time
+	ClosedAt     time.Time
+	MergedAt     time.Time
+	MovedInAt    time.Time // when it came from another repository
+}
+
+// Updated returns t brought up to date by another description of it. An older
+// one only fills gaps, so that a late delivery cannot reopen or expose a target.
+func (t Target) Updated(by Target) Target {
+	newer, older := by, t
+	if by.UpdatedAt.Before(t.UpdatedAt) || (t.Status == Merged && by.Status != Merged) {
+		newer, older = t, by
+	}
+	newer.Title = cmp.Or(newer.Title, older.Title)
+	newer.Author = newer.Author.Or(older.Author)
+	newer.Status = cmp.Or(newer.Status, older.Status)
+	newer.CreatedAt = cmp.Or(newer.CreatedAt, older.CreatedAt)
+	newer.MovedInAt = cmp.Or(newer.MovedInAt, older.MovedInAt)
+	if newer.Status == older.Status {
+		newer.ClosedAt = cmp.Or(newer.ClosedAt, older.ClosedAt)
+		newer.MergedAt = cmp.Or(newer.MergedAt, older.MergedAt)
+	}
+	return newer
+}
+
+// Snapshot is one complete fetch of a target: its whole timeline and present labels.
+type Snapshot struct {
+	Target
+	Events  []Event
+	Labels  []Label
+	Through int64 // the Order of the newest event that Labels reflects
+	// Settled says that UpdatedAt was at least Lag old by the provider's clock, so
+	// the target need not be read again while UpdatedAt stays the same.
+	Settled bool
+	Gone    Gone // set for a target that is gone and can still be read
+}
+
+// Maintainer is an account with a role in a repository.
+type Maintainer struct {
+	Actor
+	Association string // Owner, Member or Collaborator
+}
+
+// The associations, highest first.
+const (
+	Owner        = "OWNER"
+	Member       = "MEMBER"
+	Collaborator = "COLLABORATOR"
+)
