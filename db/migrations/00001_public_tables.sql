@@ -1,0 +1,67 @@
+-- The tables that other programs use. Each statement also runs on a mirror's
+-- database, where label_events and maintainers already stand.
+
+-- +goose Up
+CREATE TABLE IF NOT EXISTS label_events (
+    id              bigserial PRIMARY KEY,
+    repo_full_name  varchar(255) NOT NULL,
+    target_number   integer,
+    target_type     varchar(5) NOT NULL DEFAULT 'issue',
+    label_name      varchar(255) NOT NULL,
+    action          varchar(20) NOT NULL,
+    actor_github_id varchar(255),
+    actor_login     varchar(255),
+    "timestamp"     timestamptz NOT NULL
+);
+
+-- The defaults describe a row from another writer. Ours have a target_id.
+ALTER TABLE label_events
+    ADD COLUMN IF NOT EXISTS github_node_id text,
+    ADD COLUMN IF NOT EXISTS state          text NOT NULL DEFAULT 'provisional',
+    ADD COLUMN IF NOT EXISTS platform       text NOT NULL DEFAULT 'github',
+    ADD COLUMN IF NOT EXISTS repo_id        integer,
+    ADD COLUMN IF NOT EXISTS target_id      bigint,
+    ADD COLUMN IF NOT EXISTS label_id       bigint,
+    ADD COLUMN IF NOT EXISTS event_id       bigint,
+    ADD COLUMN IF NOT EXISTS sighting_id    bigint,
+    ADD COLUMN IF NOT EXISTS seq            bigint NOT NULL DEFAULT 0, -- orders rows of one timestamp
+    ADD COLUMN IF NOT EXISTS changed_xid    xid8,                      -- the last transaction to write it
+    ADD COLUMN IF NOT EXISTS change         text NOT NULL DEFAULT 'added',
+    ADD COLUMN IF NOT EXISTS seen_name      text,                      -- the label's name in the evidence
+    ADD COLUMN IF NOT EXISTS natural_key    boolean NOT NULL DEFAULT true;
+
+-- Set apart from the column, since a volatile default would rewrite an adopted table.
+ALTER TABLE label_events ALTER COLUMN changed_xid SET DEFAULT pg_current_xact_id();
+
+CREATE INDEX IF NOT EXISTS idx_label_events_target ON label_events (repo_full_name, target_number, "timestamp");
+CREATE UNIQUE INDEX IF NOT EXISTS uq_label_events_node_id ON label_events (github_node_id) WHERE github_node_id IS NOT NULL;
+-- The mirror's repeated backfills lean on this key. It would fold real same-second
+-- events, so it binds only the mirror's rows.
+CREATE UNIQUE INDEX IF NOT EXISTS uq_label_events_natural_key
+    ON label_events (repo_full_name, target_number, target_type, label_name, action, "timestamp")
+    NULLS NOT DISTINCT WHERE natural_key;
+CREATE INDEX IF NOT EXISTS lt_rows_by_target ON label_events (target_id) WHERE target_id IS NOT NULL;
+CREATE INDEX IF NOT EXISTS lt_rows_by_time ON label_events (repo_id, "timestamp") WHERE repo_id IS NOT NULL;
+CREATE INDEX IF NOT EXISTS lt_rows_by_change ON label_events (changed_xid) WHERE changed_xid IS NOT NULL;
+CREATE INDEX IF NOT EXISTS lt_rows_foreign ON label_events (repo_full_name, target_number) WHERE target_id IS NULL;
+CREATE INDEX IF NOT EXISTS lt_rows_unsettled ON label_events (repo_id, state) WHERE state <> 'confirmed' AND repo_id IS NOT NULL;
+
+CREATE TABLE IF NOT EXISTS maintainers (
+    repo_full_name varchar(255) NOT NULL, -- lower case
+    github_id      varchar(255) NOT NULL,
+    login          varchar(255),
+    association    varchar(20) NOT NULL,
+    refreshed_at   timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (repo_full_name, github_id)
+);
+
+CREATE TABLE processed_events (
+    event_id    text COLLATE "C" NOT NULL,
+    platform    text COLLATE "C" NOT NULL,
+    status      text NOT NULL DEFAULT 'done' CHECK (status IN ('pending', 'done')),
+    expires_at  timestamptz,
+    holder      uuid, -- names one taking of a pending claim, so a slow holder cannot act on the next
+    received_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (event_id, platform)
+);
+CREATE INDEX lt_claims_pending ON processed_events (expires_at) WHERE status = 'pending';

@@ -1,0 +1,19 @@
+-- label_events with what is known about each row's label and target. Its order is
+-- ("timestamp", seq, id).
+CREATE OR REPLACE VIEW label_history AS
+SELECT e.id, e.repo_full_name, e.target_type, e.target_number,
+       coalesce(l.name, e.label_name) AS label_name, e.action, e.actor_github_id, e.actor_login, e."timestamp",
+       e.state, e.platform, e.github_node_id, e.label_id,
+       -- A webhook carries the name of the time. A timeline may carry a later one.
+       coalesce(CASE WHEN e.sighting_id IS NULL THEN
+                    (SELECT c.old_name FROM lt_label_changes c
+                     WHERE c.repo_id = e.repo_id AND c.label_id = e.label_id AND c.kind = 'renamed'
+                       AND c.at > e."timestamp" AND c.new_name = e.seen_name
+                     ORDER BY c.at, c.id LIMIT 1) END,
+                e.seen_name, e.label_name) AS label_name_then,
+       l.deleted_at IS NOT NULL OR coalesce(e.label_id = 0, false) AS label_deleted,
+       t.gone AS target_gone, coalesce(t.confidential, false) AS confidential,
+       e.seq, e.repo_id, e.target_id
+FROM label_events e
+LEFT JOIN lt_labels l ON l.repo_id = e.repo_id AND l.id = e.label_id
+LEFT JOIN lt_targets t ON t.id = e.target_id;

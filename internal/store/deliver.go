@@ -1,0 +1,147 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"labeltrail/internal/timeline"
+)
+
+// Outcome is what became of a delivery.
+type Outcome string
+
+// The outcomes of a delivery.
+const (
+	Stored     Outcome = "stored"
+	Repeat     Outcome = "repeat"      // already done
+	InProgress Outcome = "in_progress" // another holds a live claim on it
+	Untracked  Outcome = "untracked"   // an operator has untracked its repository; no claim is kept
+)
+
+// DeliverTargets stores deliveries about targets. Their claims and effects commit
+// together, in one transaction for all of them.
+func (s *Store) DeliverTargets(ctx context.Context, deliveries []timeline.Delivery) ([]Outcome, error) {
+	var outcomes []Outcome
+	err := s.merge(ctx, func(m *merge) error {
+		outcomes = queueClaimDone(m.batch, deliveries)
+		err := m.holdRepos(ctx, `(r.host, r.provider_id) IN (SELECT * FROM unnest($1::text[], $2::bigint[]))`,
+			column(deliveries, func(d *timeline.Delivery) string { return d.Repo.Host }),
+			column(deliveries, func(d *timeline.Delivery) int64 { return d.Repo.ID }))
+		if err != nil {
+			return err
+		}
+		queueExplainRefusals(m.batch, deliveries, outcomes)
+		ids, err := m.admit(deliveries, outcomes)
+		if err != nil || !slices.Contains(outcomes, Stored) {
+			return err
+		}
+		if err := m.lockTargets(ctx, slices.DeleteFunc(slices.Clone(ids), func(id targetID) bool { return id == 0 })); err != nil {
+			return err
+		}
+		for i, id := range ids {
+			if id != 0 {
+				m.addDelivery(m.targets[id], &deliveries[i])
+			}
+		}
+		m.save()
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("store deliveries: %w", err)
+	}
+	// A copy within the batch shares the fate of the first, which alone took the claim.
+	for i, d := range deliveries {
+		if first := firstCopy(deliveries, d); first < i && outcomes[first] != Stored {
+			outcomes[i] = outcomes[first]
+		}
+	}
+	return outcomes, nil
+}
+
+// admit returns the target of each delivery that is to be stored, and zero for the rest.
+func (m *merge) admit(deliveries []timeline.Delivery, outcomes []Outcome) ([]targetID, error) {
+	byKey := make(map[timeline.RepoKey]*repoState, len(m.repos))
+	for _, r := range m.repos {
+		byKey[r.RepoKey] = r
+	}
+	ids := make([]targetID, len(deliveries))
+	var unprepared []timeline.Delivery
+	for i, d := range deliveries {
+		r := byKey[d.Repo.RepoKey]
+		switch {
+		case outcomes[i] != Stored:
+		case r != nil && r.Tracking == Dropped:
+			outcomes[i] = Untracked
+			m.batch.Queue(`DELETE FROM processed_events WHERE event_id = $1 AND platform = $2`, d.ID, d.Platform)
+		case r == nil || r.after(d.Repo) != r.Repo || len(r.unknown(labelsOf(d))) > 0:
+			unprepared = append(unprepared, d)
+		default:
+			ids[i] = idOfTarget(r.ID, d.Target.TargetKey)
+			if r.FullName != d.Repo.FullName || r.Private != d.Repo.Private || r.misnames(labelsOf(d)) {
+				m.misnamed = append(m.misnamed, r.ID)
+			}
+		}
+	}
+	if len(unprepared) > 0 {
+		return nil, again(func(ctx context.Context) error { return m.store.prepare(ctx, unprepared) })
+	}
+	return ids, nil
+}
+
+func labelsOf(d timeline.Delivery) []timeline.Label {
+	return column(d.Target.Sightings, func(s *timeline.Sighting) timeline.Label { return s.Label })
+}
+
+// prepare stores the repositories and labels that deliveries are the first to mention.
+func (s *Store) prepare(ctx context.Context, deliveries []timeline.Delivery) error {
+	return s.changeNames(ctx, func(n *names) error {
+		for _, d := range deliveries {
+			repo, err := n.noteRepo(ctx, d.Repo)
+			if err != nil {
+				return err
+			}
+			if err := n.addLabels(ctx, repo.ID, labelsOf(d), n.now.Add(timeline.Lag)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// openingSlack is how much later than a target's opening its own first labels can be dated.
+const openingSlack = 5 * time.Second
+
+func (m *merge) addDelivery(t *targetState, d *timeline.Delivery) {
+	change := d.Target
+	// A target that has been read, or that was seen long before, is not being opened.
+	opening := t.read.BeganAt.IsZero() && !slices.ContainsFunc(t.sightings, func(s timeline.Sighting) bool {
+		return s.At.Before(change.UpdatedAt.Add(openingSlack)) && s.ReceivedAt.Before(m.now.Add(-timeline.Lag))
+	})
+	// Two changes in one second cannot be ordered by their payloads.
+	doubtful := t.Status != "" && t.Status != change.Status && t.UpdatedAt.Equal(change.UpdatedAt)
+	t.Target = t.Updated(change.Target)
+	for _, s := range change.Sightings {
+		s.ID, s.DeliveryID, s.ReceivedAt = timeline.SightingID(d.ID, s.Label.ID, s.Action), d.ID, m.now
+		if s.At.IsZero() {
+			s.At = m.now
+		}
+		s.At = s.At.Truncate(time.Microsecond)
+		if (s.Initial && !opening) || slices.ContainsFunc(t.sightings, func(o timeline.Sighting) bool { return o.ID == s.ID }) {
+			continue
+		}
+		t.sightings = append(t.sightings, s)
+		m.newSightings = append(m.newSightings, on[timeline.Sighting]{t.id, s})
+	}
+	if change.Gone != "" {
+		t.setGone(change.Gone, m.now)
+		t.gone = change.Gone
+		if change.MovedTo != "" {
+			t.movedTo = change.MovedTo
+		}
+	}
+	if len(change.Sightings) > 0 || change.Reread || doubtful {
+		t.mark(m.now, debounce)
+	}
+}

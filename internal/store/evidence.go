@@ -1,0 +1,94 @@
+package store
+
+import (
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"labeltrail/internal/timeline"
+)
+
+// on is something that belongs to a target.
+type on[T any] struct {
+	target targetID
+	v      T
+}
+
+func targetsOf[T any](items []on[T]) []targetID {
+	return column(items, func(o *on[T]) targetID { return o.target })
+}
+
+// field returns one field of each item, as an array parameter for unnest.
+func field[T, F any](items []on[T], get func(*T) F) []F {
+	return column(items, func(o *on[T]) F { return get(&o.v) })
+}
+
+func queueLoadSightings(b *pgx.Batch, ids []targetID, fn func(targetID, timeline.Sighting)) {
+	var id targetID
+	var s timeline.Sighting
+	each(b, `
+		SELECT target_id, id, label_id, label_name, action, actor_id, actor_login, at, received_at, delivery_id
+		FROM lt_sightings WHERE target_id = ANY($1)`, []any{ids},
+		[]any{&id, &s.ID, (*int64)(&s.Label.ID), &s.Label.Name, (*string)(&s.Action), nullInt(&s.Actor.ID), nullText(&s.Actor.Login), &s.At, &s.ReceivedAt, &s.DeliveryID},
+		func() { fn(id, s) })
+}
+
+func queueInsertSightings(b *pgx.Batch, sightings []on[timeline.Sighting]) {
+	if len(sightings) == 0 {
+		return
+	}
+	type S = timeline.Sighting
+	b.Queue(`
+		INSERT INTO lt_sightings (target_id, id, label_id, label_name, action, actor_id, actor_login, at, received_at, delivery_id)
+		SELECT target_id, id, label_id, label_name, action, nullif(actor_id, 0), nullif(actor_login, ''), at, now(), delivery_id
+		FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::text[], $5::text[], $6::bigint[], $7::text[], $8::timestamptz[], $9::text[])
+			n(target_id, id, label_id, label_name, action, actor_id, actor_login, at, delivery_id)`,
+		targetsOf(sightings),
+		field(sightings, func(s *S) int64 { return s.ID }),
+		field(sightings, func(s *S) int64 { return int64(s.Label.ID) }),
+		field(sightings, func(s *S) string { return s.Label.Name }),
+		field(sightings, func(s *S) string { return string(s.Action) }),
+		field(sightings, func(s *S) int64 { return s.Actor.ID }),
+		field(sightings, func(s *S) string { return s.Actor.Login }),
+		field(sightings, func(s *S) time.Time { return s.At }),
+		field(sightings, func(s *S) string { return s.DeliveryID }))
+}
+
+func queueLoadEvents(b *pgx.Batch, ids []targetID, fn func(targetID, timeline.Event)) {
+	var id targetID
+	var e timeline.Event
+	each(b, `
+		SELECT target_id, id, node_id, ord, label_id, label_name, action, actor_id, actor_login, at
+		FROM lt_events WHERE target_id = ANY($1)`, []any{ids},
+		[]any{&id, &e.ID, nullText(&e.NodeID), &e.Order, (*int64)(&e.Label.ID), &e.Label.Name, (*string)(&e.Action), nullInt(&e.Actor.ID), nullText(&e.Actor.Login), &e.At},
+		func() { fn(id, e) })
+}
+
+const insertEvents = `
+	INSERT INTO lt_events (target_id, id, node_id, ord, label_id, label_name, action, actor_id, actor_login, at)
+	SELECT target_id, id, nullif(node_id, ''), ord, label_id, label_name, action, nullif(actor_id, 0), nullif(actor_login, ''), at
+	FROM unnest($1::bigint[], $2::bigint[], $3::text[], $4::bigint[], $5::bigint[], $6::text[], $7::text[], $8::bigint[], $9::text[], $10::timestamptz[])
+		n(target_id, id, node_id, ord, label_id, label_name, action, actor_id, actor_login, at)`
+
+const replaceEvents = insertEvents + `
+	ON CONFLICT (target_id, id) DO UPDATE SET
+		node_id = EXCLUDED.node_id, label_id = EXCLUDED.label_id, label_name = EXCLUDED.label_name, action = EXCLUDED.action,
+		actor_id = EXCLUDED.actor_id, actor_login = EXCLUDED.actor_login, at = EXCLUDED.at`
+
+func queueEvents(b *pgx.Batch, sql string, events []on[timeline.Event]) {
+	if len(events) == 0 {
+		return
+	}
+	type E = timeline.Event
+	b.Queue(sql,
+		targetsOf(events),
+		field(events, func(e *E) int64 { return e.ID }),
+		field(events, func(e *E) string { return e.NodeID }),
+		field(events, func(e *E) int64 { return e.Order }),
+		field(events, func(e *E) int64 { return int64(e.Label.ID) }),
+		field(events, func(e *E) string { return e.Label.Name }),
+		field(events, func(e *E) string { return string(e.Action) }),
+		field(events, func(e *E) int64 { return e.Actor.ID }),
+		field(events, func(e *E) string { return e.Actor.Login }),
+		field(events, func(e *E) time.Time { return e.At }))
+}

@@ -1,0 +1,68 @@
+package store
+
+import (
+	"context"
+	"sync"
+
+	"labeltrail/internal/timeline"
+)
+
+// maxCachedLabels bounds the cache at about 10 MB.
+const maxCachedLabels = 50_000
+
+// labelCache saves loading a repository's labels for each merge. An entry is used only
+// while the stored labels_version, which is random, is the one it was loaded under, so
+// neither another replica nor a restore can make it stale. Entries are never changed.
+type labelCache struct {
+	mu      sync.Mutex
+	entries map[RepoID]cachedLabels
+	size    int
+}
+
+type cachedLabels struct {
+	version [16]byte
+	labels  timeline.Labels
+}
+
+func (c *labelCache) get(r *repoState) timeline.Labels {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.entries[r.ID]; e.version == r.version {
+		return e.labels
+	}
+	return nil
+}
+
+func (c *labelCache) put(r *repoState) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.size += len(r.labels) + 1; c.entries == nil || c.size > maxCachedLabels {
+		c.entries, c.size = map[RepoID]cachedLabels{}, len(r.labels)+1
+	}
+	c.entries[r.ID] = cachedLabels{r.version, r.labels}
+}
+
+// loadLabels gives each held repository its labels.
+func (m *merge) loadLabels(ctx context.Context) error {
+	var missed []RepoID
+	for id, r := range m.repos {
+		if r.labels = m.store.labels.get(r); r.labels == nil {
+			r.labels, missed = timeline.Labels{}, append(missed, id)
+		}
+	}
+	if len(missed) == 0 {
+		return nil
+	}
+	var repo RepoID
+	var l timeline.Label
+	each(m.batch, `SELECT repo_id, id, name, color, deleted_at IS NOT NULL FROM lt_labels WHERE repo_id = ANY($1::integer[])`, []any{missed},
+		[]any{(*int32)(&repo), (*int64)(&l.ID), &l.Name, &l.Color, &l.Deleted},
+		func() { m.repos[repo].labels[l.ID] = l })
+	if err := m.flush(ctx); err != nil {
+		return err
+	}
+	for _, id := range missed {
+		m.store.labels.put(m.repos[id])
+	}
+	return nil
+}

@@ -1,0 +1,188 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivermigrate"
+
+	"labeltrail/db"
+)
+
+const (
+	versionTable = "lt_schema_version"
+	// riverMigration is our migration that brings River's tables to riverVersion.
+	// Both are fixed: a newer River gets a migration of its own.
+	riverMigration, riverVersion = 5, 8
+)
+
+// ErrMirror refuses a mirror's database to the commands that may not adopt it.
+var ErrMirror = errors.New("this database has a label_events table that labeltrail did not make, probably a mirror's: " +
+	"back it up, then convert it with `labeltrail dedup` (try --dry-run first), or adopt it unconverted with `labeltrail migrate`")
+
+// Schema is how far a database has been migrated.
+type Schema struct {
+	Have, Want int64
+	Foreign    bool // label_events stands, and is not yet ours
+}
+
+// Schema reports the database's version, changing nothing.
+func (s *Store) Schema(ctx context.Context) (Schema, error) {
+	schema := Schema{Want: riverMigration}
+	files, err := fs.Glob(db.Migrations, "migrations/*.sql")
+	if err != nil {
+		return schema, err
+	}
+	for _, file := range files {
+		version, err := goose.NumericComponent(file)
+		if err != nil {
+			return schema, err
+		}
+		schema.Want = max(schema.Want, version)
+	}
+	var versioned bool
+	err = s.pool.QueryRow(ctx, `SELECT to_regclass($1) IS NOT NULL, to_regclass('label_events') IS NOT NULL`, versionTable).Scan(&versioned, &schema.Foreign)
+	if err == nil && versioned {
+		schema.Have, err = one[int64](ctx, s.pool, `SELECT coalesce(max(version_id), 0) FROM `+versionTable)
+	}
+	schema.Foreign = schema.Foreign && schema.Have == 0
+	return schema, err
+}
+
+// Check returns an error that says what to do, unless the schema is this release's.
+func (s Schema) Check() error {
+	switch {
+	case s.Foreign:
+		return ErrMirror
+	case s.Have > s.Want:
+		return fmt.Errorf("the database's schema is at version %d, and this release knows only up to %d: upgrade labeltrail", s.Have, s.Want)
+	case s.Have < s.Want:
+		return fmt.Errorf("the database's schema is at version %d, and this release needs %d: run `labeltrail migrate`", s.Have, s.Want)
+	}
+	return nil
+}
+
+// Migrate brings our schema up to date. Any number of processes may call it at once.
+// It refuses a mirror's database.
+func (s *Store) Migrate(ctx context.Context) error {
+	return s.withSchemaLock(ctx, func(schema Schema) error {
+		if schema.Foreign {
+			return ErrMirror
+		}
+		return s.migrate(ctx, schema)
+	})
+}
+
+func (s *Store) withSchemaLock(ctx context.Context, fn func(Schema) error) error {
+	conn, err := pgx.ConnectConfig(ctx, s.pool.Config().ConnConfig)
+	if err != nil {
+		return fmt.Errorf("migrate: %w", err)
+	}
+	defer func() { _ = conn.Close(context.WithoutCancel(ctx)) }() // closing frees the lock
+	// Polled, since an index built concurrently would wait for a blocked statement.
+	for {
+		locked, err := one[bool](ctx, conn, `SELECT pg_try_advisory_lock($1, 0)`, lockSchema)
+		if err != nil {
+			return fmt.Errorf("migrate: %w", err)
+		}
+		if locked {
+			break
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	schema, err := s.Schema(ctx)
+	if err != nil {
+		return fmt.Errorf("migrate: %w", err)
+	}
+	return fn(schema)
+}
+
+func (s *Store) migrate(ctx context.Context, schema Schema) error {
+	if schema.Have > schema.Want {
+		return schema.Check()
+	}
+	if schema.Have < schema.Want {
+		if err := s.migrateTables(ctx); err != nil {
+			return fmt.Errorf("migrate: %w", err)
+		}
+	}
+	if err := s.transact(ctx, func(tx pgx.Tx) error { return replaceViews(ctx, tx) }); err != nil {
+		return fmt.Errorf("migrate views: %w", err)
+	}
+	return nil
+}
+
+func (s *Store) migrateTables(ctx context.Context) error {
+	version, err := one[int](ctx, s.pool, `SELECT current_setting('server_version_num')::int / 10000`)
+	if err != nil {
+		return err
+	}
+	if version < 15 {
+		return fmt.Errorf("the server is PostgreSQL %d, and 15 or later is needed", version)
+	}
+	files, err := fs.Sub(db.Migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	conn := stdlib.OpenDBFromPool(s.pool)
+	defer func() { _ = conn.Close() }()
+	river := goose.NewGoMigration(riverMigration, &goose.GoFunc{RunDB: s.migrateRiver}, nil)
+	p, err := goose.NewProvider(goose.DialectPostgres, conn, files,
+		goose.WithTableName(versionTable), goose.WithGoMigrations(river), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	_, err = p.Up(ctx)
+	return err
+}
+
+func (s *Store) migrateRiver(ctx context.Context, _ *sql.DB) error {
+	m, err := rivermigrate.New(riverpgxv5.New(s.pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		return err
+	}
+	// An interrupted run may have finished River's part already.
+	have, err := m.ExistingVersions(ctx)
+	if err != nil || len(have) >= riverVersion {
+		return err
+	}
+	_, err = m.Migrate(ctx, rivermigrate.DirectionUp, &rivermigrate.MigrateOpts{TargetVersion: riverVersion})
+	return err
+}
+
+// replaceViews applies db/views if their text differs from that last applied, whose
+// hash is kept as a comment. An unchanged start so takes no lock on a view in use.
+func replaceViews(ctx context.Context, tx pgx.Tx) error {
+	files, err := fs.Glob(db.Views, "views/*.sql")
+	if err != nil {
+		return err
+	}
+	var script strings.Builder
+	for _, file := range files {
+		text, err := db.Views.ReadFile(file)
+		if err != nil {
+			return err
+		}
+		script.Write(text)
+	}
+	sum := sha256.Sum256([]byte(script.String()))
+	want := "labeltrail views " + hex.EncodeToString(sum[:8])
+	have, err := one[string](ctx, tx, `SELECT coalesce(obj_description(to_regclass('present_labels'), 'pg_class'), '')`)
+	if err != nil || have == want {
+		return err
+	}
+	_, err = tx.Exec(ctx, script.String()+"COMMENT ON VIEW present_labels IS '"+want+"'")
+	return err
+}

@@ -1,0 +1,219 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"labeltrail/internal/timeline"
+)
+
+// names is a transaction that changes which repositories and labels exist, or what
+// they are called. It touches no target, so it is brief however many rows carry a
+// name: the views follow at once, and Relabel brings label_events along afterwards.
+type names struct {
+	tx  pgx.Tx
+	now time.Time
+}
+
+// changeNames runs fn. Such transactions take turns, since a name can pass between
+// repositories, and so they may lock repositories in any order.
+func (s *Store) changeNames(ctx context.Context, fn func(*names) error) error {
+	return s.changeNamesAfter(ctx, func(pgx.Tx) (bool, error) { return true, nil }, fn)
+}
+
+// changeNamesAfter is changeNames with a step, for a claim, that comes before any other lock.
+func (s *Store) changeNamesAfter(ctx context.Context, first func(pgx.Tx) (proceed bool, err error), fn func(*names) error) error {
+	return s.transact(ctx, func(tx pgx.Tx) error {
+		if proceed, err := first(tx); err != nil || !proceed {
+			return err
+		}
+		now, err := one[time.Time](ctx, tx, `SELECT now() FROM pg_advisory_xact_lock($1, 0)`, lockNames)
+		if err != nil {
+			return err
+		}
+		return fn(&names{tx, now})
+	})
+}
+
+func (n *names) exec(ctx context.Context, sql string, args ...any) error {
+	_, err := n.tx.Exec(ctx, sql, args...)
+	return err
+}
+
+// lock waits for the merges that hold a repository, and keeps new ones out.
+func (n *names) lock(ctx context.Context, id RepoID) error {
+	return n.exec(ctx, `SELECT pg_advisory_xact_lock($1, $2)`, lockRepo, id)
+}
+
+// readSoon brings forward the next read of repositories whose stored names are in doubt.
+const readSoon = `
+	UPDATE lt_syncs SET next_read_at = now() + interval '3 seconds'
+	WHERE repo_id IN (SELECT repo_id FROM lt_syncs WHERE repo_id = ANY($1::integer[])
+	                  AND next_read_at > now() + interval '3 seconds' ORDER BY repo_id FOR UPDATE)`
+
+// ensureRepo finds a repository by its identity, or stores it. One that was known only
+// by its name, or by formerName, gains the identity.
+func (n *names) ensureRepo(ctx context.Context, seen timeline.Repo, formerName string) (Repo, error) {
+	r, found, err := findRepo(ctx, n.tx, `r.host = $1 AND r.provider_id = $2`, seen.Host, seen.ID)
+	if err != nil || found {
+		return r, err
+	}
+	r, found, err = findRepo(ctx, n.tx, `lower(r.full_name) IN (lower($2), lower($3)) AND r.host = $1 AND r.provider_id IS NULL LIMIT 1`,
+		seen.Host, seen.FullName, formerName)
+	if err != nil {
+		return r, err
+	}
+	if found {
+		r.RepoKey = seen.RepoKey
+		return r, n.exec(ctx, `UPDATE lt_repos SET provider_id = nullif($2::bigint, 0) WHERE id = $1`, r.ID, seen.ID)
+	}
+
+	if err := n.vacate(ctx, seen.FullName, 0); err != nil {
+		return r, err
+	}
+	r = Repo{Repo: seen, Tracking: Tracked}
+	r.ID, err = one[RepoID](ctx, n.tx, `
+		WITH repo AS (
+			INSERT INTO lt_repos (platform, host, provider_id, full_name, private, installation)
+			VALUES ($1, $2, nullif($3::bigint, 0), $4, $5, $6) RETURNING id, full_name),
+		name AS (
+			INSERT INTO lt_repo_names (name, repo_id) SELECT lower(full_name), id FROM repo
+			ON CONFLICT (name) DO UPDATE SET repo_id = EXCLUDED.repo_id)
+		INSERT INTO lt_syncs (repo_id) SELECT id FROM repo RETURNING repo_id`,
+		seen.Platform, seen.Host, seen.ID, seen.FullName, seen.Private, seen.Installation)
+	return r, err
+}
+
+// noteRepo is ensureRepo, and then takes in what else a delivery says of the repository.
+func (n *names) noteRepo(ctx context.Context, seen timeline.Repo) (Repo, error) {
+	r, err := n.ensureRepo(ctx, seen, "")
+	if err != nil || r.after(seen) == r {
+		return r, err
+	}
+	r = r.after(seen)
+	return r, n.exec(ctx, `
+		UPDATE lt_repos SET private = $2, installation = $3, tracking = CASE WHEN tracking = 'untracked' THEN tracking ELSE $4 END
+		WHERE id = $1`, r.ID, r.Private, r.Installation, r.Tracking)
+}
+
+// vacate frees a name for another repository. Its holder must have been renamed or
+// deleted unseen; it goes by a name that no provider allows until a read tells more.
+func (n *names) vacate(ctx context.Context, name string, taker RepoID) error {
+	holder, found, err := findRepo(ctx, n.tx, `lower(r.full_name) = lower($1) AND r.id <> $2`, name, taker)
+	if err != nil || !found {
+		return err
+	}
+	if err := n.renameRepo(ctx, holder, fmt.Sprintf("%.240s~%d", holder.FullName, holder.ID), time.Time{}); err != nil {
+		return err
+	}
+	return n.exec(ctx, readSoon, []RepoID{holder.ID})
+}
+
+// renameRepo gives r a new name, true as of a time.
+func (n *names) renameRepo(ctx context.Context, r Repo, name string, asOf time.Time) error {
+	if err := n.vacate(ctx, name, r.ID); err != nil {
+		return err
+	}
+	b := &pgx.Batch{}
+	b.Queue(`SELECT pg_advisory_xact_lock($1, $2)`, lockRepo, r.ID)
+	b.Queue(`UPDATE lt_repos SET full_name = $2, named_at = greatest(named_at, $3), relabel_from = id::bigint << 32 WHERE id = $1`, r.ID, name, orNull(asOf))
+	b.Queue(`INSERT INTO lt_repo_names VALUES (lower($2), $1) ON CONFLICT (name) DO UPDATE SET repo_id = EXCLUDED.repo_id`, r.ID, name)
+	if !strings.EqualFold(r.FullName, name) {
+		b.Queue(`DELETE FROM maintainers WHERE repo_full_name = lower($1)`, name)
+		b.Queue(`UPDATE maintainers SET repo_full_name = lower($2) WHERE repo_full_name = lower($1)`, r.FullName, name)
+	}
+	return n.tx.SendBatch(ctx, b).Close()
+}
+
+// changeRepo applies a delivery about a repository. A rename counts only if it starts
+// from the stored name, and either way a read settles it.
+func (n *names) changeRepo(ctx context.Context, r Repo, d timeline.Delivery) error {
+	change := d.RepoChange
+	if change.RenamedFrom != "" && r.FullName != d.Repo.FullName && strings.EqualFold(r.FullName, change.RenamedFrom) {
+		if err := n.renameRepo(ctx, r, d.Repo.FullName, n.now); err != nil {
+			return err
+		}
+	}
+	b := &pgx.Batch{}
+	if change.RenamedFrom != "" {
+		b.Queue(`INSERT INTO lt_repo_names VALUES (lower($2), $1) ON CONFLICT DO NOTHING`, r.ID, change.RenamedFrom)
+	}
+	if change.Deleted {
+		b.Queue(`UPDATE lt_repos SET tracking = 'released' WHERE id = $1 AND tracking = 'tracked'`, r.ID)
+	}
+	b.Queue(readSoon, []RepoID{r.ID})
+	return n.tx.SendBatch(ctx, b).Close()
+}
+
+// DeliverChange stores a delivery about a label or a repository, with its claim.
+func (s *Store) DeliverChange(ctx context.Context, d timeline.Delivery) (Outcome, error) {
+	var outcomes []Outcome
+	claim := func(tx pgx.Tx) (bool, error) {
+		deliveries, b := []timeline.Delivery{d}, &pgx.Batch{}
+		outcomes = queueClaimDone(b, deliveries)
+		queueExplainRefusals(b, deliveries, outcomes)
+		err := tx.SendBatch(ctx, b).Close()
+		return outcomes[0] == Stored, err
+	}
+	err := s.changeNamesAfter(ctx, claim, func(n *names) error {
+		if d.RepoChange != nil {
+			if _, err := n.ensureRepo(ctx, d.Repo, d.RepoChange.RenamedFrom); err != nil {
+				return err
+			}
+		}
+		r, err := n.noteRepo(ctx, d.Repo)
+		switch {
+		case err != nil:
+			return err
+		case d.RepoChange != nil:
+			return n.changeRepo(ctx, r, d) // even if untracked: its history must stay findable
+		case r.Tracking == Dropped:
+			outcomes[0] = Untracked
+			return n.exec(ctx, `DELETE FROM processed_events WHERE event_id = $1 AND platform = $2`, d.ID, d.Platform)
+		}
+		return n.changeLabel(ctx, r.ID, *d.Label, d.Sender)
+	})
+	if err != nil {
+		return "", fmt.Errorf("store delivery: %w", err)
+	}
+	return outcomes[0], nil
+}
+
+// ApplyCatalogue stores a read, begun at a time, of a repository and all its labels.
+func (s *Store) ApplyCatalogue(ctx context.Context, began time.Time, seen timeline.Repo, labels []timeline.Label) (Repo, error) {
+	var r Repo
+	err := s.changeNames(ctx, func(n *names) (err error) {
+		if r, err = n.ensureRepo(ctx, seen, ""); err != nil {
+			return err
+		}
+		if err := n.lock(ctx, r.ID); err != nil {
+			return err
+		}
+		var namedAt time.Time
+		var isLast bool
+		err = n.tx.QueryRow(ctx, `SELECT greatest(named_at, 'epoch'), coalesce(catalogued_at < $2, true) FROM lt_repos WHERE id = $1`, r.ID, began).Scan(&namedAt, &isLast)
+		if err != nil || !isLast {
+			return err
+		}
+		if r.FullName != seen.FullName && began.After(namedAt) {
+			if err := n.renameRepo(ctx, r, seen.FullName, began); err != nil {
+				return err
+			}
+		}
+		err = n.tx.QueryRow(ctx, `
+			UPDATE lt_repos r SET catalogued_at = $2, private = $3, installation = coalesce(nullif($4::bigint, 0), installation)
+			WHERE id = $1 RETURNING `+repoColumns, r.ID, began, seen.Private, seen.Installation).Scan(r.fields()...)
+		if err != nil {
+			return err
+		}
+		return n.listLabels(ctx, r.ID, began, labels)
+	})
+	if err != nil {
+		return Repo{}, fmt.Errorf("store labels: %w", err)
+	}
+	return r, nil
+}

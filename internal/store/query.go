@@ -1,0 +1,58 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+)
+
+// querier is a pool, a connection or a transaction.
+type querier interface {
+	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+	SendBatch(ctx context.Context, b *pgx.Batch) pgx.BatchResults
+}
+
+// one returns the single value that a query yields.
+func one[T any](ctx context.Context, q querier, sql string, args ...any) (T, error) {
+	var v T
+	err := q.QueryRow(ctx, sql, args...).Scan(&v)
+	return v, err
+}
+
+// list returns a query's rows, each read by scan.
+func list[T any](ctx context.Context, q querier, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {
+	rows, err := q.Query(ctx, sql, args...)
+	if err != nil {
+		return nil, err
+	}
+	return pgx.CollectRows(rows, scan)
+}
+
+// each queues a query that scans every row into dest and then calls fn.
+func each(b *pgx.Batch, sql string, args, dest []any, fn func()) {
+	b.Queue(sql, args...).Query(func(rows pgx.Rows) error {
+		_, err := pgx.ForEachRow(rows, dest, func() error { fn(); return nil })
+		return err
+	})
+}
+
+// column returns one field of each row, as an array parameter for unnest.
+func column[R, T any](rows []R, field func(*R) T) []T {
+	values := make([]T, len(rows))
+	for i := range rows {
+		values[i] = field(&rows[i])
+	}
+	return values
+}
+
+// These let a zero value stand for NULL.
+
+func nullTime(t *time.Time) *zeronull.Timestamptz { return (*zeronull.Timestamptz)(t) }
+func nullInt(n *int64) *zeronull.Int8             { return (*zeronull.Int8)(n) }
+func nullText(s *string) *zeronull.Text           { return (*zeronull.Text)(s) }
+func orNull(t time.Time) zeronull.Timestamptz     { return zeronull.Timestamptz(t) }

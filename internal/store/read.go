@@ -1,0 +1,259 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"labeltrail/internal/timeline"
+)
+
+// Reads is what one request, or one batch of them, found out about a repository's targets.
+type Reads struct {
+	Repo      RepoID
+	BeganAt   time.Time // from Now, before the first request was sent
+	Snapshots []timeline.Snapshot
+	Absent    []Absence
+	// Stubs are marked to be read, unless they are unchanged and Reread is off.
+	Stubs  []timeline.Target
+	Reread bool
+}
+
+// Absence is a target that its repository no longer has.
+type Absence struct {
+	timeline.TargetKey
+	Gone timeline.Gone
+}
+
+// ApplyReads merges reads into the store. If run is not nil, it gains the counts and is
+// saved in the same transaction, so a walk resumes exactly where its rows end.
+func (s *Store) ApplyReads(ctx context.Context, reads Reads, run *Run) (Counts, error) {
+	var counts Counts
+	var saved Run
+	var moved []string
+	apply := func(m *merge) error {
+		if err := m.addReads(ctx, reads, moved); err != nil {
+			return err
+		}
+		counts = m.save()
+		counts.Targets = len(reads.Snapshots) + len(reads.Absent)
+		queueMarkStubs(m.batch, reads)
+		if run == nil {
+			return nil
+		}
+		saved = *run
+		saved.Counts.Add(counts)
+		check := queueSaveRun(m.batch, &saved)
+		if err := m.flush(ctx); err != nil {
+			return err
+		}
+		return check()
+	}
+	err := s.mergePatiently(ctx, apply)
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.ConstraintName == "uq_label_events_node_id" {
+		if moved, err = s.releaseNodeIDs(ctx, reads); err == nil {
+			err = s.mergePatiently(ctx, apply)
+		}
+	}
+	if err != nil {
+		return Counts{}, fmt.Errorf("store reads: %w", err)
+	}
+	if run != nil {
+		*run = saved
+	}
+	return counts, nil
+}
+
+func (m *merge) addReads(ctx context.Context, reads Reads, movedNodeIDs []string) error {
+	repo, err := m.holdRepo(ctx, reads.Repo)
+	if err != nil {
+		return err
+	}
+	var ids []targetID
+	var unknown []timeline.Label
+	for _, snap := range reads.Snapshots {
+		ids = append(ids, idOfTarget(repo.ID, snap.TargetKey))
+		// Present labels first: an event may carry a former name.
+		unknown = append(repo.unknown(snap.Labels), unknown...)
+		unknown = append(unknown, repo.unknown(column(snap.Events, func(e *timeline.Event) timeline.Label { return e.Label }))...)
+		if repo.misnames(snap.Labels) {
+			m.misnamed = []RepoID{repo.ID}
+		}
+	}
+	if len(unknown) > 0 {
+		return again(func(ctx context.Context) error {
+			return m.store.changeNames(ctx, func(n *names) error { return n.addLabels(ctx, repo.ID, unknown, reads.BeganAt) })
+		})
+	}
+	for _, a := range reads.Absent {
+		ids = append(ids, idOfTarget(repo.ID, a.TargetKey))
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	if err := m.lockTargets(ctx, ids); err != nil {
+		return err
+	}
+	for i := range reads.Snapshots {
+		snap := &reads.Snapshots[i]
+		t := m.targets[idOfTarget(repo.ID, snap.TargetKey)]
+		isLast := reads.BeganAt.After(t.read.BeganAt)
+		m.addEvents(t, snap.Events, isLast, movedNodeIDs)
+		if isLast {
+			m.addSnapshot(t, snap, reads.BeganAt)
+		}
+	}
+	for _, a := range reads.Absent {
+		m.addAbsence(m.targets[idOfTarget(repo.ID, a.TargetKey)], a.Gone, reads.BeganAt)
+	}
+	return nil
+}
+
+// addEvents adds a timeline's events to those stored, of which none is ever dropped.
+func (m *merge) addEvents(t *targetState, events []timeline.Event, isLast bool, movedNodeIDs []string) {
+	stored := len(t.events)
+	index := make(map[int64]int, stored+len(events))
+	for i, e := range t.events {
+		index[e.ID] = i
+	}
+	t.events = slices.Grow(t.events, len(events))
+	for _, e := range events {
+		e.At, e.Label = e.At.Truncate(time.Microsecond), timeline.Label{ID: e.Label.ID, Name: e.Label.Name}
+		i, known := index[e.ID]
+		if !known && e.ID < 0 {
+			// An id that holds no number cannot be recognised in a new spelling. It is the
+			// stored event of the same second, label and action that this read lacks.
+			i = slices.IndexFunc(t.events[:stored], func(old timeline.Event) bool {
+				_, unclaimed := index[old.ID]
+				return unclaimed && old.At.Equal(e.At) && old.Action == e.Action && old.Label.ID == e.Label.ID &&
+					!slices.ContainsFunc(events, func(o timeline.Event) bool { return o.ID == old.ID })
+			})
+			if known = i >= 0; known {
+				delete(index, t.events[i].ID)
+			}
+		}
+		if !known {
+			if slices.Contains(movedNodeIDs, e.NodeID) {
+				e.NodeID = ""
+			}
+			index[e.ID] = len(t.events)
+			t.events = append(t.events, e)
+			m.newEvents = append(m.newEvents, on[timeline.Event]{t.id, e})
+		} else if i < stored && refresh(&t.events[i], e, isLast) {
+			m.changedEvents = append(m.changedEvents, on[timeline.Event]{t.id, t.events[i]})
+		}
+	}
+}
+
+// refresh takes in what another read says of a stored event, and reports whether that
+// changed it. Nothing known is replaced by an unknown, and only the last read replaces
+// anything. The node id stays as first spelt, since other programs may hold it.
+func refresh(old *timeline.Event, e timeline.Event, isLast bool) bool {
+	before := *old
+	old.Actor = old.Actor.Or(e.Actor)
+	if e.Label.ID != 0 && e.Label.ID != old.Label.ID && (isLast || old.Label.ID == 0) {
+		old.Label = e.Label
+	}
+	if isLast {
+		old.Actor, old.Action = e.Actor.Or(old.Actor), e.Action
+		if !old.At.Equal(e.At) {
+			old.At = e.At
+		}
+	}
+	return *old != before
+}
+
+func (m *merge) addSnapshot(t *targetState, snap *timeline.Snapshot, began time.Time) {
+	t.Target = t.Updated(snap.Target)
+	t.read = timeline.Read{BeganAt: began, Through: snap.Through, Labels: column(snap.Labels, func(l *timeline.Label) timeline.LabelID { return l.ID })}
+	t.settledAt = time.Time{}
+	if snap.Settled {
+		t.settledAt = snap.UpdatedAt
+	}
+	t.wasRead(began, m.now)
+	switch {
+	case snap.Gone != "":
+		t.setGone(snap.Gone, m.now)
+	case t.gone == timeline.Missing || began.After(t.goneAt.Add(timeline.Lag)):
+		t.gone, t.goneAt, t.movedTo = "", time.Time{}, ""
+	}
+}
+
+// wasRead clears the target's mark, unless it was made while the read ran.
+func (t *targetState) wasRead(began, now time.Time) {
+	t.dueAt, t.readFailures = time.Time{}, 0
+	if !t.markedAt.Before(began) {
+		t.dueAt = now.Add(debounce)
+	}
+}
+
+func (m *merge) addAbsence(t *targetState, gone timeline.Gone, began time.Time) {
+	if !began.After(t.read.BeganAt) {
+		return
+	}
+	t.wasRead(began, m.now)
+	t.settledAt = time.Time{}
+	if gone == timeline.Missing && t.read.BeganAt.IsZero() && began.Before(t.markedAt.Add(timeline.Lag)) {
+		// A target so new that the API may not show it yet.
+		t.dueBy(began.Add(max(debounce, began.Sub(t.markedAt))))
+		return
+	}
+	t.setGone(gone, m.now)
+}
+
+func queueMarkStubs(b *pgx.Batch, reads Reads) {
+	if len(reads.Stubs) == 0 {
+		return
+	}
+	ids := column(reads.Stubs, func(t *timeline.Target) targetID { return idOfTarget(reads.Repo, t.TargetKey) })
+	b.Queue(`
+		INSERT INTO lt_targets (id, repo_id, number, type, confidential, marked_at, read_due_at)
+		SELECT DISTINCT ON (id) id, id >> 32, id & 2147483647, CASE WHEN id & 2147483648 = 0 THEN 'issue' ELSE 'pr' END, confidential, now(), now()
+		FROM unnest($1::bigint[], $2::timestamptz[], $3::boolean[]) n(id, updated_at, confidential)
+		WHERE $4 OR NOT EXISTS (SELECT FROM lt_targets t WHERE t.id = n.id AND t.settled_at = n.updated_at)
+		ORDER BY id
+		ON CONFLICT (id) DO UPDATE SET marked_at = now(), read_due_at = least(lt_targets.read_due_at, now())`,
+		ids,
+		column(reads.Stubs, func(t *timeline.Target) time.Time { return t.UpdatedAt }),
+		column(reads.Stubs, func(t *timeline.Target) bool { return t.Confidential }), reads.Reread)
+}
+
+// releaseNodeIDs settles who holds the node ids that a transferred issue brought along:
+// the target that was read last. The other keeps its rows without them. It returns the
+// ids that the reads themselves must do without.
+func (s *Store) releaseNodeIDs(ctx context.Context, reads Reads) (kept []string, err error) {
+	var nodeIDs []string
+	var takers []targetID
+	for _, snap := range reads.Snapshots {
+		for _, e := range snap.Events {
+			nodeIDs, takers = append(nodeIDs, e.NodeID), append(takers, idOfTarget(reads.Repo, snap.TargetKey))
+		}
+	}
+	const held = `
+		SELECT e.id, e.target_id, e.event_id, e.github_node_id FROM unnest($1::text[], $2::bigint[]) n(node_id, taker)
+		JOIN label_events e ON e.github_node_id = n.node_id AND e.target_id IS DISTINCT FROM n.taker`
+	err = s.transact(ctx, func(tx pgx.Tx) error {
+		losers, err := list(ctx, tx, pgx.RowTo[targetID], `
+			SELECT id FROM lt_targets WHERE id IN (SELECT target_id FROM (`+held+`) h) AND read_began_at <= $3
+			ORDER BY id FOR UPDATE`, nodeIDs, takers, reads.BeganAt)
+		if err != nil {
+			return err
+		}
+		_, err = tx.Exec(ctx, `
+			WITH lost AS (SELECT * FROM (`+held+`) h WHERE target_id = ANY($3) OR target_id IS NULL),
+			evidence AS (UPDATE lt_events e SET node_id = NULL FROM lost WHERE (e.target_id, e.id) = (lost.target_id, lost.event_id)),
+			mark AS (UPDATE lt_targets SET marked_at = now(), read_due_at = now() WHERE id = ANY($3) AND gone IS NULL)
+			UPDATE label_events SET github_node_id = NULL WHERE id IN (SELECT id FROM lost)`, nodeIDs, takers, losers)
+		if err != nil {
+			return err
+		}
+		kept, err = list(ctx, tx, pgx.RowTo[string], `SELECT github_node_id FROM (`+held+`) h`, nodeIDs, takers)
+		return err
+	})
+	return kept, err
+}

@@ -1,0 +1,122 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/jackc/pgx/v5"
+
+	"labeltrail/internal/timeline"
+)
+
+// Tracking says whether a repository is followed. Its history stays in every case.
+type Tracking string
+
+// The kinds of tracking.
+const (
+	Tracked  Tracking = "tracked"
+	Released Tracking = "released"  // deleted, or no longer in the App's installation
+	Dropped  Tracking = "untracked" // by an operator; only an operator undoes it
+)
+
+// Repo is a stored repository.
+type Repo struct {
+	ID RepoID
+	timeline.Repo
+	Tracking   Tracking
+	Catalogued bool // its name and labels have been read at least once
+}
+
+var lockRepoText = strconv.Itoa(lockRepo)
+
+// repoColumns, of lt_repos r, are read by Repo.fields.
+const repoColumns = `r.id, r.platform, r.host, r.provider_id, r.full_name, r.private, r.installation, r.tracking, r.catalogued_at IS NOT NULL`
+
+func (r *Repo) fields() []any {
+	return []any{
+		(*int32)(&r.ID), (*string)(&r.Platform), &r.Host, nullInt(&r.RepoKey.ID), &r.FullName, &r.Private, &r.Installation,
+		(*string)(&r.Tracking), &r.Catalogued,
+	}
+}
+
+func scanRepo(row pgx.CollectableRow) (Repo, error) {
+	var r Repo
+	err := row.Scan(r.fields()...)
+	return r, err
+}
+
+// findRepo returns the repository that matches a condition on lt_repos r.
+func findRepo(ctx context.Context, q querier, where string, args ...any) (r Repo, found bool, err error) {
+	err = q.QueryRow(ctx, `SELECT `+repoColumns+` FROM lt_repos r WHERE `+where, args...).Scan(r.fields()...)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Repo{}, false, nil
+	}
+	return r, err == nil, err
+}
+
+// after returns r as a delivery that describes it as seen leaves it. A delivery may be
+// late, so it can hide a repository but not expose one, and it does not bring back one
+// that its own installation has let go.
+func (r Repo) after(seen timeline.Repo) Repo {
+	if r.Tracking == Released && (seen.Installation == 0 || seen.Installation != r.Installation) {
+		r.Tracking = Tracked
+	}
+	r.Private = r.Private || seen.Private
+	r.Installation = cmp.Or(seen.Installation, r.Installation)
+	return r
+}
+
+// Repo finds a repository by its name in any letter case, or by a former name that no
+// other has taken since.
+func (s *Store) Repo(ctx context.Context, name string) (Repo, error) {
+	r, found, err := findRepo(ctx, s.pool, `r.id = (SELECT repo_id FROM lt_repo_names WHERE name = lower($1))`, timeline.Text(name))
+	if err != nil {
+		return Repo{}, fmt.Errorf("find repository: %w", err)
+	}
+	if !found {
+		return Repo{}, timeline.Errorf(timeline.ErrNotFound, "repository %q is not known here: check the name, or read it with `labeltrail backfill`", name)
+	}
+	return r, nil
+}
+
+// SetTracking is an operator's decision to follow a repository, or to stop.
+func (s *Store) SetTracking(ctx context.Context, id RepoID, tracking Tracking) error {
+	return s.transact(ctx, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `UPDATE lt_repos SET tracking = $2 WHERE id = $1 AND tracking <> $2`, id, tracking); err != nil || tracking == Tracked {
+			return err
+		}
+		_, err := tx.Exec(ctx, `
+			UPDATE lt_runs SET phase = 'failed', step = step + 1, finished_at = now(), error = 'the repository was untracked'
+			WHERE repo_id = $1 AND finished_at IS NULL`, id)
+		return err
+	})
+}
+
+// SetMaintainers replaces a repository's maintainers. An empty set keeps the old one.
+func (s *Store) SetMaintainers(ctx context.Context, id RepoID, people []timeline.Maintainer) error {
+	if len(people) == 0 {
+		return nil
+	}
+	return s.mergePatiently(ctx, func(m *merge) error {
+		repo, err := m.holdRepo(ctx, id)
+		if err != nil {
+			return err
+		}
+		ids := column(people, func(p *timeline.Maintainer) string { return strconv.FormatInt(p.ID, 10) })
+		m.batch.Queue(`DELETE FROM maintainers WHERE repo_full_name = lower($1) AND github_id <> ALL($2::text[])`, repo.FullName, ids)
+		m.batch.Queue(`
+			INSERT INTO maintainers (repo_full_name, github_id, login, association)
+			SELECT DISTINCT ON (id) lower($1), id, login, association
+			FROM unnest($2::text[], $3::text[], $4::text[]) n(id, login, association)
+			ORDER BY id, array_position(ARRAY['OWNER', 'MEMBER', 'COLLABORATOR'], association)
+			ON CONFLICT (repo_full_name, github_id) DO UPDATE
+			SET login = EXCLUDED.login, association = EXCLUDED.association, refreshed_at = now()`,
+			repo.FullName, ids,
+			column(people, func(p *timeline.Maintainer) string { return p.Login }),
+			column(people, func(p *timeline.Maintainer) string { return p.Association }))
+		return nil
+	})
+}

@@ -1,0 +1,140 @@
+package store
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"labeltrail/internal/reconcile"
+	"labeltrail/internal/timeline"
+)
+
+func queueLoadRows(b *pgx.Batch, ids []targetID, fn func(targetID, timeline.Row)) {
+	var id targetID
+	var r timeline.Row
+	var actor string
+	each(b, `
+		SELECT target_id, id, label_id, label_name, seen_name, action, actor_github_id, actor_login, "timestamp", seq,
+		       state, event_id, github_node_id, sighting_id
+		FROM label_events WHERE target_id = ANY($1)`, []any{ids},
+		[]any{
+			&id, &r.ID, nullInt((*int64)(&r.Label)), &r.LabelName, nullText(&r.SeenName), (*string)(&r.Action), nullText(&actor),
+			nullText(&r.Actor.Login), &r.At, &r.Seq, (*string)(&r.State), nullInt(&r.EventID), nullText(&r.NodeID), nullInt(&r.SightingID),
+		},
+		func() {
+			r.Actor.ID = actorID(actor)
+			fn(id, r)
+		})
+}
+
+// actorID reads actor_github_id. Text that is no number gets an id that no account has.
+func actorID(text string) int64 {
+	if text == "" {
+		return 0
+	}
+	id, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return timeline.StandInID(text)
+	}
+	return id
+}
+
+// newRows names the arrays that queueRows passes, beside each row's repository.
+const newRows = `
+	unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::text[], $5::text[], $6::text[], $7::bigint[], $8::text[],
+	       $9::timestamptz[], $10::bigint[], $11::text[], $12::bigint[], $13::text[], $14::bigint[], $15::text[], $16::text[])
+		n(target_id, id, label_id, label_name, seen_name, action, actor_id, actor_login, at, seq, state, event_id, node_id,
+		  sighting_id, repo_full_name, platform)`
+
+const insertRows = `
+	INSERT INTO label_events (repo_full_name, platform, repo_id, target_id, target_number, target_type, label_id, label_name,
+		seen_name, action, actor_github_id, actor_login, "timestamp", seq, state, event_id, github_node_id, sighting_id, natural_key)
+	SELECT repo_full_name, platform, target_id >> 32, target_id, target_id & 2147483647,
+		CASE WHEN target_id & 2147483648 = 0 THEN 'issue' ELSE 'pr' END, label_id, label_name, nullif(seen_name, ''), action,
+		nullif(actor_id, 0), nullif(actor_login, ''), at, seq, state, nullif(event_id, 0), nullif(node_id, ''), nullif(sighting_id, 0), false
+	FROM ` + newRows
+
+// A mirror's row whose key changes leaves the natural key, which another row may hold.
+const updateRows = `
+	UPDATE label_events e SET
+		label_id = n.label_id, label_name = n.label_name, seen_name = nullif(n.seen_name, ''), action = n.action,
+		actor_github_id = nullif(n.actor_id, 0), actor_login = nullif(n.actor_login, ''), "timestamp" = n.at, seq = n.seq,
+		state = n.state, event_id = nullif(n.event_id, 0), github_node_id = nullif(n.node_id, ''), sighting_id = nullif(n.sighting_id, 0),
+		natural_key = e.natural_key AND (e.label_name, e.action, e."timestamp") = (n.label_name, n.action, n.at)
+	FROM ` + newRows + `
+	WHERE e.id = n.id`
+
+func (m *merge) queueRows(sql string, rows []on[timeline.Row]) {
+	if len(rows) == 0 {
+		return
+	}
+	type R = timeline.Row
+	m.batch.Queue(sql,
+		targetsOf(rows),
+		field(rows, func(r *R) int64 { return r.ID }),
+		field(rows, func(r *R) int64 { return int64(r.Label) }),
+		field(rows, func(r *R) string { return r.LabelName }),
+		field(rows, func(r *R) string { return r.SeenName }),
+		field(rows, func(r *R) string { return string(r.Action) }),
+		field(rows, func(r *R) int64 { return r.Actor.ID }),
+		field(rows, func(r *R) string { return r.Actor.Login }),
+		field(rows, func(r *R) time.Time { return r.At }),
+		field(rows, func(r *R) int64 { return r.Seq }),
+		field(rows, func(r *R) string { return string(r.State) }),
+		field(rows, func(r *R) int64 { return r.EventID }),
+		field(rows, func(r *R) string { return r.NodeID }),
+		field(rows, func(r *R) int64 { return r.SightingID }),
+		column(rows, func(r *on[R]) string { return m.repos[repoOfTarget(r.target)].FullName }),
+		column(rows, func(r *on[R]) string { return string(m.repos[repoOfTarget(r.target)].Platform) }))
+}
+
+func queueRemoveRows(b *pgx.Batch, removals []reconcile.Removal) {
+	if len(removals) == 0 {
+		return
+	}
+	ids := column(removals, func(r *reconcile.Removal) int64 { return r.Row.ID })
+	b.Queue(`DELETE FROM label_events WHERE id = ANY($1)`, ids)
+	b.Queue(`
+		UPDATE lt_removed_rows r SET merged_into = nullif(n.merged_into, 0)
+		FROM unnest($1::bigint[], $2::bigint[]) n(id, merged_into) WHERE r.id = n.id`,
+		ids, column(removals, func(r *reconcile.Removal) int64 { return r.Into }))
+}
+
+func queueLoadStates(b *pgx.Batch, ids []targetID, fn func(targetID, timeline.LabelState)) {
+	var id targetID
+	var s timeline.LabelState
+	each(b, `
+		SELECT target_id, label_id, present, actor_id, actor_login, state, since
+		FROM lt_label_states WHERE target_id = ANY($1)`, []any{ids},
+		[]any{&id, (*int64)(&s.Label), &s.On, nullInt(&s.Actor.ID), nullText(&s.Actor.Login), (*string)(&s.State), nullTime(&s.Since)},
+		func() { fn(id, s) })
+}
+
+func queueStates(b *pgx.Batch, put, drop []on[timeline.LabelState]) {
+	type S = timeline.LabelState
+	label := func(s *S) int64 { return int64(s.Label) }
+	if len(drop) > 0 {
+		b.Queue(`
+			DELETE FROM lt_label_states s USING unnest($1::bigint[], $2::bigint[]) n(target_id, label_id)
+			WHERE s.target_id = n.target_id AND s.label_id = n.label_id`, targetsOf(drop), field(drop, label))
+	}
+	if len(put) > 0 {
+		b.Queue(`
+			INSERT INTO lt_label_states AS s (target_id, label_id, present, actor_id, actor_login, state, since, noticed_at)
+			SELECT target_id, label_id, present, nullif(actor_id, 0), nullif(actor_login, ''), state, since, now()
+			FROM unnest($1::bigint[], $2::bigint[], $3::boolean[], $4::bigint[], $5::text[], $6::text[], $7::timestamptz[])
+				n(target_id, label_id, present, actor_id, actor_login, state, since)
+			ON CONFLICT (target_id, label_id) DO UPDATE SET
+				present = EXCLUDED.present, actor_id = EXCLUDED.actor_id, actor_login = EXCLUDED.actor_login,
+				state = EXCLUDED.state, since = EXCLUDED.since,
+				noticed_at = CASE WHEN s.present = EXCLUDED.present THEN s.noticed_at ELSE now() END`,
+			targetsOf(put), field(put, label),
+			field(put, func(s *S) bool { return s.On }),
+			field(put, func(s *S) int64 { return s.Actor.ID }),
+			field(put, func(s *S) string { return s.Actor.Login }),
+			field(put, func(s *S) string { return string(s.State) }),
+			field(put, func(s *S) zeronull.Timestamptz { return orNull(s.Since) }))
+	}
+}

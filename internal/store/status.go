@@ -1,0 +1,87 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"labeltrail/internal/timeline"
+)
+
+// Status is the health of the sync.
+type Status struct {
+	Repos    []RepoStatus    `json:"repos"`
+	Accounts []AccountStatus `json:"credentials"`
+}
+
+// RepoStatus is the health of one repository's sync.
+type RepoStatus struct {
+	FullName    string            `json:"repo_full_name"`
+	Platform    timeline.Platform `json:"platform" enum:"github,gitlab"`
+	Private     bool              `json:"private"`
+	Tracking    Tracking          `json:"tracking" enum:"tracked,released,untracked"`
+	LastReadAt  *time.Time        `json:"last_read_at" doc:"When a read last ended well."`
+	LastFullAt  *time.Time        `json:"last_full_read_at"`
+	LastError   *string           `json:"last_error" doc:"Cleared when a read ends well."`
+	LastErrorAt *time.Time        `json:"last_error_at"`
+	Provisional int64             `json:"provisional_rows"`
+	Unconfirmed int64             `json:"unconfirmed_rows"`
+	Marked      int64             `json:"marked_targets" doc:"Targets waiting to be read."`
+	PointsLeft  *int              `json:"points_left" doc:"Of the credential that last read it."`
+	Jobs        []Run             `json:"jobs" doc:"Its unfinished reads."`
+	ID          RepoID            `json:"-"`
+}
+
+// AccountStatus is a credential's rate limit, as the provider last told it.
+type AccountStatus struct {
+	Host      string     `json:"host"`
+	Name      string     `json:"name"`
+	Left      int        `json:"points_left"`
+	Limit     int        `json:"points_limit"`
+	ResetAt   *time.Time `json:"reset_at"`
+	WaitUntil *time.Time `json:"wait_until" doc:"Set while the provider has told us to wait."`
+}
+
+const pointsLeft = `CASE WHEN a.reset_at > now() THEN a.points_left ELSE a.points_limit END`
+
+// Status reports on one repository, or on all if only is zero.
+func (s *Store) Status(ctx context.Context, only RepoID) (Status, error) {
+	status := Status{Repos: []RepoStatus{}, Accounts: []AccountStatus{}}
+	index := map[RepoID]int{}
+	b := &pgx.Batch{}
+	var r RepoStatus
+	each(b, `
+		SELECT r.id, r.full_name, r.platform, r.private, r.tracking, y.last_read_at, y.last_full_at, y.last_error, y.last_error_at,
+		       (SELECT count(*) FROM label_events e WHERE e.repo_id = r.id AND e.state = 'provisional'),
+		       (SELECT count(*) FROM label_events e WHERE e.repo_id = r.id AND e.state = 'unconfirmed'),
+		       (SELECT count(*) FROM lt_targets t WHERE t.repo_id = r.id AND t.read_due_at IS NOT NULL),
+		       (SELECT `+pointsLeft+` FROM lt_accounts a
+		        WHERE a.host = r.host AND a.installation IN (r.installation, -1) AND a.points_limit > 0 ORDER BY a.used_at DESC LIMIT 1)
+		FROM lt_repos r JOIN lt_syncs y ON y.repo_id = r.id
+		WHERE $1 IN (r.id, 0) ORDER BY lower(r.full_name)`, []any{only},
+		[]any{&r.ID, &r.FullName, &r.Platform, &r.Private, &r.Tracking, &r.LastReadAt, &r.LastFullAt, &r.LastError, &r.LastErrorAt, &r.Provisional, &r.Unconfirmed, &r.Marked, &r.PointsLeft},
+		func() {
+			index[r.ID], r.Jobs = len(status.Repos), []Run{}
+			status.Repos = append(status.Repos, r)
+		})
+	var run Run
+	each(b, `SELECT `+runColumns+` FROM lt_runs u WHERE finished_at IS NULL AND $1 IN (repo_id, 0) ORDER BY id`, []any{only}, run.fields(), func() {
+		if i, ok := index[run.Repo]; ok {
+			status.Repos[i].Jobs = append(status.Repos[i].Jobs, run)
+		}
+		run = Run{}
+	})
+	var a AccountStatus
+	each(b, `
+		SELECT host, fingerprint || CASE WHEN installation > 0 THEN '/' || installation ELSE '' END, `+pointsLeft+`, points_limit,
+		       CASE WHEN reset_at > now() THEN reset_at END, CASE WHEN not_before > now() THEN not_before END
+		FROM lt_accounts a WHERE used_at > now() - interval '1 day' AND (points_limit > 0 OR not_before > now()) ORDER BY 1, 2`, nil,
+		[]any{&a.Host, &a.Name, &a.Left, &a.Limit, &a.ResetAt, &a.WaitUntil},
+		func() { status.Accounts = append(status.Accounts, a) })
+	if err := s.pool.SendBatch(ctx, b).Close(); err != nil {
+		return Status{}, fmt.Errorf("read status: %w", err)
+	}
+	return status, nil
+}
