@@ -38,6 +38,8 @@ type Change struct {
 	Account   AccountState
 	Other     TargetState
 	OtherRepo RepoState
+	Opening   bool // the label was given when the target was opened
+	More      bool // the next change belongs to the same edit
 }
 
 // Observe has f called for every later change, in order. The world is locked

@@ -20,6 +20,8 @@ type Delivery struct {
 	IDHeader string // the header that carries ID
 	Header   http.Header
 	Body     []byte
+	// Seal, if set, finishes the headers of each attempt, for a signature over the id and time.
+	Seal func(h http.Header, id string, body []byte)
 
 	// The rest is for a provider's list of deliveries.
 	Event, Action          string
@@ -296,6 +298,9 @@ func (c *Courier) attempt(ctx context.Context, p parcel) (int, error) {
 	maps.Copy(req.Header, p.Header)
 	if p.IDHeader != "" {
 		req.Header.Set(p.IDHeader, p.ID)
+	}
+	if p.Seal != nil {
+		p.Seal(req.Header, p.ID, p.Body)
 	}
 	resp, err := c.client.Do(req)
 	if err != nil {

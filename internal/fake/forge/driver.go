@@ -259,7 +259,7 @@ func (d *Driver) changeRepo(r *Repo, by *Account) {
 func (d *Driver) removeIssue(at int, by *Account) {
 	t := d.targets[at]
 	if to := pick(d, d.Repos); to != t.Repo && to.Owner == t.Repo.Owner && t.ClosedAt.IsZero() {
-		style := TransferStyle{d.oneIn(2), d.oneIn(2), d.oneIn(2)}
+		style := TransferStyle{KeepEventIDs: d.oneIn(2), KeepLabelIDs: d.oneIn(2), FireLabeled: d.oneIn(2)}
 		if d.opts.Transfer != nil {
 			style = *d.opts.Transfer
 		}

@@ -62,6 +62,9 @@ type RepoSettings struct {
 	Host string
 	// SeparateNumbers counts issues and pull requests apart.
 	SeparateNumbers bool
+	// Throttle is how long a target's update time stands still while its last
+	// editor changes nothing but labels.
+	Throttle time.Duration
 }
 
 type targetKey struct {
@@ -101,6 +104,7 @@ type LabelState struct {
 	ID          int64
 	NodeID      string // only of a recorded label
 	Name, Color string
+	Group       bool // shared by a group's repositories; Label.Repo is the first of them
 }
 
 // Label is a label of one repository.
@@ -133,11 +137,12 @@ const (
 
 // TargetFacts are a target's plain fields.
 type TargetFacts struct {
-	ID     int64
-	NodeID string // only of a recorded target
-	Type   TargetType
-	Number int
-	Title  string
+	ID           int64
+	NodeID       string // only of a recorded target
+	Type         TargetType
+	Number       int
+	Title        string
+	Confidential bool
 	// ClosedAt and MergedAt are zero while it is open.
 	CreatedAt, UpdatedAt, ClosedAt, MergedAt time.Time
 }
@@ -151,6 +156,8 @@ type Target struct {
 	Events  []*Event // the whole timeline, oldest first, hidden events included
 	Gone    Fate
 	MovedTo *Target
+
+	Editor *Account // who last changed its title or labels; nil if nobody has
 
 	updateSeq int64
 	phantoms  []*Event
@@ -204,6 +211,7 @@ type Event struct {
 	ActorHidden bool
 	Hidden      bool
 	Repeat      bool // the second record of one add
+	Swap        bool // written by a move, to exchange a label for its namesake
 }
 
 // ShownActor returns the actor that the timeline shows, or nil.

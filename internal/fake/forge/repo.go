@@ -136,8 +136,20 @@ func (w *World) RecolorLabel(l *Label, color string, by *Account) {
 // DeleteLabel takes a label off every target, with no event and no new update time.
 func (w *World) DeleteLabel(l *Label, by *Account) {
 	defer w.lock()()
-	r := l.Repo
-	l.Deleted, r.Labels = true, without(r.Labels, l)
+	l.Deleted = true
+	if !l.Group {
+		w.dropEverywhere(l.Repo, l, by)
+		return
+	}
+	for _, r := range w.repos {
+		if slices.Contains(r.Labels, l) {
+			w.dropEverywhere(r, l, by)
+		}
+	}
+}
+
+func (w *World) dropEverywhere(r *Repo, l *Label, by *Account) {
+	r.Labels = without(r.Labels, l)
 	w.announce(Change{Kind: LabelDeleted}, by, r, nil, l)
 	for t := range r.all {
 		if t.Gone == "" && t.Has(l) {

@@ -20,7 +20,12 @@ const (
 // Open adds a target, with one event and one announcement for each label.
 func (w *World) Open(r *Repo, typ TargetType, author *Account, title string, labels ...*Label) *Target {
 	defer w.lock()()
-	t := w.newTarget(r, TargetFacts{Type: typ, Title: title, CreatedAt: w.second(), UpdatedAt: w.second()}, author)
+	return w.open(r, TargetFacts{Type: typ, Title: title}, author, labels)
+}
+
+func (w *World) open(r *Repo, f TargetFacts, author *Account, labels []*Label) *Target {
+	f.CreatedAt, f.UpdatedAt = w.second(), w.second()
+	t := w.newTarget(r, f, author)
 	for _, l := range labels {
 		mustFit(t, l)
 		if !t.Has(l) {
@@ -30,7 +35,7 @@ func (w *World) Open(r *Repo, typ TargetType, author *Account, title string, lab
 	}
 	w.announce(Change{Kind: TargetOpened}, author, r, t, nil)
 	for _, l := range t.Labels {
-		w.announce(Change{Kind: LabelAdded}, author, r, t, l)
+		w.announce(Change{Kind: LabelAdded, Opening: true}, author, r, t, l)
 	}
 	return t
 }
@@ -54,7 +59,7 @@ func (w *World) newTarget(r *Repo, f TargetFacts, author *Account) *Target {
 }
 
 func mustFit(t *Target, l *Label) {
-	if l.Repo != t.Repo || l.Deleted {
+	if l.Deleted || l.Repo != t.Repo && !slices.Contains(t.Repo.Labels, l) {
 		panic(fmt.Sprintf("forge: %s has no label %q", t.Repo.FullName(), l.Name))
 	}
 }
@@ -65,7 +70,9 @@ func (w *World) record(t *Target, action Action, l *Label, by *Account) *Event {
 		e.NameThen = l.Name
 	}
 	t.Events, w.events[e.ID] = append(t.Events, e), e
-	w.touch(t, e.At)
+	if throttle := t.Repo.Throttle; l == nil || throttle == 0 || by != t.Editor || e.At.Sub(t.UpdatedAt) > throttle {
+		w.touch(t, e.At)
+	}
 	return e
 }
 
@@ -106,7 +113,7 @@ func (w *World) RemoveLabel(t *Target, l *Label, by *Account, quirks ...Quirk) *
 
 func (w *World) labelEvent(t *Target, action Action, l *Label, by *Account, quirks []Quirk) *Event {
 	e := w.record(t, action, l, by)
-	e.ActorHidden = slices.Contains(quirks, NullActor)
+	e.ActorHidden, t.Editor = slices.Contains(quirks, NullActor), by
 	if !slices.Contains(quirks, NoHook) {
 		w.announce(Change{Kind: changeOf(action)}, by, t.Repo, t, l)
 	}
@@ -157,7 +164,7 @@ func (w *World) Edit(t *Target, title string, by *Account) {
 		return
 	}
 	from := t.Title
-	t.Title = title
+	t.Title, t.Editor = title, by
 	w.record(t, Retitled, nil, by)
 	w.announce(Change{Kind: TargetEdited, From: from}, by, t.Repo, t, nil)
 }
@@ -221,6 +228,9 @@ type TransferStyle struct {
 	KeepEventIDs bool // carried events keep their numbers
 	KeepLabelIDs bool // carried events name the old repository's labels
 	FireLabeled  bool // each surviving label is announced in the new repository
+	// Swap, with KeepLabelIDs, has the mover add each namesake and remove each old
+	// label, at one instant, and leaves the old issue closed.
+	Swap bool
 }
 
 // Transfer moves an issue and its timeline, and returns the new issue. Labels
@@ -229,10 +239,12 @@ type TransferStyle struct {
 func (w *World) Transfer(t *Target, to *Repo, by *Account, style TransferStyle) *Target {
 	defer w.lock()()
 	mustBeLiveIssue(t)
-	n := w.newTarget(to, TargetFacts{Type: Issue, Title: t.Title, CreatedAt: t.CreatedAt, UpdatedAt: w.second(), ClosedAt: t.ClosedAt}, t.Author)
+	n := w.newTarget(to, TargetFacts{Type: Issue, Title: t.Title, Confidential: t.Confidential, CreatedAt: t.CreatedAt, UpdatedAt: w.second(), ClosedAt: t.ClosedAt}, t.Author)
 	twins := map[*Label]*Label{}
 	for _, l := range t.Repo.Labels {
-		twins[l] = to.LabelNamed(l.Name)
+		if twins[l] = to.LabelNamed(l.Name); slices.Contains(to.Labels, l) {
+			twins[l] = l
+		}
 	}
 	for _, old := range t.Events {
 		e := *old
@@ -249,6 +261,9 @@ func (w *World) Transfer(t *Target, to *Repo, by *Account, style TransferStyle) 
 		if twin := twins[l]; twin != nil {
 			n.Labels = append(n.Labels, twin)
 		}
+	}
+	if style.Swap {
+		w.swapOnMove(t, n, twins, by)
 	}
 	w.record(n, MovedIn, nil, by).From = t.Repo
 	t.Gone, t.MovedTo = Transferred, n

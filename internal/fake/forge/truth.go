@@ -87,7 +87,7 @@ func trueEvents(events []*Event) []TrueEvent {
 		}
 		te := TrueEvent{
 			ID: e.ID, LabelID: l.ID, LabelName: l.Name, LabelDeleted: l.Deleted, Action: e.Action,
-			ActorID: e.Actor.Copy().ID, ActorHidden: e.ShownActor() == nil, At: e.At.Truncate(time.Second), Hidden: e.Hidden,
+			ActorID: e.Actor.Copy().ID, ActorHidden: e.ShownActor() == nil, At: e.At.Truncate(time.Second), Hidden: e.Hidden || e.Swap,
 		}
 		if l.Deleted || l.Repo != e.Target.Repo {
 			te.OtherNames = append(slices.Clone(l.formerNames), e.NameThen)
@@ -101,7 +101,7 @@ func trueLabel(t *Target, l *Label) TrueLabel {
 	tl := TrueLabel{LabelID: l.ID, Name: l.Name}
 	found := false
 	for _, e := range slices.Backward(t.Events) {
-		carried := e.Label != nil && e.Label.Repo != t.Repo && fold(e.Label.Name) == fold(l.Name)
+		carried := e.Label != nil && e.Label != l && e.Label.Repo != t.Repo && fold(e.Label.Name) == fold(l.Name)
 		if e.Action != Labeled || e.Label != l && !carried {
 			continue
 		}
@@ -113,7 +113,7 @@ func trueLabel(t *Target, l *Label) TrueLabel {
 		if e.ShownActor() == nil || e.Hidden {
 			tl.OtherActors = append(tl.OtherActors, 0)
 		}
-		if !e.Hidden && !carried {
+		if !e.Hidden && !e.Swap && !carried {
 			return tl
 		}
 	}

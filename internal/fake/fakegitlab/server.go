@@ -1,0 +1,181 @@
+// Package fakegitlab serves a forge.World as GitLab does: the REST calls that a
+// label store needs, and webhooks under either token scheme. It follows GitLab's
+// documented behaviour, with a switch wherever versions differ.
+//
+// A project is a forge.Repo made with Settings, and a subgroup is an account whose
+// login has a slash. The world's lock is always taken before the server's.
+package fakegitlab
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"labeltrail/internal/fake/forge"
+)
+
+// Token is an access token that every server accepts.
+const Token = "glpat-fake"
+
+// Settings returns the settings of a project on a host, written host[:port][/subpath].
+func Settings(host string) forge.RepoSettings {
+	return forge.RepoSettings{Host: host, SeparateNumbers: true, Throttle: time.Minute}
+}
+
+// Move returns the style in which GitLab moves an issue.
+func Move() forge.TransferStyle { return forge.TransferStyle{KeepLabelIDs: true, Swap: true} }
+
+// Options set a server up. The zero value serves the API to Token, and sends no webhooks.
+type Options struct {
+	Host   string   // the projects' host; by default, the one that a request names
+	Tokens []string // further tokens, each with its own budget
+
+	Courier      *forge.Courier // carries webhooks
+	Secret       string         // sent as X-Gitlab-Token
+	SigningToken string         // "whsec_" and base64; signs each attempt
+
+	Points int           // a token's requests in each window; default 2,000, negative for no limit
+	Window time.Duration // default 1 min
+	// Wait is what an injected rate limit asks for; default 1 s. BlindWait is what a
+	// limit that names no time expects; default 60 s. Every wait and window is over
+	// once either the world's clock or real time has passed it.
+	Wait, BlindWait time.Duration
+
+	Behaviour Behaviour
+}
+
+// IDHeaders says which headers name a delivery.
+type IDHeaders int
+
+// The generations of headers.
+const (
+	WebhookID      IDHeaders = iota // since 19.0: webhook-id and Idempotency-Key
+	IdempotencyKey                  // since 17.4
+	NoID                            // before: nothing stays the same on a resend
+)
+
+// Behaviour settles what differs between versions, tiers and tokens.
+type Behaviour struct {
+	Times     Spelling
+	IDHeaders IDHeaders
+	GroupHook bool // a group hook fires beside the project's, under an id of its own
+	FalseAdds bool // close and reopen list every label as newly added
+	NoUserID  bool // hooks name their user by username alone
+	WorkItems bool // issues arrive as work items
+
+	HardDelete bool // a deleted user's events have no user, instead of the Ghost
+	// Lag keeps new events, and their effect on present labels, unreadable for this
+	// long on the world's clock.
+	Lag         time.Duration
+	Guest       bool // the token's role is Guest, so it sees no confidential issue
+	DenyMembers bool // listing members gets 403
+	MaxPerPage  int  // default 100
+}
+
+// Server is a fake GitLab.
+type Server struct {
+	world      *forge.World
+	opts       Options
+	signingKey []byte
+	mux        *http.ServeMux
+	behaviour  atomic.Pointer[Behaviour]
+
+	mu         sync.Mutex
+	budgets    map[string]*budget // by token
+	levels     map[int64]map[*forge.Account]int
+	script     []Fault
+	faultRate  float64
+	faultKinds []Fault
+	faultRand  *rand.Rand
+	before     func(Request) Fault
+	stats      Stats
+	told       map[int64]told // by target
+	edit       []forge.Change // the label changes of an edit that is not over
+	hooks      int
+}
+
+// New returns a server over the world. It sends webhooks for later changes only. It
+// fails only if Options.SigningToken is malformed.
+func New(w *forge.World, o Options) (*Server, error) {
+	o.Points, o.Window = cmp.Or(o.Points, 2000), cmp.Or(o.Window, time.Minute)
+	o.Wait, o.BlindWait = cmp.Or(o.Wait, time.Second), cmp.Or(o.BlindWait, time.Minute)
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(o.SigningToken, "whsec_"))
+	if err != nil {
+		return nil, fmt.Errorf("decode the signing token: %w", err)
+	}
+	s := &Server{
+		world: w, opts: o, signingKey: key, mux: http.NewServeMux(), budgets: map[string]*budget{Token: {}},
+		levels: map[int64]map[*forge.Account]int{}, told: map[int64]told{}, stats: Stats{Faults: map[Fault]int{}},
+	}
+	s.SetBehaviour(o.Behaviour)
+	for _, t := range o.Tokens {
+		s.budgets[t] = &budget{}
+	}
+	s.routes()
+	if o.Courier != nil {
+		w.Observe(s.announce)
+	}
+	return s, nil
+}
+
+// Behaviour returns the present behaviour.
+func (s *Server) Behaviour() Behaviour { return *s.behaviour.Load() }
+
+// SetBehaviour changes the behaviour from the next request or hook on.
+func (s *Server) SetBehaviour(b Behaviour) { s.behaviour.Store(&b) }
+
+// Truth is the world's truth as GitLab tells it: times are in milliseconds, and a
+// deleted label's events need have no name.
+func (s *Server) Truth(repos ...*forge.Repo) forge.Truth {
+	truth := s.world.Truth(repos...)
+	s.world.Read(func(v forge.View) {
+		for _, t := range truth.Targets {
+			for i := range t.Events {
+				e := &t.Events[i]
+				event := v.Event(e.ID)
+				e.At, e.Hidden = event.At.Truncate(time.Millisecond), e.Hidden || !listed(event)
+				if e.LabelDeleted {
+					e.OtherNames = append(e.OtherNames, "(deleted label)")
+				}
+			}
+		}
+	})
+	return truth
+}
+
+// ServeHTTP answers the REST API, under the subpath of Options.Host if it has one.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Date", s.world.Clock.Now().Format(http.TimeFormat))
+	w.Header().Set("Content-Type", "application/json")
+	s.mux.ServeHTTP(w, r)
+}
+
+func (s *Server) routes() {
+	root := "/api/v4"
+	if _, subpath, ok := strings.Cut(s.opts.Host, "/"); ok {
+		root = "/" + subpath + root
+	}
+	project := func(path string, h func(*call, *forge.Repo)) {
+		s.mux.HandleFunc("GET "+root+"/projects/{project}"+path, s.serve(root, s.inProject(h)))
+	}
+	project("", getProject)
+	project("/labels", listLabels)
+	project("/members/all", s.listMembers)
+	project("/members/all/{user}", s.getMember)
+	for name, typ := range map[string]forge.TargetType{"/issues": forge.Issue, "/merge_requests": forge.PR} {
+		project(name, items(typ).list)
+		project(name+"/{iid}", items(typ).get)
+		project(name+"/{iid}/resource_label_events", items(typ).events)
+	}
+	s.mux.HandleFunc("GET "+root+"/user", s.serve(root, func(c *call) { c.reply(tokenUser) }))
+	s.mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusNotFound)
+		fmt.Fprint(w, `{"error":"404 Not Found"}`)
+	})
+}
