@@ -1,0 +1,131 @@
+package gitlab
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strconv"
+
+	"labeltrail/internal/provider"
+	"labeltrail/internal/timeline"
+)
+
+// Access levels. Others lie between them, so they are compared, never matched.
+const (
+	planner   = 15
+	reporter  = 20
+	developer = 30
+	owner     = 50
+)
+
+type project struct {
+	ID            int64  `json:"id"`
+	Path          string `json:"path_with_namespace"`
+	Visibility    string `json:"visibility"`
+	Issues        *bool  `json:"issues_enabled"`
+	MergeRequests *bool  `json:"merge_requests_enabled"`
+}
+
+// turnedOff reports whether the project has no issues, or no merge requests, for this token.
+func (p project) turnedOff(typ timeline.TargetType) bool {
+	enabled := p.Issues
+	if typ == timeline.PR {
+		enabled = p.MergeRequests
+	}
+	return enabled != nil && !*enabled
+}
+
+type member struct {
+	user
+	Level      int    `json:"access_level"`
+	State      string `json:"state"`
+	Membership string `json:"membership_state"`
+}
+
+func (r *reader) path(rest string) string { return "/projects/" + r.project + rest }
+
+func (r *reader) Catalogue(ctx context.Context) (provider.Catalogue, error) {
+	p, rep, err := get[project](ctx, r, r.path(""), nil)
+	if err != nil {
+		return provider.Catalogue{}, err
+	}
+	repo, ok := repoOf(r.host, p.ID, p.Path, p.Visibility == "public")
+	if !ok {
+		return provider.Catalogue{}, r.garbled(r.path(""))
+	}
+	r.project = strconv.FormatInt(p.ID, 10) // the path may pass to another project
+	labels, err := r.labels(ctx)
+	return provider.Catalogue{Repo: repo, Labels: labels, Now: rep.date}, err
+}
+
+// labels returns the project's own labels and those that it inherits.
+func (r *reader) labels(ctx context.Context) ([]timeline.Label, error) {
+	path := r.path("/labels")
+	listed, _, err := getAll[label](ctx, r, path, url.Values{"include_ancestor_groups": {"true"}}, false)
+	if err != nil {
+		return nil, err
+	}
+	labels, seen := make([]timeline.Label, len(listed)), make(map[int64]bool, len(listed))
+	for i, l := range listed {
+		if !l.known() || seen[l.ID] { // twice: a rename moved it between pages, and hid another
+			return nil, r.garbled(path)
+		}
+		labels[i], seen[l.ID] = l.label(), true
+	}
+	return labels, nil
+}
+
+func (r *reader) Maintainers(ctx context.Context) ([]timeline.Maintainer, error) {
+	members, _, err := getAll[member](ctx, r, r.path("/members/all"), url.Values{}, false)
+	if err != nil {
+		return nil, err
+	}
+	var people []timeline.Maintainer
+	for _, m := range members {
+		if a := m.association(); a != "" && m.actor().ID != 0 {
+			people = append(people, timeline.Maintainer{Actor: m.actor(), Association: a})
+		}
+	}
+	return people, nil
+}
+
+// association is empty for guests, and for those who cannot use their role.
+func (m member) association() string {
+	switch {
+	case m.State == "blocked" || m.State == "banned" || m.Membership == "awaiting":
+		return ""
+	case m.Level >= owner:
+		return timeline.Owner
+	case m.Level >= developer:
+		return timeline.Member
+	case m.Level >= planner:
+		return timeline.Collaborator
+	}
+	return ""
+}
+
+// canTellAbsence returns nil if a 404 for a target of this type means that it is gone.
+// GitLab gives the same answer for a confidential issue that the token may not see.
+func (r *reader) canTellAbsence(ctx context.Context, typ timeline.TargetType) error {
+	p, _, err := get[project](ctx, r, r.path(""), nil)
+	switch {
+	case err != nil:
+		return err
+	case p.turnedOff(typ):
+		return timeline.Errorf(provider.ErrForbidden, "%s has its %s turned off, or hidden from GITLAB_TOKEN", r.name, collections[typ][1:])
+	case typ == timeline.PR:
+		return nil
+	}
+	self, _, err := get[struct {
+		ID    int64 `json:"id"`
+		Admin bool  `json:"is_admin"`
+	}](ctx, r, "/user", nil)
+	if err != nil || self.Admin {
+		return err
+	}
+	m, _, err := get[member](ctx, r, r.path("/members/all/"+strconv.FormatInt(self.ID, 10)), nil)
+	if errors.Is(err, timeline.ErrNotFound) || (err == nil && m.Level < reporter) {
+		return timeline.Errorf(provider.ErrForbidden, "an issue of %s is deleted or confidential: give GITLAB_TOKEN the Reporter role there to tell which", r.name)
+	}
+	return err
+}

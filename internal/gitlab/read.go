@@ -1,0 +1,132 @@
+package gitlab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"labeltrail/internal/provider"
+	"labeltrail/internal/timeline"
+)
+
+// item is an issue or merge request from a list with label details.
+type item struct {
+	issuable
+	Author user    `json:"author"`
+	Labels []label `json:"labels"`
+
+	fetchedAt time.Time // by GitLab's clock
+}
+
+// Read fetches the items together, then each one's events. A failure after that, a rate
+// limit included, goes in the outcomes, so that what was paid for is kept.
+func (r *reader) Read(ctx context.Context, targets []timeline.TargetKey) ([]provider.Outcome, error) {
+	items := make(map[timeline.TargetKey]item, len(targets))
+	canTellAbsence := map[timeline.TargetType]func() error{}
+	failed := map[timeline.TargetType]error{}
+	for _, typ := range []timeline.TargetType{timeline.Issue, timeline.PR} {
+		canTellAbsence[typ] = sync.OnceValue(func() error { return r.canTellAbsence(ctx, typ) })
+		// A project can forbid one type and still show the other.
+		if err := r.fetchItems(ctx, typ, targets, items); errors.Is(err, provider.ErrForbidden) {
+			failed[typ] = err
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	ownLabels := sync.OnceValues(func() ([]timeline.Label, error) { return r.labels(ctx) })
+
+	outcomes := make([]provider.Outcome, len(targets))
+	var g errgroup.Group
+	g.SetLimit(inFlight)
+	for i, key := range targets {
+		g.Go(func() error {
+			o := &outcomes[i]
+			if it, listed := items[key]; listed {
+				o.Snapshot, o.Err = r.snapshot(ctx, key, it, ownLabels)
+			} else if o.Err = failed[key.Type]; o.Err == nil {
+				o.Gone, o.Err = r.absence(ctx, key, canTellAbsence[key.Type])
+			}
+			if errors.Is(o.Err, provider.ErrCredentials) {
+				return o.Err
+			}
+			return ctx.Err()
+		})
+	}
+	if err := g.Wait(); err != nil {
+		return nil, err
+	}
+	return outcomes, nil
+}
+
+// fetchItems adds those of the targets that have the type, and that GitLab lists.
+func (r *reader) fetchItems(ctx context.Context, typ timeline.TargetType, targets []timeline.TargetKey, into map[timeline.TargetKey]item) error {
+	var iids []string
+	for _, key := range targets {
+		if key.Type == typ {
+			iids = append(iids, strconv.Itoa(key.Number))
+		}
+	}
+	for chunk := range slices.Chunk(iids, perPage) {
+		query := url.Values{"iids[]": chunk, "with_labels_details": {"true"}, "state": {"all"}, "scope": {"all"}}
+		items, rep, err := getAll[item](ctx, r, r.path(collections[typ]), query, true)
+		if err != nil {
+			return err
+		}
+		for _, it := range items {
+			if it.fetchedAt = rep.date; !it.numbered() {
+				return r.garbled(r.path(collections[typ]))
+			}
+			into[timeline.TargetKey{Type: typ, Number: int(it.IID)}] = it
+		}
+	}
+	return nil
+}
+
+func (r *reader) itemPath(key timeline.TargetKey) string {
+	return r.path(collections[key.Type] + "/" + strconv.Itoa(key.Number))
+}
+
+// absence asks after a target that the list left out. GitLab does not say why one is
+// gone, and a replica may not have it yet, so it is Missing rather than Deleted.
+func (r *reader) absence(ctx context.Context, key timeline.TargetKey, canTell func() error) (timeline.Gone, error) {
+	_, _, err := get[issuable](ctx, r, r.itemPath(key), nil)
+	if err == nil {
+		return "", fmt.Errorf("%s of %s exists, but GitLab does not list it", key, r.name)
+	}
+	if errors.Is(err, timeline.ErrNotFound) {
+		err = canTell()
+	}
+	if err != nil {
+		return "", err
+	}
+	return timeline.Missing, nil
+}
+
+func (r *reader) snapshot(ctx context.Context, key timeline.TargetKey, it item, ownLabels func() ([]timeline.Label, error)) (*timeline.Snapshot, error) {
+	snap := &timeline.Snapshot{Target: it.target(key.Type, it.Author.actor()), Gone: it.gone()}
+	if !dated(snap.Target) || it.Labels == nil || slices.ContainsFunc(it.Labels, func(l label) bool { return !l.known() }) {
+		return nil, r.garbled(r.itemPath(key))
+	}
+	for _, l := range it.Labels {
+		snap.Labels = append(snap.Labels, l.label())
+	}
+	events, err := r.events(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	if key.Type == timeline.Issue {
+		if events, snap.MovedInAt, err = withoutMoves(events, ownLabels); err != nil {
+			return nil, err
+		}
+	}
+	snap.Events, snap.Through = events, through(events, snap.Labels, it.fetchedAt, snap.MovedInAt)
+	snap.Settled = it.fetchedAt.Sub(snap.UpdatedAt) >= throttle+timeline.Lag
+	return snap, nil
+}
