@@ -53,22 +53,18 @@ func (r *reader) List(ctx context.Context, l provider.Listing) (provider.Page, e
 	if err != nil {
 		return provider.Page{}, err
 	}
-	if c.page == 1 && l.Size < batchSize {
-		c.size = max(l.Size, 1) // a page was too heavy
-	} else if c.page == 1 {
-		c.size = perPage
+	if c.page == 1 {
+		c.size = min(max(l.Size, 1)*perPage/batchSize, perPage) // less after a page was too heavy
 	}
 	stubs, more, err := r.stubs(ctx, c, l.Since)
 	if errors.Is(err, provider.ErrForbidden) {
-		if p, _, projectErr := get[project](ctx, r, r.path(""), nil); projectErr != nil || p.turnedOff(c.typ) {
-			err = projectErr
-		}
+		err = r.explain(ctx, c.typ, err)
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, errTurnedOff) {
 		return provider.Page{}, err
 	}
 	page := provider.Page{Stubs: stubs}
-	if c.page > 1 {
+	if c.page > 1 && err == nil {
 		before := c
 		before.page--
 		again, _, err := r.stubs(ctx, before, l.Since)

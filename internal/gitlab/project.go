@@ -1,6 +1,7 @@
 package gitlab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/url"
@@ -104,6 +105,18 @@ func (m member) association() string {
 	return ""
 }
 
+// errTurnedOff says that a project hides all its issues, or all its merge requests.
+var errTurnedOff = errors.New("turned off")
+
+// explain returns errTurnedOff if that is why a list was forbidden, and otherwise an error.
+func (r *reader) explain(ctx context.Context, typ timeline.TargetType, forbidden error) error {
+	p, _, err := get[project](ctx, r, r.path(""), nil)
+	if err == nil && p.turnedOff(typ) {
+		return errTurnedOff
+	}
+	return cmp.Or(err, forbidden)
+}
+
 // canTellAbsence returns nil if a 404 for a target of this type means that it is gone.
 // GitLab gives the same answer for a confidential issue that the token may not see.
 func (r *reader) canTellAbsence(ctx context.Context, typ timeline.TargetType) error {
@@ -112,7 +125,7 @@ func (r *reader) canTellAbsence(ctx context.Context, typ timeline.TargetType) er
 	case err != nil:
 		return err
 	case p.turnedOff(typ):
-		return timeline.Errorf(provider.ErrForbidden, "%s has its %s turned off, or hidden from GITLAB_TOKEN", r.name, collections[typ][1:])
+		return errTurnedOff
 	case typ == timeline.PR:
 		return nil
 	}

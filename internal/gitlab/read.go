@@ -35,7 +35,7 @@ func (r *reader) Read(ctx context.Context, targets []timeline.TargetKey) ([]prov
 		canTellAbsence[typ] = sync.OnceValue(func() error { return r.canTellAbsence(ctx, typ) })
 		// A project can forbid one type and still show the other.
 		if err := r.fetchItems(ctx, typ, targets, items); errors.Is(err, provider.ErrForbidden) {
-			failed[typ] = err
+			failed[typ] = r.explain(ctx, typ, err)
 		} else if err != nil {
 			return nil, err
 		}
@@ -55,6 +55,9 @@ func (r *reader) Read(ctx context.Context, targets []timeline.TargetKey) ([]prov
 			}
 			if errors.Is(o.Err, provider.ErrCredentials) {
 				return o.Err
+			}
+			if errors.Is(o.Err, errTurnedOff) {
+				o.Err = nil // hidden for now
 			}
 			return ctx.Err()
 		})
