@@ -39,6 +39,13 @@ type Source interface {
 	Open(repo timeline.Repo) Reader
 }
 
+// Locator is a Source whose credential depends on the repository. Until a repository's
+// installation is known it is zero, and so is that of its Account.
+type Locator interface {
+	// Locate returns the installation that reaches a repository.
+	Locate(ctx context.Context, repo timeline.Repo) (int64, error)
+}
+
 // Reader reads one repository. It never waits or retries: it returns one of this
 // package's errors and the caller decides. It is not safe for concurrent use.
 type Reader interface {
@@ -78,7 +85,7 @@ type Page struct {
 }
 
 // Outcome is the result of reading one target: a snapshot, its absence, or an error
-// that concerns it alone.
+// that concerns it alone. With none of them it is hidden for now, as when issues are off.
 type Outcome struct {
 	Snapshot *timeline.Snapshot
 	Gone     timeline.Gone // only if the rest of its kind can still be read

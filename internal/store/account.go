@@ -44,14 +44,10 @@ func (s *Store) changeAccount(ctx context.Context, claim Claim, d timeline.Deliv
 			return err
 		}
 	}
-	if change.ReleaseAll || change.Resume {
-		from, to := Tracked, Released
-		if change.Resume {
-			from, to = to, from
-		}
+	if change.ReleaseAll {
 		return step(func(n *names) error {
-			return n.exec(ctx, `UPDATE lt_repos SET tracking = $4 WHERE host = $1 AND installation = $2 AND tracking = $3`,
-				change.Host, change.Installation, from, to)
+			return n.exec(ctx, `UPDATE lt_repos SET tracking = 'released' WHERE host = $1 AND installation = $2 AND tracking = 'tracked'`,
+				change.Host, change.Installation)
 		})
 	}
 	for more := change.RenamedFrom != ""; more; {

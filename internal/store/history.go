@@ -15,51 +15,6 @@ import (
 	"labeltrail/internal/timeline"
 )
 
-// Scope is what a question is about.
-type Scope struct {
-	Repo       Repo
-	Target     timeline.TargetKey // Number is zero for the whole repository
-	PublicOnly bool               // leave out confidential targets
-}
-
-// TargetInfo describes an issue or pull request.
-type TargetInfo struct {
-	Type         timeline.TargetType `json:"type" enum:"issue,pr"`
-	Number       int                 `json:"number"`
-	Title        *string             `json:"title"`
-	AuthorID     *string             `json:"author_github_id"`
-	AuthorLogin  *string             `json:"author_login"`
-	Status       *string             `json:"state" doc:"open, closed or merged."`
-	Confidential bool                `json:"confidential"`
-	CreatedAt    *time.Time          `json:"created_at"`
-	ClosedAt     *time.Time          `json:"closed_at"`
-	MergedAt     *time.Time          `json:"merged_at"`
-	Gone         *string             `json:"gone" doc:"deleted, transferred, converted or missing, once it has left its repository."`
-	MovedTo      *string             `json:"moved_to"`
-	ReadAt       *time.Time          `json:"read_at" doc:"When its timeline was last read."`
-}
-
-// Target describes the scope's target. If the scope gives it no type, it finds the one
-// that has the number. A target known only from another writer's rows has no details.
-func (s *Store) Target(ctx context.Context, scope Scope) (TargetInfo, error) {
-	found, err := list(ctx, s.pool, pgx.RowToStructByPos[TargetInfo], `
-		SELECT type, number, title, author_id::text, author_login, status, confidential, created_at, closed_at, merged_at, gone, moved_to, read_began_at
-		FROM lt_targets WHERE repo_id = $1 AND number = $3 AND $4 IN (type, '')
-		UNION ALL
-		(SELECT target_type, target_number, NULL, NULL, NULL, NULL, false, NULL, NULL, NULL, NULL, NULL, NULL
-		 FROM label_events WHERE target_id IS NULL AND repo_full_name = $2 AND target_number = $3 AND $4 IN (target_type, '') LIMIT 1)`,
-		scope.Repo.ID, scope.Repo.FullName, scope.Target.Number, scope.Target.Type)
-	if err != nil {
-		return TargetInfo{}, fmt.Errorf("find target: %w", err)
-	}
-	if len(found) == 0 || (found[0].Confidential && scope.PublicOnly) {
-		kind := map[timeline.TargetType]string{timeline.Issue: "issue", timeline.PR: "pull request", "": "issue or pull request"}[scope.Target.Type]
-		return TargetInfo{}, timeline.Errorf(timeline.ErrNotFound, "%s has no %s %d that is known here: check the number and kind, or run `labeltrail backfill %[1]s`",
-			scope.Repo.FullName, kind, scope.Target.Number)
-	}
-	return found[0], nil
-}
-
 // HistoryRow is a row of the view label_history.
 type HistoryRow struct {
 	ID            int64             `json:"id"`

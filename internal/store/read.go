@@ -24,7 +24,7 @@ type Reads struct {
 	Reread bool
 }
 
-// Absence is a target that its repository no longer has.
+// Absence is a target that could not be shown. With no Gone, it is only hidden for now.
 type Absence struct {
 	timeline.TargetKey
 	Gone timeline.Gone
@@ -198,6 +198,9 @@ func (m *merge) addAbsence(t *targetState, gone timeline.Gone, began time.Time) 
 	}
 	t.wasRead(began, m.now)
 	t.settledAt = time.Time{}
+	if gone == "" {
+		return
+	}
 	if gone == timeline.Missing && t.read.BeganAt.IsZero() && began.Before(t.markedAt.Add(timeline.Lag)) {
 		// A target so new that the API may not show it yet.
 		t.dueBy(began.Add(max(debounce, began.Sub(t.markedAt))))

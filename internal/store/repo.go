@@ -77,9 +77,13 @@ func (s *Store) Repo(ctx context.Context, name string) (Repo, error) {
 		return Repo{}, fmt.Errorf("find repository: %w", err)
 	}
 	if !found {
-		return Repo{}, timeline.Errorf(timeline.ErrNotFound, "repository %q is not known here: check the name, or read it with `labeltrail backfill`", name)
+		return Repo{}, unknownRepo(name)
 	}
 	return r, nil
+}
+
+func unknownRepo(name string) error {
+	return timeline.Errorf(timeline.ErrNotFound, "repository %q is not known here: check the name, or read it with `labeltrail backfill`", name)
 }
 
 // SetTracking is an operator's decision to follow a repository, or to stop.
@@ -93,6 +97,12 @@ func (s *Store) SetTracking(ctx context.Context, id RepoID, tracking Tracking) e
 			WHERE repo_id = $1 AND finished_at IS NULL`, id)
 		return err
 	})
+}
+
+// SetInstallation records which installation reaches a repository.
+func (s *Store) SetInstallation(ctx context.Context, id RepoID, installation int64) error {
+	_, err := s.pool.Exec(ctx, `UPDATE lt_repos SET installation = $2 WHERE id = $1`, id, installation)
+	return err
 }
 
 // SetMaintainers replaces a repository's maintainers. An empty set keeps the old one.

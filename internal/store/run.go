@@ -20,7 +20,8 @@ const (
 	Queued      Phase = "queued"
 	Listing     Phase = "listing"    // walking the targets
 	Rechecking  Phase = "rechecking" // listing again what changed during the walk
-	Reading     Phase = "reading"    // reading the marked targets
+	Listed      Phase = "listed"
+	Reading     Phase = "reading" // reading the marked targets
 	Maintainers Phase = "maintainers"
 	Done        Phase = "done"
 	Failed      Phase = "failed"
@@ -39,7 +40,7 @@ const (
 type Run struct {
 	ID         int64     `json:"id"`
 	Kind       RunKind   `json:"kind" enum:"full,incremental"`
-	Phase      Phase     `json:"phase" enum:"queued,listing,rechecking,reading,maintainers,done,failed"`
+	Phase      Phase     `json:"phase" enum:"queued,listing,rechecking,listed,reading,maintainers,done,failed"`
 	Total      int       `json:"total" doc:"Targets in the repository, for a full read; 0 if unknown."`
 	Counts     Counts    `json:"counts"`
 	Warning    string    `json:"warning,omitempty"`
@@ -177,7 +178,8 @@ func (s *Store) EndListing(ctx context.Context, run *Run) (err error) {
 	return s.saveRunAfter(ctx, run, func(b *pgx.Batch) {
 		b.Queue(`
 			UPDATE lt_targets SET read_due_at = $2 WHERE id IN (
-				SELECT id FROM lt_targets WHERE repo_id = $1 AND read_due_at > $2 ORDER BY id FOR UPDATE)`, run.Repo, run.ListedAt)
+				SELECT id FROM lt_targets WHERE repo_id = $1 AND read_due_at > $2
+				AND coalesce(read_began_at < greatest($3, marked_at), true) ORDER BY id FOR UPDATE)`, run.Repo, run.ListedAt, run.StartedAt)
 		if run.Kind == Full {
 			b.Queue(`
 				UPDATE lt_targets SET read_due_at = $2 WHERE id IN (

@@ -37,7 +37,6 @@ type LabelChange struct {
 // RepoChange is a change to a repository's name, visibility or existence.
 type RepoChange struct {
 	RenamedFrom string // the full name before, if it changed
-	MadePublic  bool
 	Deleted     bool
 }
 
@@ -48,6 +47,5 @@ type AccountChange struct {
 	Track        []Repo
 	Release      []Repo
 	ReleaseAll   bool   // every repository of the installation
-	Resume       bool   // undo a ReleaseAll
 	RenamedFrom  string // the account's login before, if it changed to Delivery.Owner
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 )
@@ -144,3 +145,13 @@ const (
 	Member       = "MEMBER"
 	Collaborator = "COLLABORATOR"
 )
+
+// Owners is an allowlist of accounts, in any letter case. An empty one allows all.
+type Owners []string
+
+// Allow reports whether any of the logins is allowed.
+func (o Owners) Allow(logins ...string) bool {
+	return len(o) == 0 || slices.ContainsFunc(o, func(owner string) bool {
+		return slices.ContainsFunc(logins, func(login string) bool { return strings.EqualFold(owner, login) })
+	})
+}

@@ -1,0 +1,152 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"labeltrail/internal/config"
+	"labeltrail/internal/console"
+	"labeltrail/internal/localpg"
+	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
+)
+
+// app is what the commands share.
+type app struct {
+	started  bool // the command line was well formed
+	settings config.Settings
+	json     bool
+	log      *slog.Logger // set by the commands that keep a log
+	closers  []func()
+}
+
+const settingAnnotation = "setting"
+
+// settingFlag adds a flag that stands in for an environment variable.
+func settingFlag(flags *pflag.FlagSet, name, setting, usage string) {
+	flags.String(name, "", usage+" ("+setting+")")
+	flags.Lookup(name).Annotations = map[string][]string{settingAnnotation: {setting}}
+}
+
+func (a *app) jsonFlag(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolVar(&a.json, "json", false, "print JSON in place of a table")
+	return cmd
+}
+
+func (a *app) start(cmd *cobra.Command, _ []string) (err error) {
+	if err := cmd.ValidateFlagGroups(); err != nil {
+		return err
+	}
+	a.started = true
+	given := map[string]string{}
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		for _, setting := range f.Annotations[settingAnnotation] {
+			given[setting] = f.Value.String()
+		}
+	})
+	a.settings, err = config.Load(func(name string) string {
+		if value, ok := given[name]; ok {
+			return value
+		}
+		return os.Getenv(name)
+	})
+	return err
+}
+
+func (a *app) close() {
+	for _, closer := range slices.Backward(a.closers) {
+		closer()
+	}
+}
+
+// newLog returns a structured log on stderr: text for a person, JSON for anything else.
+func (a *app) newLog(level slog.Level) *slog.Logger {
+	options := &slog.HandlerOptions{Level: level}
+	if format := a.settings.LogFormat; format == "text" || (format == "" && console.IsTerminal(os.Stderr)) {
+		return slog.New(slog.NewTextHandler(os.Stderr, options))
+	}
+	return slog.New(slog.NewJSONHandler(os.Stderr, options))
+}
+
+// connect opens the database, whatever its schema, and says which it is.
+func (a *app) connect(ctx context.Context) (db *store.Store, err error) {
+	url, which := a.settings.DatabaseURL, ""
+	if url == "" {
+		if a.settings.DataDir == "" {
+			if a.settings.DataDir, err = localpg.DefaultDir(); err != nil {
+				return nil, err
+			}
+		}
+		pg, err := localpg.Open(ctx, a.settings.DataDir, localpg.Options{})
+		if err != nil {
+			return nil, err
+		}
+		a.closers = append(a.closers, func() {
+			if err := pg.Close(); err != nil {
+				fmt.Fprintln(os.Stderr, "labeltrail:", err)
+			}
+		})
+		url, which = pg.URL(), "the private PostgreSQL in "+a.settings.DataDir
+	}
+	if db, err = store.Open(ctx, url, a.settings.Window); err != nil {
+		return nil, err
+	}
+	a.closers = append(a.closers, db.Close)
+	if which == "" {
+		which = db.Describe()
+	}
+	if a.log != nil {
+		a.log.Info("database", "using", which)
+	} else {
+		fmt.Fprintln(os.Stderr, "database:", console.Text(which))
+	}
+	return db, nil
+}
+
+// migrated opens the database and brings its schema up to date.
+func (a *app) migrated(ctx context.Context) (*store.Store, error) {
+	db, err := a.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return db, db.Migrate(ctx)
+}
+
+// open opens the database for a command that changes no schema but the private one's.
+func (a *app) open(ctx context.Context) (*store.Store, error) {
+	if a.settings.DatabaseURL == "" {
+		return a.migrated(ctx)
+	}
+	db, err := a.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	schema, err := db.Schema(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return db, schema.Check()
+}
+
+// refParser is timeline.ParseRef or timeline.ParseTarget.
+type refParser func(input, githubHost string) (timeline.Ref, error)
+
+// scope opens the database and finds the repository or target that an argument names.
+func (a *app) scope(ctx context.Context, parse refParser, arg string) (*store.Store, store.Scope, error) {
+	ref, err := parse(arg, a.settings.GitHub.Host)
+	if err != nil {
+		return nil, store.Scope{}, err
+	}
+	db, err := a.open(ctx)
+	if err != nil {
+		return nil, store.Scope{}, err
+	}
+	scope, err := db.Scope(ctx, ref, false)
+	return db, scope, err
+}

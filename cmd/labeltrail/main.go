@@ -1,0 +1,86 @@
+// Command labeltrail keeps the label history of issues and pull requests in PostgreSQL.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"labeltrail/internal/console"
+	"labeltrail/internal/timeline"
+)
+
+// version is set by the linker.
+var version string
+
+func main() {
+	time.Local = time.UTC // every time that we print or serve
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	// A closed pipe must be an error and not sudden death, or a private PostgreSQL is left running.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	os.Exit(run(ctx))
+}
+
+// run returns the exit code: 1 for a failure, 2 for a wrong call.
+func run(ctx context.Context) int {
+	a := &app{}
+	cmd, err := a.root().ExecuteContextC(ctx)
+	a.close()
+	switch {
+	case err == nil || errors.Is(err, syscall.EPIPE):
+		return 0
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "labeltrail: interrupted; run the command again to go on")
+		return 1
+	}
+	for line := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
+		fmt.Fprintln(os.Stderr, "labeltrail:", console.Text(strings.TrimSpace(line)))
+	}
+	if !a.started {
+		fmt.Fprintf(os.Stderr, "See `%s --help`.\n", cmd.CommandPath())
+	}
+	if !a.started || errors.Is(err, timeline.ErrInvalid) {
+		return 2
+	}
+	return 1
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "labeltrail",
+		Short: "The label history of GitHub and GitLab issues and pull requests, each action recorded once",
+		Long: "labeltrail keeps the label history of GitHub and GitLab issues and pull requests in PostgreSQL,\n" +
+			"with every action recorded exactly once. Try `labeltrail demo`.\n\n" +
+			"Settings are environment variables; see docs/settings.md. With no DATABASE_URL, a private\nPostgreSQL is used.",
+		Version: releaseVersion(), SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRunE: a.start,
+	}
+	settingFlag(root.PersistentFlags(), "database-url", "DATABASE_URL", "PostgreSQL to use")
+	settingFlag(root.PersistentFlags(), "data-dir", "LABELTRAIL_DATA_DIR", "where the private PostgreSQL lives")
+	root.AddCommand(
+		a.serveCommand(), a.backfillCommand(), a.migrateCommand(), a.demoCommand(),
+		a.historyCommand(), a.labelsCommand(), a.statusCommand(), a.untrackCommand(),
+		&cobra.Command{
+			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+			Run: func(*cobra.Command, []string) { fmt.Println("labeltrail", releaseVersion()) },
+		})
+	return root
+}
+
+// releaseVersion falls back on what `go install` records.
+func releaseVersion() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version
+	}
+	return cmp.Or(version, "dev")
+}

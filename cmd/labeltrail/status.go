@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"labeltrail/internal/console"
+	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	var job int64
+	cmd := &cobra.Command{
+		Use: "status [REPO]", Short: "Show the health of each repository's sync", Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("job") {
+				return a.job(cmd.Context(), job)
+			}
+			return a.status(cmd.Context(), args)
+		},
+	}
+	cmd.Flags().Int64Var(&job, "job", 0, "show one job, by the id that its request returned")
+	return a.jsonFlag(cmd)
+}
+
+func (a *app) status(ctx context.Context, args []string) (err error) {
+	var db *store.Store
+	var scope store.Scope
+	if len(args) == 0 {
+		db, err = a.open(ctx)
+	} else {
+		db, scope, err = a.scope(ctx, timeline.ParseRef, args[0])
+	}
+	if err != nil {
+		return err
+	}
+	status, err := db.Status(ctx, scope.Repo.ID)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return console.JSON(os.Stdout, status)
+	}
+	if len(status.Repos) == 0 {
+		fmt.Fprintln(os.Stderr, "No repository is tracked yet. Add one with `labeltrail backfill owner/name`, or send its webhooks to `labeltrail serve`.")
+		return nil
+	}
+	table := console.NewTable(os.Stdout, "REPOSITORY", "TRACKING", "LAST GOOD READ", "PROGRESS", "PROVISIONAL", "UNCONFIRMED", "POINTS LEFT", "LAST ERROR")
+	for _, r := range status.Repos {
+		var jobs []string
+		for _, run := range r.Jobs {
+			jobs = append(jobs, describeRun(run))
+		}
+		if r.Marked > 0 {
+			jobs = append(jobs, console.Count(r.Marked)+" marked")
+		}
+		table.Row(r.FullName, string(r.Tracking), console.Time(r.LastReadAt), strings.Join(jobs, "; "),
+			console.Count(r.Provisional), console.Count(r.Unconfirmed), console.Cell(r.PointsLeft), console.Cell(r.LastError))
+	}
+	for _, account := range status.Accounts {
+		if account.WaitUntil != nil {
+			fmt.Fprintf(os.Stderr, "%s has told %s to wait until %s.\n", account.Host, account.Name, console.Time(account.WaitUntil))
+		}
+	}
+	return table.Flush()
+}
+
+func describeRun(run store.Run) string {
+	text := fmt.Sprintf("job %d, %s: %s, %s", run.ID, run.Kind, run.Phase, console.Count(run.Counts.Targets))
+	if run.Total > 0 {
+		text += " of " + console.Count(run.Total)
+	}
+	return text + " targets"
+}
+
+func (a *app) job(ctx context.Context, id int64) error {
+	db, err := a.open(ctx)
+	if err != nil {
+		return err
+	}
+	run, repo, err := db.Run(ctx, id)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return console.JSON(os.Stdout, run)
+	}
+	table := console.NewTable(os.Stdout, "REPOSITORY", "PROGRESS", "NEW", "CONFIRMED", "POINTS", "ERROR")
+	table.Row(repo.FullName, describeRun(run), console.Count(run.Counts.New), console.Count(run.Counts.Confirmed), console.Count(run.Counts.Points), run.Error)
+	return table.Flush()
+}

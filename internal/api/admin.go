@@ -1,0 +1,137 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"labeltrail/internal/backfill"
+	"labeltrail/internal/provider"
+	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
+)
+
+// The admin routes keep the mirror's camel case, and ignore fields that they do not know.
+
+type repoRequest struct {
+	_            struct{} `additionalProperties:"true"`
+	RepoFullName string   `json:"repoFullName" doc:"owner/name, or a URL."`
+}
+
+type backfillRequest struct {
+	_            struct{} `additionalProperties:"true"`
+	RepoFullName string   `json:"repoFullName" doc:"owner/name, or a URL."`
+	Days         *int     `json:"days,omitempty" minimum:"1" maximum:"36500" nullable:"true" doc:"Read again only the targets updated in this many days."`
+	Full         bool     `json:"full,omitempty" doc:"Read every target, not only what has changed."`
+}
+
+// Enqueued is the part of a reply that tells of a job.
+type Enqueued struct {
+	RepoFullName string `json:"repoFullName"`
+	JobID        int64  `json:"jobId" doc:"Follow it at /api/v1/admin/jobs/{id}."`
+	Warning      string `json:"warning,omitempty"`
+}
+
+type backfillReply struct {
+	Done bool `json:"enqueued"`
+	Enqueued
+	Days *int `json:"days,omitempty"`
+}
+
+type registerReply struct {
+	Enqueued
+	Registered       bool `json:"registered"`
+	BackfillEnqueued bool `json:"backfillEnqueued"`
+}
+
+type untrackReply struct {
+	RepoFullName string `json:"repoFullName"`
+	Tracked      bool   `json:"tracked"`
+}
+
+type job struct {
+	RepoFullName string `json:"repo_full_name"`
+	store.Run
+}
+
+func post(id, path, summary string, status int) huma.Operation {
+	return huma.Operation{OperationID: id, Method: http.MethodPost, Path: adminPrefix + path, Summary: summary, DefaultStatus: status, MaxBodyBytes: 64 << 10}
+}
+
+func (s *server) routeAdmin() {
+	route(s, post("backfill", "backfill", "Read a repository now", http.StatusCreated),
+		func(ctx context.Context, in *struct{ Body backfillRequest }) (backfillReply, error) {
+			req := store.Request{Full: in.Body.Full}
+			if in.Body.Days != nil {
+				req.Days = *in.Body.Days
+			}
+			queued, err := s.enqueue(ctx, in.Body.RepoFullName, req)
+			return backfillReply{true, queued, in.Body.Days}, err
+		})
+	route(s, post("register", "repos/register", "Track a repository, and read it", http.StatusCreated),
+		func(ctx context.Context, in *struct{ Body repoRequest }) (registerReply, error) {
+			queued, err := s.enqueue(ctx, in.Body.RepoFullName, store.Request{})
+			return registerReply{queued, true, true}, err
+		})
+	route(s, post("untrack", "repos/untrack", "Stop following a repository; its history stays", http.StatusOK),
+		func(ctx context.Context, in *struct{ Body repoRequest }) (untrackReply, error) {
+			repo, err := s.storedRepo(ctx, in.Body.RepoFullName)
+			if err != nil {
+				return untrackReply{}, err
+			}
+			return untrackReply{RepoFullName: repo.FullName}, s.Store.SetTracking(ctx, repo.ID, store.Dropped)
+		})
+	route(s, get("status", adminPrefix+"status", "The health of each repository's sync"),
+		func(ctx context.Context, in *struct {
+			Repo string `query:"repo" doc:"Only this repository."`
+		}) (_ store.Status, err error) {
+			var repo store.Repo
+			if in.Repo != "" {
+				if repo, err = s.storedRepo(ctx, in.Repo); err != nil {
+					return store.Status{}, err
+				}
+			}
+			return s.Store.Status(ctx, repo.ID)
+		})
+	route(s, get("job", adminPrefix+"jobs/{id}", "How far a read has come"),
+		func(ctx context.Context, in *struct {
+			ID int64 `path:"id"`
+		}) (job, error) {
+			run, repo, err := s.Store.Run(ctx, in.ID)
+			return job{repo.FullName, run}, err
+		})
+}
+
+func (s *server) storedRepo(ctx context.Context, name string) (store.Repo, error) {
+	ref, err := timeline.ParseRef(name, s.GitHubHost)
+	if err != nil {
+		return store.Repo{}, err
+	}
+	return s.Store.Repo(ctx, ref.FullName)
+}
+
+func (s *server) enqueue(ctx context.Context, name string, req store.Request) (Enqueued, error) {
+	ref, err := timeline.ParseRef(name, s.GitHubHost)
+	if err != nil {
+		return Enqueued{}, err
+	}
+	run, repo, err := s.Backfill.Request(ctx, ref, req)
+	switch {
+	case err == nil:
+	case errors.Is(err, backfill.ErrNoCredentials):
+		return Enqueued{}, timeline.Errorf(timeline.ErrNotFound, "the repository is not known here, and %w", err)
+	case errors.Is(err, provider.ErrCredentials), errors.Is(err, provider.ErrForbidden):
+		return Enqueued{}, timeline.Errorf(timeline.ErrInvalid, "%w", err)
+	case errors.Is(err, timeline.ErrNotFound), errors.Is(err, timeline.ErrInvalid):
+		return Enqueued{}, err
+	default:
+		return Enqueued{}, timeline.Errorf(timeline.ErrUnavailable, "the repository could not be looked up; try again later: %w", err)
+	}
+	queued := Enqueued{RepoFullName: repo.FullName, JobID: run.ID}
+	if _, err := s.Backfill.Source(repo.Repo); err != nil {
+		queued.Warning = "the job waits, since " + err.Error()
+	}
+	return queued, nil
+}

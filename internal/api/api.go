@@ -1,0 +1,147 @@
+// Package api is the REST API.
+package api
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"labeltrail/internal/access"
+	"labeltrail/internal/backfill"
+	"labeltrail/internal/httperr"
+	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
+)
+
+// Config sets up the API.
+type Config struct {
+	Store      *store.Store
+	Backfill   *backfill.Service
+	Access     access.Policy
+	GitHubHost string
+	Metrics    http.Handler
+	GateState  func() string
+	Closing    <-chan struct{} // closed when the server begins to stop, which ends long polls
+	Version    string
+	Log        *slog.Logger
+}
+
+type server struct {
+	Config
+	api huma.API
+}
+
+func init() {
+	// The mirror's shape of error, and its 400 for input that does not validate.
+	huma.NewError = func(status int, message string, details ...error) huma.StatusError {
+		if status == http.StatusUnprocessableEntity {
+			status = http.StatusBadRequest
+		}
+		for _, detail := range details {
+			if d, ok := errors.AsType[*huma.ErrorDetail](detail); ok {
+				message += ": " + d.Location + " " + d.Message
+			}
+		}
+		return httperr.New(status, message)
+	}
+	huma.DefaultArrayNullable = false
+}
+
+// New returns the handler for /api/, /metrics and /openapi.json.
+func New(c Config) http.Handler {
+	cfg := huma.DefaultConfig("labeltrail", c.Version)
+	cfg.Info.Description = "The label history of GitHub and GitLab issues and pull requests, with each action recorded once."
+	cfg.DocsPath, cfg.SchemasPath, cfg.CreateHooks = "", "", nil // the docs page loads from a CDN
+	cfg.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+		"apiKey": {Type: "apiKey", In: "header", Name: "x-api-key"},
+		"bearer": {Type: "http", Scheme: "bearer"},
+	}
+	cfg.Security = []map[string][]string{{"apiKey": {}}, {"bearer": {}}}
+
+	mux := http.NewServeMux()
+	s := &server{Config: c, api: humago.New(mux, cfg)}
+	s.routeHealth()
+	s.routeHistory()
+	s.routeAdmin()
+	mux.Handle("GET /metrics", c.Metrics)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		httperr.Write(w, http.StatusNotFound, "there is no such route for "+r.Method+": see /openapi.json")
+	})
+	return s.guard(mux)
+}
+
+const (
+	healthPath  = "/api/v1/health"
+	adminPrefix = "/api/v1/admin/"
+)
+
+type anonymousKey struct{}
+
+// anonymous reports whether a request came with no key, and so may see only what is public.
+func anonymous(ctx context.Context) bool { return ctx.Value(anonymousKey{}) != nil }
+
+// guard lets a request by if it has a key, or needs none.
+func (s *server) guard(mux *http.ServeMux) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// Judged by the route that will serve it, which no spelling of the path can disguise.
+		_, pattern := mux.Handler(r)
+		method, route, _ := strings.Cut(pattern, " ")
+		open := s.Access.PublicRead && method == http.MethodGet && route != "/metrics" && !strings.HasPrefix(route, adminPrefix)
+		switch key := access.KeyOf(r.Header); {
+		case route == healthPath || s.Access.Valid(key):
+		case open && key == "":
+			r = r.WithContext(context.WithValue(r.Context(), anonymousKey{}, true))
+		default:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			httperr.Write(w, http.StatusUnauthorized, "the API key is missing or wrong: send one of API_KEYS as the header x-api-key, or as a bearer token")
+			return
+		}
+		if r.Method == http.MethodPost {
+			r.Header.Set("Content-Type", "application/json") // curl calls it a form unless told
+		}
+		w.Header().Set("Cache-Control", "no-store")
+		mux.ServeHTTP(w, r)
+	})
+}
+
+// reply is a JSON response.
+type reply[T any] struct{ Body T }
+
+// route registers an operation that answers with JSON.
+func route[In, Out any](s *server, op huma.Operation, handle func(context.Context, *In) (Out, error)) {
+	huma.Register(s.api, op, func(ctx context.Context, in *In) (*reply[Out], error) {
+		out, err := handle(ctx, in)
+		if err != nil {
+			return nil, s.problem(ctx, err)
+		}
+		return &reply[Out]{out}, nil
+	})
+}
+
+func get(id, path, summary string) huma.Operation {
+	return huma.Operation{OperationID: id, Method: http.MethodGet, Path: path, Summary: summary}
+}
+
+// problem turns an error into a reply. Only the kinds that a caller can act on keep their text.
+func (s *server) problem(ctx context.Context, err error) error {
+	if p, ok := errors.AsType[*httperr.Problem](err); ok {
+		return p
+	}
+	switch {
+	case errors.Is(err, timeline.ErrInvalid):
+		return httperr.New(http.StatusBadRequest, err.Error())
+	case errors.Is(err, timeline.ErrNotFound):
+		return httperr.New(http.StatusNotFound, err.Error())
+	case errors.Is(err, timeline.ErrUnavailable):
+		return httperr.New(http.StatusServiceUnavailable, err.Error())
+	case store.Unavailable(err) || ctx.Err() != nil:
+		return httperr.New(http.StatusServiceUnavailable, "the database does not answer: try again later")
+	}
+	s.Log.Error("request failed", "error", err)
+	return httperr.New(http.StatusInternalServerError, "the request failed: see the server's log")
+}

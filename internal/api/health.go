@@ -1,0 +1,28 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"labeltrail/internal/httperr"
+)
+
+type health struct {
+	Status   string `json:"status" enum:"ok"`
+	Database string `json:"database" enum:"up"`
+	Valkey   string `json:"valkey" enum:"off,up,down" doc:"Deliveries are stored in every state."`
+}
+
+func (s *server) routeHealth() {
+	op := get("health", healthPath, "Whether PostgreSQL answers")
+	op.Security = []map[string][]string{{}}
+	route(s, op, func(ctx context.Context, _ *struct{}) (health, error) {
+		ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+		defer cancel()
+		if s.Store.Ping(ctx) != nil {
+			return health{}, httperr.New(http.StatusServiceUnavailable, "the database does not answer")
+		}
+		return health{"ok", "up", s.GateState()}, nil
+	})
+}

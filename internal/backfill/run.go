@@ -1,0 +1,156 @@
+package backfill
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"labeltrail/internal/provider"
+	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
+)
+
+// giveUpAfter is how many failures in a row end a run that has not begun, or one's wait for it.
+const giveUpAfter = 3
+
+// advance takes the next step of a run, if it is unfinished and still the account's.
+func (s *Service) advance(ctx context.Context, src provider.Source, account provider.Account, id int64) (setback, error) {
+	saved, repo, err := s.Store.Run(ctx, id)
+	if err != nil || saved.Finished() || src.Account(repo.Installation) != account {
+		return setback{}, err
+	}
+	var spent int
+	back, err := s.do(ctx, src, repo, func(st *step) error {
+		run := saved
+		run.Error = ""
+		err := st.advance(ctx, &run)
+		spent = st.reader.Usage().Points
+		return err
+	})
+	if err != nil || back.cause == nil {
+		return back, err
+	}
+	saved.Error = back.cause.Error()
+	saved.Counts.Points += spent
+	switch {
+	case errors.Is(back.cause, provider.ErrCursor):
+		saved.Cursor = ""
+	case saved.Phase == store.Queued && permanent(back.cause) && back.failures >= giveUpAfter:
+		saved.Phase = store.Failed // one that has begun keeps its place until access returns
+	}
+	// The step may have saved part of its work before it failed.
+	if err := s.Store.SaveRun(ctx, &saved); !errors.Is(err, store.ErrRunMoved) {
+		return back, err
+	}
+	return back, nil
+}
+
+func (st *step) advance(ctx context.Context, run *store.Run) error {
+	switch run.Phase {
+	case store.Queued:
+		found, err := st.catalogue(ctx, st.reader)
+		if err != nil {
+			return err
+		}
+		return st.begin(ctx, run, found, st.points())
+	case store.Listing, store.Rechecking:
+		return st.list(ctx, run)
+	case store.Listed:
+		return st.Store.EndListing(ctx, run)
+	case store.Reading:
+		if more, err := st.readMarked(ctx, run.ListedAt, run); more || err != nil {
+			return err
+		}
+		run.Phase = store.Maintainers
+		return st.Store.SaveRun(ctx, run)
+	default:
+		return st.finish(ctx, run)
+	}
+}
+
+// catalogued is a repository whose name and labels have just been read and stored.
+type catalogued struct {
+	provider.Catalogue
+	stored store.Repo
+	began  time.Time
+}
+
+func (s *Service) catalogue(ctx context.Context, reader provider.Reader) (c catalogued, err error) {
+	if c.began, err = s.Store.Now(ctx); err != nil {
+		return c, err
+	}
+	if c.Catalogue, err = reader.Catalogue(ctx); err != nil {
+		return c, err
+	}
+	c.stored, err = s.Store.ApplyCatalogue(ctx, c.began, c.Repo, c.Labels)
+	return c, err
+}
+
+// begin starts a queued run from its catalogue.
+func (s *Service) begin(ctx context.Context, run *store.Run, c catalogued, points int) error {
+	run.Phase, run.Cursor, run.Pages, run.StartedAt, run.Watermark = store.Listing, "", 0, c.began, c.began
+	if !c.Now.IsZero() && c.Now.Before(c.began) {
+		run.Watermark = c.Now // it is compared with the provider's times
+	}
+	if run.Kind == store.Full {
+		run.Total = c.Targets
+	}
+	run.Counts.Points += points
+	return s.Store.SaveRun(ctx, run)
+}
+
+func (st *step) list(ctx context.Context, run *store.Run) error {
+	listing := provider.Listing{Since: run.Since, Cursor: run.Cursor, Size: st.size}
+	reads := store.Reads{Repo: run.Repo, Reread: run.Kind == store.Full || run.Reread}
+	if run.Phase == store.Rechecking {
+		listing.Since, reads.Reread = run.Watermark.Add(-timeline.Lag), false
+	}
+	var err error
+	if reads.BeganAt, err = st.Store.Now(ctx); err != nil {
+		return err
+	}
+	page, err := st.reader.List(ctx, listing)
+	if err != nil {
+		return err
+	}
+	reads.Snapshots, reads.Stubs = page.Snapshots, page.Stubs
+	run.Cursor, run.Pages = page.Next, run.Pages+1
+	run.Counts.Points += st.points()
+	switch {
+	case page.Next != "":
+	case run.Phase == store.Listing && run.Kind == store.Incremental && run.Pages > 1:
+		run.Phase = store.Rechecking // a target edited meanwhile has jumped behind the cursor
+	default:
+		run.Phase = store.Listed
+	}
+	_, err = st.Store.ApplyReads(ctx, reads, run)
+	return err
+}
+
+// finish refreshes the maintainers and ends the run. Failing to list them costs a warning.
+func (st *step) finish(ctx context.Context, run *store.Run) error {
+	people, listErr := st.reader.Maintainers(ctx)
+	if listErr == nil {
+		if err := st.Store.SetMaintainers(ctx, run.Repo, people); err != nil {
+			return err
+		}
+	} else if rateLimited(listErr) != nil || ctx.Err() != nil {
+		return listErr
+	}
+	run.Phase = store.Done
+	if run.Counts.Failed > 0 {
+		run.Phase, run.Error = store.Failed, fmt.Sprintf("%d targets could not be read, and stay marked for another try; the last: %s", run.Counts.Failed, run.Warning)
+	}
+	if run.Warning = ""; listErr != nil {
+		run.Warning = "maintainers were not refreshed, so associations may be missing or old: " + listErr.Error()
+		st.Log.Warn("maintainers not refreshed", "repo", st.repo.FullName, "error", listErr)
+	}
+	run.Counts.Points += st.points()
+	if err := st.Store.FinishRun(ctx, run); err != nil {
+		return err
+	}
+	st.Log.Info("read finished", "repo", st.repo.FullName, "job", run.ID, "kind", run.Kind,
+		"targets", run.Counts.Targets, "new", run.Counts.New, "confirmed", run.Counts.Confirmed, "failed", run.Counts.Failed, "points", run.Counts.Points)
+	return nil
+}

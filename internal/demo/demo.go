@@ -1,0 +1,141 @@
+// Package demo runs the real server and backfill against fake providers, on a throwaway
+// database, and compares the store with the truth.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"time"
+
+	"labeltrail/internal/config"
+	"labeltrail/internal/console"
+	"labeltrail/internal/fake/audit"
+	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/localpg"
+	"labeltrail/internal/server"
+	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
+)
+
+// Options set up a demo.
+type Options struct {
+	Timelines  string // a file to replay; empty for a made-up history
+	Seed       uint64
+	Exit       bool
+	ListenAddr string // empty for the usual port, or any free one
+	Version    string
+
+	Out, Progress io.Writer
+	Log           *slog.Logger
+}
+
+// Run runs the demo, and unless Exit is set serves its result until ctx ends.
+func Run(ctx context.Context, o Options) (err error) {
+	stage, err := newStage(o.Seed)
+	if err != nil {
+		return err
+	}
+	defer stage.close()
+	if o.Timelines != "" {
+		if err := stage.load(o.Timelines); err != nil {
+			return err
+		}
+	}
+
+	dir, err := os.MkdirTemp("", "labeltrail-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	pg, err := localpg.Open(ctx, dir, localpg.Options{Throwaway: true})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, pg.Close()) }()
+	fmt.Fprintln(o.Progress, "database: a throwaway PostgreSQL in", dir)
+
+	// None of the user's own settings, so that no real token or database is touched.
+	settings, err := config.Load(func(name string) string { return stage.settings[name] })
+	if err != nil {
+		return err
+	}
+	db, err := store.Open(ctx, pg.URL(), settings.Window)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := db.Migrate(ctx); err != nil {
+		return err
+	}
+	srv, err := listen(settings, db, o)
+	if err != nil {
+		return err
+	}
+	serving, stop := context.WithCancel(ctx)
+	stopped := make(chan error, 1)
+	go func() { stopped <- srv.Run(serving) }()
+	defer func() { stop(); err = errors.Join(err, <-stopped) }()
+
+	report, err := play(ctx, stage, srv, db, o)
+	if err != nil {
+		return err
+	}
+	printReport(o.Out, stage, report)
+	if !o.Exit {
+		printTour(o.Out, stage, srv.URL, dir)
+		<-ctx.Done()
+	} else if !report.OK() {
+		return errors.New("the store differs from the truth")
+	}
+	return nil
+}
+
+func listen(settings config.Settings, db *store.Store, o Options) (*server.Server, error) {
+	if o.ListenAddr != "" {
+		settings.ListenAddr = o.ListenAddr
+	} else if !o.Exit {
+		if srv, err := server.Listen(settings, db, o.Log, o.Version); err == nil {
+			return srv, nil
+		}
+	}
+	if o.ListenAddr == "" {
+		settings.ListenAddr = "127.0.0.1:0"
+	}
+	return server.Listen(settings, db, o.Log, o.Version)
+}
+
+// play lets the history happen, with the server reading it meanwhile, and ends with one
+// backfill that covers every webhook.
+func play(ctx context.Context, stage *stage, srv *server.Server, db *store.Store, o Options) (forge.Report, error) {
+	progress := console.NewProgress(o.Progress)
+	defer progress.Clear()
+	progress.Say("Sending webhooks: some lost, some repeated, some late, all shuffled.")
+	stage.connect(srv.URL)
+	send := stage.perform
+	if o.Timelines != "" {
+		send = stage.flush
+	}
+	if err := send(ctx); err != nil {
+		return forge.Report{}, err
+	}
+	for _, repo := range stage.repos() {
+		progress.Say("Reading the timelines of " + repo.FullName() + ".")
+		ref, err := timeline.ParseRef(repo.FullName(), "")
+		if err != nil {
+			return forge.Report{}, err
+		}
+		_, _, err = srv.Backfill.Backfill(ctx, ref, store.Request{Full: true}, func(run store.Run, _ time.Duration) {
+			if run.Counts.Targets > 0 && run.Total > 500 {
+				progress.Show("targets read", run.Counts.Targets, run.Total)
+			}
+		})
+		if err != nil {
+			return forge.Report{}, err
+		}
+	}
+	return audit.Compare(ctx, db.Pool(), stage.truths()...)
+}

@@ -1,0 +1,144 @@
+package github
+
+import (
+	"context"
+	"crypto/rsa"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+	gogithub "github.com/google/go-github/v66/github"
+	"golang.org/x/oauth2"
+
+	"labeltrail/internal/provider"
+	"labeltrail/internal/timeline"
+)
+
+// App reads a GitHub as an App, with a token for each installation.
+type App struct {
+	*Source
+	issuer string
+	key    *rsa.PrivateKey
+
+	mu            sync.Mutex // also keeps to one request at a time for tokens
+	installations map[int64]*oauth2.Token
+}
+
+// NewApp returns a source that signs in as the App with that id and PEM private key.
+func NewApp(e Endpoints, id string, keyPEM []byte) (*App, error) {
+	key, err := jwt.ParseRSAPrivateKeyFromPEM(keyPEM)
+	if err != nil {
+		return nil, timeline.Errorf(timeline.ErrInvalid, "GITHUB_PRIVATE_KEY_PATH must name the .pem file from the App's settings: %w", err)
+	}
+	a := &App{issuer: id, key: key, installations: map[int64]*oauth2.Token{}}
+	a.Source = &Source{Endpoints: e, fingerprint: "app-" + id, transport: http.DefaultTransport}
+	a.tokens = func(installation int64) tokenSource { return installationTokens{a, installation} }
+	return a, nil
+}
+
+// Account implements provider.Source.
+func (a *App) Account(installation int64) provider.Account {
+	return provider.Account{Host: a.Host(), Installation: installation, Fingerprint: a.fingerprint}
+}
+
+// appTokens signs the App's own short-lived tokens.
+type appTokens struct{ *App }
+
+func (appTokens) discard() bool { return false }
+
+func (a appTokens) Token() (*oauth2.Token, error) {
+	now := time.Now()
+	signed, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
+		Issuer: a.issuer, IssuedAt: jwt.NewNumericDate(now.Add(-time.Minute)), ExpiresAt: jwt.NewNumericDate(now.Add(8 * time.Minute)),
+	}).SignedString(a.key)
+	return &oauth2.Token{AccessToken: signed}, err
+}
+
+func (a *App) apps() *gogithub.AppsService { return a.restClient(a.client(appTokens{a})).Apps }
+
+// installationTokens keeps one installation's token, and renews it before it runs out.
+type installationTokens struct {
+	app *App
+	id  int64
+}
+
+func (t installationTokens) Token() (*oauth2.Token, error) {
+	t.app.mu.Lock()
+	defer t.app.mu.Unlock()
+	if token := t.app.installations[t.id]; token.Valid() {
+		return token, nil
+	}
+	made, resp, err := t.app.apps().CreateInstallationToken(context.Background(), t.id, nil)
+	if statusOf(resp) == http.StatusNotFound {
+		return nil, timeline.Errorf(timeline.ErrNotFound, "the App has no installation %d: install it on the repository again", t.id)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("get a token for installation %d: %w", t.id, restError(resp, err))
+	}
+	token := &oauth2.Token{AccessToken: made.GetToken(), Expiry: made.GetExpiresAt().Time}
+	t.app.installations[t.id] = token
+	return token, nil
+}
+
+func (t installationTokens) discard() bool {
+	t.app.mu.Lock()
+	defer t.app.mu.Unlock()
+	delete(t.app.installations, t.id)
+	return true
+}
+
+// Locate implements provider.Locator.
+func (a *App) Locate(ctx context.Context, repo timeline.Repo) (int64, error) {
+	owner, name, _ := strings.Cut(repo.FullName, "/")
+	found, resp, err := a.apps().FindRepositoryInstallation(ctx, owner, name)
+	if status := statusOf(resp); status == http.StatusMovedPermanently {
+		// A former name redirects to the repository's id.
+		if _, after, ok := strings.Cut(resp.Header.Get("Location"), "/repositories/"); ok {
+			repo.ID, _ = strconv.ParseInt(strings.TrimSuffix(after, "/installation"), 10, 64)
+		}
+	}
+	if status := statusOf(resp); repo.ID != 0 && (status == http.StatusMovedPermanently || status == http.StatusNotFound) {
+		found, resp, err = a.apps().FindRepositoryInstallationByID(ctx, repo.ID)
+	}
+	if statusOf(resp) == http.StatusNotFound {
+		return 0, timeline.Errorf(timeline.ErrNotFound, "the App is not installed on %s, or there is no such repository: check the name, and install the App on it", repo.FullName)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("find the installation of %s: %w", repo.FullName, restError(resp, err))
+	}
+	return found.GetID(), nil
+}
+
+// Attempts implements provider.Redeliverer.
+func (a *App) Attempts(ctx context.Context, since time.Time, cursor string) ([]provider.Attempt, string, error) {
+	log, resp, err := a.apps().ListHookDeliveries(ctx, &gogithub.ListCursorOptions{PerPage: 100, Cursor: cursor})
+	if err != nil {
+		return nil, "", fmt.Errorf("list the App's deliveries: %w", restError(resp, err))
+	}
+	var page []provider.Attempt
+	for _, d := range log {
+		if d.GetDeliveredAt().Before(since) {
+			return page, "", nil
+		}
+		if isUsed(d.GetEvent(), d.GetAction()) {
+			page = append(page, provider.Attempt{
+				ID: d.GetID(), DeliveryID: timeline.Text(d.GetGUID()), At: d.GetDeliveredAt().Time, Succeeded: d.GetStatusCode()/100 == 2,
+			})
+		}
+	}
+	return page, resp.Cursor, nil
+}
+
+// Redeliver implements provider.Redeliverer.
+func (a *App) Redeliver(ctx context.Context, attemptID int64) error {
+	_, resp, err := a.apps().RedeliverHookDelivery(ctx, attemptID)
+	if _, accepted := errors.AsType[*gogithub.AcceptedError](err); err == nil || accepted {
+		return nil
+	}
+	return fmt.Errorf("ask for a redelivery: %w", restError(resp, err))
+}

@@ -1,0 +1,109 @@
+package github
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	gogithub "github.com/google/go-github/v66/github"
+
+	"labeltrail/internal/provider"
+	"labeltrail/internal/timeline"
+)
+
+func headerInt(h http.Header, name string) (int, bool) {
+	n, err := strconv.Atoi(h.Get(name))
+	return n, err == nil
+}
+
+// clockOf returns GitHub's time at a reply, or failing that ours.
+func clockOf(h http.Header) time.Time {
+	if t, err := http.ParseTime(h.Get("Date")); err == nil {
+		return t
+	}
+	return time.Now()
+}
+
+// untilReset is how long until the points are renewed, by GitHub's own clock.
+func untilReset(h http.Header) time.Duration {
+	reset, ok := headerInt(h, "X-Ratelimit-Reset")
+	if !ok {
+		return 0
+	}
+	return bounded(time.Unix(int64(reset), 0).Sub(clockOf(h)))
+}
+
+// bounded keeps a wait from being nothing, or longer than any of GitHub's windows.
+func bounded(wait time.Duration) time.Duration { return min(max(wait, time.Second), 65*time.Minute) }
+
+// rateLimit recognises a rate limit by a reply's message and headers, or returns nil.
+func rateLimit(status int, h http.Header, message string) error {
+	lower := strings.ToLower(message)
+	left, told := headerInt(h, "X-Ratelimit-Remaining")
+	exhausted := told && left == 0
+	retry, hasRetry := headerInt(h, "Retry-After")
+	secondary := strings.Contains(lower, "secondary rate") || strings.Contains(lower, "abuse")
+	primary := !secondary && (strings.Contains(lower, "rate limit") || strings.Contains(lower, "rate_limit"))
+	if !primary && !secondary && status != http.StatusTooManyRequests && (status != http.StatusForbidden || (!exhausted && !hasRetry)) {
+		return nil
+	}
+	limit := &provider.RateLimitError{Reason: fmt.Sprintf("GitHub says %.200q", message)}
+	switch {
+	case hasRetry:
+		limit.Wait = bounded(time.Duration(min(retry, 1<<20)) * time.Second)
+	case primary || exhausted: // a primary limit can leave a few points showing
+		limit.Wait = untilReset(h)
+	}
+	return limit
+}
+
+// httpError classifies a reply that is not a success.
+func httpError(status int, h http.Header, message string) error {
+	if err := rateLimit(status, h, message); err != nil {
+		return err
+	}
+	switch {
+	case status == http.StatusUnauthorized:
+		return timeline.Errorf(provider.ErrCredentials, "GitHub refused the credentials (401, %.200q): check GITHUB_TOKEN, or GITHUB_APP_ID and its key", message)
+	case status == http.StatusForbidden:
+		return timeline.Errorf(provider.ErrForbidden, "GitHub denied access (403, %.200q): check the token's or App's permissions", message)
+	case status >= 500:
+		return timeline.Errorf(provider.ErrTooHeavy, "GitHub failed (%d, %.200q)", status, message)
+	}
+	return fmt.Errorf("GitHub answered %d, %.200q", status, message)
+}
+
+func statusOf(resp *gogithub.Response) int {
+	if resp == nil || resp.Response == nil {
+		return 0
+	}
+	return resp.StatusCode
+}
+
+// restError classifies an error from go-github.
+func restError(resp *gogithub.Response, err error) error {
+	if statusOf(resp) < 300 {
+		return transportError(err)
+	}
+	var message string
+	if e, ok := errors.AsType[*gogithub.ErrorResponse](err); ok {
+		message = e.Message
+	} else if e, ok := errors.AsType[*gogithub.RateLimitError](err); ok {
+		message = e.Message
+	} else if e, ok := errors.AsType[*gogithub.AbuseRateLimitError](err); ok {
+		message = e.Message
+	}
+	return httpError(resp.StatusCode, resp.Header, message)
+}
+
+// transportError drops net/http's prefix, which would bury a token source's own message.
+func transportError(err error) error {
+	if e, ok := errors.AsType[*url.Error](err); ok {
+		return fmt.Errorf("GitHub: %w", e.Err)
+	}
+	return err
+}

@@ -1,0 +1,164 @@
+package github
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"reflect"
+	"strings"
+
+	"github.com/segmentio/encoding/json"
+	"github.com/shurcooL/githubv4"
+
+	"labeltrail/internal/provider"
+	"labeltrail/internal/timeline"
+)
+
+// maxReply bounds a GraphQL reply. The largest page that we ask for is about 3 MB.
+const maxReply = 32 << 20
+
+type variables = map[string]any
+
+// queryError is an entry of a reply's errors.
+type queryError struct {
+	Type    string            `json:"type"`
+	Message string            `json:"message"`
+	Path    []json.RawMessage `json:"path"`
+}
+
+// step returns a part of the error's path, or "".
+func (e queryError) step(i int) string {
+	if i >= len(e.Path) {
+		return ""
+	}
+	return strings.Trim(string(e.Path[i]), `"`)
+}
+
+// hidesEvent reports whether the error only says that an event's label is deleted.
+func (e queryError) hidesEvent() bool {
+	return strings.Contains(e.Message, "non-nullable") &&
+		(strings.Contains(e.Message, "Event.label") || (len(e.Path) > 0 && e.step(len(e.Path)-1) == "label"))
+}
+
+func (e queryError) asError() error {
+	switch text := fmt.Sprintf("GitHub says %.200q", e.Message); {
+	case e.Type == "FORBIDDEN" || e.Type == "INSUFFICIENT_SCOPES":
+		return timeline.Errorf(provider.ErrForbidden, "%s: the token or App needs to read issues, pull requests and metadata", text)
+	case e.Type == "INVALID_CURSOR_ARGUMENTS" || strings.Contains(e.Message, "valid cursor"):
+		return timeline.Errorf(provider.ErrCursor, "%s", text)
+	case len(e.Path) > 0 || strings.Contains(e.Type, "LIMIT") || strings.Contains(e.Message, "went wrong"):
+		return timeline.Errorf(provider.ErrTooHeavy, "%s", text)
+	default:
+		return errors.New(text)
+	}
+}
+
+// errGap is a null where an object must be.
+var errGap = timeline.Errorf(provider.ErrTooHeavy, "GitHub's reply has a gap in it")
+
+// common is what every query asks for.
+type common struct {
+	RateLimit *struct{ Cost int }
+	Identity  *struct {
+		DatabaseID       int64
+		HasIssuesEnabled bool
+	} `graphql:"identity: repository(owner: $owner, name: $name)"`
+}
+
+func (c *common) head() *common { return c }
+
+type reply interface{ head() *common }
+
+// query runs a query on the repository, following it if it has been renamed, and returns
+// the errors that concern only parts of the reply.
+func (r *reader) query(ctx context.Context, shape any, into reply, vars variables) ([]queryError, error) {
+	for relocated := false; ; relocated = true {
+		owner, name, _ := strings.Cut(r.repo.FullName, "/")
+		vars["owner"], vars["name"] = githubv4.String(owner), githubv4.String(name)
+		errs, err := r.post(ctx, shape, into, vars)
+		if err != nil {
+			return nil, err
+		}
+		id := into.head().Identity
+		if id != nil && (r.repo.ID == 0 || id.DatabaseID == r.repo.ID) {
+			return errs, nil
+		}
+		if id == nil && len(errs) == 0 {
+			return nil, errors.New("GitHub's reply is empty")
+		}
+		if id == nil && errs[0].Type != "NOT_FOUND" && !strings.HasPrefix(errs[0].Message, "Could not resolve to a Repository") {
+			return nil, errs[0].asError()
+		}
+		if relocated {
+			return nil, r.notFound()
+		}
+		if err := r.relocate(ctx); err != nil {
+			return nil, err
+		}
+		reflect.ValueOf(into).Elem().SetZero() // nothing of another repository may remain
+	}
+}
+
+// post has githubv4 write and send the query that shape describes. The reply is decoded
+// here: githubv4 drops the headers and the errors' types, which we must act on.
+func (r *reader) post(ctx context.Context, shape any, into reply, vars variables) (errs []queryError, err error) {
+	client := &http.Client{Transport: roundTripper(func(req *http.Request) (*http.Response, error) {
+		req.Header.Set("User-Agent", "labeltrail")
+		errs, err = r.exchange(req, into)
+		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader("{}"))}, nil
+	})}
+	if err := githubv4.NewEnterpriseClient(r.source.graphQL, client).Query(ctx, shape, vars); err != nil {
+		return nil, err
+	}
+	return errs, err
+}
+
+func (r *reader) exchange(req *http.Request, into reply) ([]queryError, error) {
+	resp, err := r.http.Do(req)
+	if err != nil {
+		return nil, transportError(err)
+	}
+	defer resp.Body.Close()
+	body := bytes.NewBuffer(make([]byte, 0, min(max(resp.ContentLength, 0), maxReply)+bytes.MinRead))
+	if _, err := body.ReadFrom(io.LimitReader(resp.Body, maxReply+1)); err != nil {
+		return nil, timeline.Errorf(provider.ErrTooHeavy, "read GitHub's reply: %w", err)
+	}
+	if body.Len() > maxReply {
+		return nil, timeline.Errorf(provider.ErrTooHeavy, "GitHub's reply is over %d MB", maxReply>>20)
+	}
+	envelope := struct {
+		Data    reply        `json:"data"`
+		Errors  []queryError `json:"errors"`
+		Message string       `json:"message"`
+	}{Data: into}
+	decodeErr := json.Unmarshal(body.Bytes(), &envelope)
+
+	r.now = clockOf(resp.Header)
+	if limit, ok := headerInt(resp.Header, "X-Ratelimit-Limit"); ok {
+		r.usage.Left, _ = headerInt(resp.Header, "X-Ratelimit-Remaining")
+		r.usage.Limit, r.usage.ResetIn = limit, untilReset(resp.Header)
+	}
+	if cost := into.head().RateLimit; cost != nil {
+		r.usage.Points += cost.Cost
+	}
+	for _, e := range envelope.Errors {
+		if err := rateLimit(resp.StatusCode, resp.Header, strings.TrimSpace(e.Type+" "+e.Message)); err != nil && len(e.Path) == 0 {
+			return nil, err
+		}
+		envelope.Message = e.Message
+	}
+	switch {
+	case resp.StatusCode == http.StatusNotFound:
+		return nil, fmt.Errorf("%s answered 404: check GITHUB_API_URL and GITHUB_GRAPHQL_URL", r.source.graphQL)
+	case resp.StatusCode != http.StatusOK:
+		return nil, httpError(resp.StatusCode, resp.Header, envelope.Message)
+	case decodeErr != nil:
+		return nil, fmt.Errorf("GitHub's reply is not the JSON that was asked for: %.200s", decodeErr.Error())
+	case len(envelope.Errors) == 0:
+		return nil, rateLimit(resp.StatusCode, resp.Header, envelope.Message)
+	}
+	return envelope.Errors, nil
+}

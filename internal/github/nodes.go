@@ -1,0 +1,164 @@
+package github
+
+import (
+	"strings"
+	"time"
+
+	"labeltrail/internal/timeline"
+)
+
+// These types are both the query, by their graphql tags, and the reply. JSON has no
+// fragments, so of those that share their fields only the first is decoded into.
+
+type pageInfo struct {
+	HasNextPage bool
+	EndCursor   string
+}
+
+type connection[T any] struct {
+	PageInfo pageInfo
+	Nodes    []*T
+}
+
+type numbered struct{ DatabaseID int64 }
+
+type actorNode struct {
+	Typename     string `graphql:"__typename" json:"__typename"`
+	Login        string
+	numbered     `graphql:"... on User"`
+	Bot          numbered `graphql:"... on Bot" json:"-"`
+	Mannequin    numbered `graphql:"... on Mannequin" json:"-"`
+	Organization numbered `graphql:"... on Organization" json:"-"`
+}
+
+func (a *actorNode) actor() timeline.Actor {
+	if a == nil {
+		return timeline.Actor{}
+	}
+	if a.Typename == "Bot" && !strings.HasSuffix(a.Login, "[bot]") {
+		a.Login += "[bot]" // as webhooks spell it
+	}
+	return hookUser{a.DatabaseID, a.Login}.actor()
+}
+
+type labelNode struct {
+	ID   string
+	Name string
+}
+
+func (l *labelNode) label() timeline.Label {
+	if l == nil {
+		return timeline.Label{}
+	}
+	return timeline.Label{ID: timeline.LabelID(nodeNumber(l.ID)), Name: timeline.Text(l.Name)}
+}
+
+type labelEvent struct {
+	ID        string
+	CreatedAt time.Time
+	Actor     *actorNode
+	Label     *labelNode
+}
+
+type pullItem struct {
+	Typename   string `graphql:"__typename" json:"__typename"`
+	labelEvent `graphql:"... on LabeledEvent"`
+	Unlabeled  *labelEvent `graphql:"... on UnlabeledEvent" json:"-"`
+}
+
+type issueItem struct {
+	pullItem
+	Transferred *struct{ CreatedAt time.Time } `graphql:"... on TransferredEvent" json:"-"`
+}
+
+type targetFields struct {
+	Number    int
+	Title     string
+	State     string
+	Author    *actorNode
+	CreatedAt time.Time
+	UpdatedAt time.Time
+	ClosedAt  time.Time
+	Labels    *connection[labelNode] `graphql:"labels(first: 100, after: $labelsAfter)"`
+}
+
+// issueNode is only a query: both kinds of target are decoded into pullNode.
+type issueNode struct {
+	targetFields
+	TimelineItems *connection[issueItem] `graphql:"timelineItems(first: $events, after: $eventsAfter, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, TRANSFERRED_EVENT, CONVERTED_TO_DISCUSSION_EVENT])"`
+}
+
+type pullNode struct {
+	targetFields
+	MergedAt      time.Time
+	TimelineItems *connection[pullItem] `graphql:"timelineItems(first: $events, after: $eventsAfter, itemTypes: [LABELED_EVENT, UNLABELED_EVENT])"`
+}
+
+// intact reports whether all is there, but perhaps some timeline items.
+func (n *pullNode) intact() bool {
+	return n != nil && n.Number > 0 && n.TimelineItems != nil && n.Labels != nil && !hasNull(n.Labels.Nodes)
+}
+
+func (n *pullNode) nullItems() (count int) {
+	for _, item := range n.TimelineItems.Nodes {
+		if item == nil {
+			count++
+		}
+	}
+	return count
+}
+
+func hasNull[T any](nodes []*T) bool {
+	for _, n := range nodes {
+		if n == nil {
+			return true
+		}
+	}
+	return nodes == nil
+}
+
+// snapshot converts a target whose pages have all been gathered into n.
+func (n *pullNode) snapshot(kind timeline.TargetType, now time.Time) (timeline.Snapshot, error) {
+	s := timeline.Snapshot{
+		Target: timeline.Target{
+			TargetKey: timeline.TargetKey{Type: kind, Number: n.Number},
+			Title:     timeline.Text(n.Title), Author: n.Author.actor(), Status: status(n.State, n.MergedAt),
+			CreatedAt: n.CreatedAt, UpdatedAt: n.UpdatedAt, ClosedAt: n.ClosedAt, MergedAt: n.MergedAt,
+		},
+		Events:  make([]timeline.Event, 0, len(n.TimelineItems.Nodes)),
+		Settled: !now.Before(n.UpdatedAt.Add(timeline.Lag)),
+	}
+	for _, l := range n.Labels.Nodes {
+		s.Labels = append(s.Labels, l.label())
+	}
+	for _, item := range n.TimelineItems.Nodes {
+		if item == nil {
+			continue
+		}
+		action := timeline.Labeled
+		switch item.Typename {
+		case "LabeledEvent":
+		case "UnlabeledEvent":
+			action = timeline.Unlabeled
+		case "TransferredEvent":
+			s.MovedInAt = item.CreatedAt
+			continue
+		case "ConvertedToDiscussionEvent":
+			s.Gone = timeline.Converted
+			continue
+		default:
+			continue
+		}
+		if item.ID == "" || item.CreatedAt.IsZero() {
+			return timeline.Snapshot{}, errGap
+		}
+		e := timeline.Event{ID: nodeNumber(item.ID), NodeID: timeline.Text(item.ID), Label: item.Label.label(), Action: action, Actor: item.Actor.actor(), At: item.CreatedAt}
+		// The number agrees with the timeline's order, and unlike a position it stays
+		// the same when other events vanish.
+		if e.Order = e.ID; e.ID < 0 {
+			e.Order = s.Through + 1
+		}
+		s.Events, s.Through = append(s.Events, e), max(s.Through, e.Order)
+	}
+	return s, nil
+}

@@ -1,0 +1,123 @@
+// Package server puts the webhooks, the API, the pages and the jobs together.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"labeltrail/internal/api"
+	"labeltrail/internal/backfill"
+	"labeltrail/internal/config"
+	"labeltrail/internal/httperr"
+	"labeltrail/internal/live"
+	"labeltrail/internal/metrics"
+	"labeltrail/internal/provider"
+	"labeltrail/internal/store"
+)
+
+// drainTimeout is how long requests in flight get to finish.
+const drainTimeout = 25 * time.Second
+
+// Server is a listening labeltrail.
+type Server struct {
+	URL      string
+	Backfill *backfill.Service
+
+	listener net.Listener
+	http     *http.Server
+	receiver *live.Receiver
+	closing  chan struct{}
+	log      *slog.Logger
+}
+
+// Listen binds the address. Requests wait until Run.
+func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string) (*Server, error) {
+	hub, lab, err := s.Webhooks()
+	if err != nil {
+		return nil, err
+	}
+	srv := &Server{closing: make(chan struct{}), log: log}
+	if srv.Backfill, err = s.Backfill(db, log); err != nil {
+		return nil, err
+	}
+	var gate *live.Gate
+	if s.ValkeyURL != "" {
+		if gate, err = live.NewGate(s.ValkeyURL, db, log); err != nil {
+			return nil, err
+		}
+	}
+	meter := metrics.New(db, gate.State)
+	srv.receiver = live.New(live.Config{Store: db, Gate: gate, AllowedOwners: s.Owners, ClaimTTL: s.ClaimTTL, Log: log, Observe: meter.Delivery})
+
+	mux := http.NewServeMux()
+	for path, hook := range map[string]provider.Webhook{"github": hub, "github-app": hub, "gitlab": lab} {
+		mux.Handle("POST /webhooks/"+path, srv.receiver.Handler(hook))
+		mux.HandleFunc("/webhooks/"+path, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Allow", http.MethodPost)
+			httperr.Write(w, http.StatusMethodNotAllowed, "this is the address to give the provider, which sends POST requests to it")
+		})
+	}
+	rest := api.New(api.Config{
+		Store: db, Backfill: srv.Backfill, Access: s.Access, GitHubHost: s.GitHub.Host,
+		Metrics: meter.Handler(), GateState: gate.State, Closing: srv.closing, Version: version, Log: log,
+	})
+	for _, path := range []string{"/api/", "/metrics", "/openapi.json"} {
+		mux.Handle(path, rest)
+	}
+
+	srv.http = &http.Server{
+		Handler: mux, ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: 32 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}
+	if srv.listener, err = net.Listen("tcp", s.ListenAddr); err != nil {
+		return nil, fmt.Errorf("%w: choose another address with --listen or LISTEN_ADDR", err)
+	}
+	srv.URL = "http://" + srv.listener.Addr().String()
+	return srv, nil
+}
+
+// Run serves until ctx ends, and then finishes the requests in flight.
+func (s *Server) Run(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	// Deliveries are committed until the last request has been answered.
+	afterDrain, drained := context.WithCancel(context.WithoutCancel(ctx))
+	var wg sync.WaitGroup
+	wg.Go(func() { s.receiver.Run(afterDrain) })
+	if gate := s.receiver.Gate; gate != nil {
+		wg.Go(func() { gate.Run(afterDrain) })
+	}
+	var jobsErr, serveErr error
+	if len(s.Backfill.Sources) > 0 {
+		wg.Go(func() { jobsErr = s.Backfill.Serve(ctx); stop() })
+	} else {
+		s.log.Warn("no credentials: webhooks are stored, but cannot be confirmed; set GITHUB_TOKEN, GITHUB_APP_ID or GITLAB_TOKEN")
+	}
+	wg.Go(func() { serveErr = s.http.Serve(s.listener); stop() })
+	s.log.Info("listening", "url", s.URL)
+
+	<-ctx.Done()
+	s.log.Info("stopping")
+	close(s.closing)
+	limit, cancel := context.WithTimeout(afterDrain, drainTimeout)
+	defer cancel()
+	if s.http.Shutdown(limit) != nil {
+		s.log.Warn("requests were cut off", "after", drainTimeout)
+		_ = s.http.Close()
+	}
+	drained()
+	wg.Wait()
+	if errors.Is(serveErr, http.ErrServerClosed) {
+		serveErr = nil
+	}
+	if errors.Is(jobsErr, context.Canceled) {
+		jobsErr = nil
+	}
+	return errors.Join(serveErr, jobsErr)
+}
