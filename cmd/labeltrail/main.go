@@ -22,6 +22,8 @@ import (
 // version is set by the linker.
 var version string
 
+var moreCommands []func(*app) *cobra.Command
+
 func main() {
 	time.Local = time.UTC // every time that we print or serve
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -74,6 +76,9 @@ func (a *app) root() *cobra.Command {
 			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 			Run: func(*cobra.Command, []string) { fmt.Println("labeltrail", releaseVersion()) },
 		})
+	for _, command := range moreCommands {
+		root.AddCommand(command(a))
+	}
 	return root
 }
 
