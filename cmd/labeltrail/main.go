@@ -22,8 +22,6 @@ import (
 // version is set by the linker.
 var version string
 
-var moreCommands []func(*app) *cobra.Command
-
 func main() {
 	time.Local = time.UTC // every time that we print or serve
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -70,15 +68,18 @@ func (a *app) root() *cobra.Command {
 	settingFlag(root.PersistentFlags(), "database-url", "DATABASE_URL", "PostgreSQL to use")
 	settingFlag(root.PersistentFlags(), "data-dir", "LABELTRAIL_DATA_DIR", "where the private PostgreSQL lives")
 	root.AddCommand(
-		a.serveCommand(), a.backfillCommand(), a.migrateCommand(), a.demoCommand(),
-		a.historyCommand(), a.labelsCommand(), a.statusCommand(), a.untrackCommand(),
+		a.backfillCommand(),
+		a.demoCommand(),
+		a.historyCommand(),
+		a.labelsCommand(),
+		a.migrateCommand(),
+		a.serveCommand(),
+		a.statusCommand(),
+		a.untrackCommand(),
 		&cobra.Command{
 			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 			Run: func(*cobra.Command, []string) { fmt.Println("labeltrail", releaseVersion()) },
 		})
-	for _, command := range moreCommands {
-		root.AddCommand(command(a))
-	}
 	return root
 }
 
