@@ -75,6 +75,9 @@ func parsePayload(host, event string, body []byte) (timeline.Delivery, error) {
 		c.Sightings = p.labelEdits(sender, c.UpdatedAt)
 		// A work item's hook may leave a label edit out, and an edit that changes nothing is suspect.
 		c.Reread = len(c.Sightings) == 0 && (labelsChanged || p.Kind == "work_item" || len(p.Changes) == 0)
+	case "merge":
+		c.MergedAt = cmp.Or(c.MergedAt, c.UpdatedAt) // hooks have no time for it
+		c.ClosedAt, c.Reread = c.MergedAt, labelsChanged
 	default:
 		// Old versions list every label as new on close and reopen, so only a read can tell.
 		c.Reread = labelsChanged
