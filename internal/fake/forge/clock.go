@@ -11,6 +11,7 @@ type Clock struct {
 	mu      sync.Mutex
 	virtual bool
 	now     time.Time
+	skew    time.Duration // from real time
 }
 
 // Now returns the world's time, in UTC.
@@ -20,7 +21,7 @@ func (c *Clock) Now() time.Time {
 	if c.virtual {
 		return c.now
 	}
-	return time.Now().UTC()
+	return time.Now().UTC().Add(c.skew)
 }
 
 // Set stops the clock at t.
@@ -35,16 +36,19 @@ func (c *Clock) Advance(d time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.virtual {
-		c.virtual, c.now = true, time.Now().UTC()
+		c.virtual, c.now = true, time.Now().UTC().Add(c.skew)
 	}
 	c.now = c.now.Add(d)
 }
 
 // UseRealTime makes the clock follow real time again.
-func (c *Clock) UseRealTime() {
+func (c *Clock) UseRealTime() { c.Follow(0) }
+
+// Follow makes the clock run that far ahead of real time, or behind it.
+func (c *Clock) Follow(skew time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.virtual = false
+	c.virtual, c.skew = false, skew
 }
 
 // pace advances a virtual clock and leaves a real one alone.

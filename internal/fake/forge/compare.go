@@ -52,6 +52,7 @@ type Difference struct {
 	Target string // as "owner/name issue #7"
 	Gone   Fate
 	Detail string
+	Row    *Row // the row at fault, if there is one
 }
 
 func (d Difference) String() string {
@@ -145,9 +146,9 @@ type comparison struct {
 	target TrueTarget
 }
 
-func (c comparison) add(kind DiffKind, format string, args ...any) {
+func (c comparison) add(kind DiffKind, row *Row, format string, args ...any) {
 	c.report.Counts[kind]++
-	c.report.Differences = append(c.report.Differences, Difference{kind, c.place.String(), c.target.Gone, fmt.Sprintf(format, args...)})
+	c.report.Differences = append(c.report.Differences, Difference{kind, c.place.String(), c.target.Gone, fmt.Sprintf(format, args...), row})
 }
 
 func (e TrueEvent) String() string {
@@ -174,7 +175,7 @@ func (c comparison) events(rows []*Row) {
 		case r.EventID == 0:
 			loose = append(loose, r)
 		case byID[r.EventID] != nil:
-			c.add(Extra, "a second %s", r)
+			c.add(Extra, r, "a second %s", r)
 		default:
 			byID[r.EventID] = r
 		}
@@ -204,21 +205,21 @@ func (c comparison) events(rows []*Row) {
 	for _, p := range c.target.Phantoms {
 		r := take(func(r *Row) bool { return p.like(r) && p.by(r.ActorID) })
 		if r != nil && r.State != "unconfirmed" && c.target.Gone == "" {
-			c.add(Extra, "%s has no event behind it, and should be unconfirmed", r)
+			c.add(Extra, r, "%s has no event behind it, and should be unconfirmed", r)
 		}
 	}
 	for _, e := range absent {
 		if r := take(e.like); r != nil {
-			c.add(NotConfirmed, "%s has only the %s", e, r)
+			c.add(NotConfirmed, r, "%s has only the %s", e, r)
 		} else {
-			c.add(Missing, "%s", e)
+			c.add(Missing, nil, "%s", e)
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(byID)) {
-		c.add(Extra, "%s", byID[id])
+		c.add(Extra, byID[id], "%s", byID[id])
 	}
 	for _, r := range loose {
-		c.add(Extra, "%s", r)
+		c.add(Extra, r, "%s", r)
 	}
 }
 
@@ -234,7 +235,7 @@ func (c comparison) pair(e TrueEvent, r *Row) {
 		{NotConfirmed, r.State == "confirmed"},
 	} {
 		if !check.ok {
-			c.add(check.kind, "%s has the %s", e, r)
+			c.add(check.kind, r, "%s has the %s", e, r)
 		}
 	}
 }
@@ -243,15 +244,15 @@ func (c comparison) labels(shown []Present) {
 	for _, l := range c.target.Present {
 		i := slices.IndexFunc(shown, func(p Present) bool { return p.LabelName == l.Name })
 		if i < 0 {
-			c.add(WrongPresent, "%q is on, but not shown", l.Name)
+			c.add(WrongPresent, nil, "%q is on, but not shown", l.Name)
 			continue
 		}
 		if got := shown[i].ActorID; got != l.ActorID && !slices.Contains(l.OtherActors, got) {
-			c.add(WrongPresent, "%q was applied by %d, but is shown by %d", l.Name, l.ActorID, got)
+			c.add(WrongPresent, nil, "%q was applied by %d, but is shown by %d", l.Name, l.ActorID, got)
 		}
 		shown = slices.Delete(shown, i, i+1)
 	}
 	for _, p := range shown {
-		c.add(WrongPresent, "%q is shown, but is off or shown twice", p.LabelName)
+		c.add(WrongPresent, nil, "%q is shown, but is off or shown twice", p.LabelName)
 	}
 }

@@ -20,6 +20,8 @@ type DriverOptions struct {
 	// Lifecycle mixes in renames, deletions, transfers, conversions and labels
 	// that leave silently.
 	Lifecycle bool
+	// Calm makes those changes this many times rarer.
+	Calm int
 	// Transfer fixes the style of issue transfers; nil draws one each time.
 	Transfer *TransferStyle
 	// NullActors hides the timeline actor of the bot's actions.
@@ -118,7 +120,7 @@ func (d *Driver) Step() {
 	t := d.targets[at]
 	l := pick(d, t.Repo.Labels)
 	switch n := d.rand.IntN(100); {
-	case n < 8 && d.opts.Lifecycle:
+	case n < 8 && d.opts.Lifecycle && (d.opts.Calm < 2 || d.oneIn(d.opts.Calm)):
 		d.lifecycle(at, l, by)
 	case n >= 8 && n < 10 && d.opts.Vanish:
 		d.vanish(t)

@@ -1,0 +1,108 @@
+package soak
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"labeltrail/internal/fake/audit"
+	"labeltrail/internal/fake/forge"
+)
+
+// judge fails on each difference from the truth that evidence could have settled, and
+// prints how many others there are.
+func (s *sim) judge(when string, presentToo bool) {
+	conn, done := s.connect()
+	defer done()
+	rows, err := audit.Rows(s.Context(), conn)
+	must(s.T, err)
+	present, err := audit.Present(s.Context(), conn)
+	must(s.T, err)
+	var truth forge.Truth
+	for _, h := range s.hosts {
+		truth.Targets = append(truth.Targets, h.truth().Targets...)
+	}
+	report := forge.Compare(truth, rows, present)
+
+	doubts := newDoubts(s, truth, rows)
+	faults, shown := map[forge.DiffKind]int{}, map[string]bool{}
+	for _, d := range report.Differences {
+		if (d.Kind == forge.WrongPresent && !presentToo) || doubts.excuse(d) {
+			continue
+		}
+		if faults[d.Kind]++; faults[d.Kind] <= 5 {
+			s.Errorf("%s: %s", when, d)
+			if !shown[d.Target] {
+				shown[d.Target] = true
+				s.Log(s.evidence(d))
+			}
+		}
+	}
+	s.say("%s: %d targets, %d events on those that remain, %d rows, %d present labels; %d faults %v",
+		when, report.Targets, report.Events, report.Rows, report.PresentRows, total(faults), faults)
+	if presentToo {
+		for _, reason := range slices.Sorted(maps.Keys(doubts.counts)) {
+			s.say("no evidence could settle: %d %s", doubts.counts[reason], reason)
+		}
+	}
+}
+
+// evidence shows what the store was told about the target of a difference.
+func (s *sim) evidence(d forge.Difference) string {
+	var label string
+	if d.Row != nil {
+		label = d.Row.LabelName
+	}
+	return strings.Join(query(s.fleet, pgx.RowTo[string], `
+		WITH t AS (SELECT t.* FROM lt_targets t JOIN lt_repos r ON r.id = t.repo_id WHERE format('%s %s #%s', r.full_name, t.type, t.number) = $1)
+		SELECT format('last read %s, marked %s, gone %s, moved in %s', read_began_at, marked_at, gone, moved_in_at) FROM t
+		UNION ALL (
+			SELECT format('%s %s %s %s %L by %s (%s)', e.at, e.kind, e.action, e.label_id, l.name, e.actor_id, e.note) FROM t CROSS JOIN LATERAL (
+				SELECT 'event   ' kind, at, action, label_id, actor_id, id::text note FROM lt_events WHERE target_id = t.id
+				UNION ALL
+				SELECT 'sighting', at, action, label_id, actor_id, 'arrived ' || received_at FROM lt_sightings WHERE target_id = t.id) e
+			LEFT JOIN lt_labels l ON l.id = e.label_id AND l.repo_id = t.id >> 32
+			WHERE $2 IN ('', l.name) OR l.name IS NULL ORDER BY e.at, e.note LIMIT 150)`, d.Target, label), "\n")
+}
+
+// checkAcceptedAreStored holds the service to "202 means stored".
+func (s *sim) checkAcceptedAreStored() {
+	missing, accepted := map[string]bool{}, 0
+	for _, h := range s.hosts {
+		maps.Copy(missing, h.accepted)
+		accepted += len(h.accepted)
+	}
+	for _, id := range query(s.fleet, pgx.RowTo[string], `SELECT delivery_id FROM lt_sightings`) {
+		delete(missing, id)
+	}
+	if len(missing) > 0 || accepted == 0 {
+		s.Errorf("%d of %d accepted label webhooks are not stored: %.200s", len(missing), accepted, fmt.Sprint(missing))
+	}
+	s.say("%d label webhooks were answered 202, and %d are stored", accepted, accepted-len(missing))
+}
+
+type confirmedRow struct{ ID, Event, Actor int64 }
+
+func (s *sim) confirmedRows() []confirmedRow {
+	return query(s.fleet, pgx.RowToStructByPos[confirmedRow],
+		`SELECT id, event_id, coalesce(actor_github_id::bigint, 0) FROM label_events WHERE state = 'confirmed'`)
+}
+
+// checkNothingForgotten wants each row that was once confirmed under the same id, and
+// with an actor if it had one.
+func (s *sim) checkNothingForgotten(earlier []confirmedRow) {
+	now := map[int64]confirmedRow{}
+	for _, r := range s.confirmedRows() {
+		now[r.ID] = r
+	}
+	lost := slices.DeleteFunc(slices.Clone(earlier), func(r confirmedRow) bool {
+		return now[r.ID].Event == r.Event && (r.Actor == 0 || now[r.ID].Actor != 0)
+	})
+	if len(lost) > 0 {
+		s.Errorf("%d rows that were confirmed halfway are gone or have lost their actor, such as %+v, now %+v", len(lost), lost[0], now[lost[0].ID])
+	}
+	s.say("%d rows were confirmed halfway, and %d of them still stand", len(earlier), len(earlier)-len(lost))
+}
