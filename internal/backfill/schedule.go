@@ -54,10 +54,7 @@ func (s *Service) Serve(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("set up jobs: %w", err)
 	}
-	if err := s.Store.ShortenWaits(ctx, s.Interval); err != nil {
-		return fmt.Errorf("set up jobs: %w", err)
-	}
-	if err := client.Start(ctx); err != nil {
+	if err := s.start(ctx, client); err != nil {
 		return fmt.Errorf("start jobs: %w", err)
 	}
 	defer func() { <-client.Stopped() }() // ending ctx cancels the jobs; each resumes from its last step
@@ -77,6 +74,22 @@ func (s *Service) Serve(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// start outlasts an outage of the database, as the jobs do once they run.
+func (s *Service) start(ctx context.Context, client *river.Client[pgx.Tx]) error {
+	for {
+		err := s.Store.ShortenWaits(ctx, s.Interval)
+		if err == nil {
+			err = client.Start(ctx)
+		}
+		if err == nil || !store.Unavailable(err) {
+			return err
+		}
+		if err := sleep(ctx, tick); err != nil {
+			return err
+		}
+	}
 }
 
 func (s *Service) report(ctx context.Context, err error) {
