@@ -44,6 +44,9 @@ func (s *sim) judge(when string, presentToo bool) {
 	s.say("%s: %d targets, %d events on those that remain, %d rows, %d present labels; %d faults %v",
 		when, report.Targets, report.Events, report.Rows, report.PresentRows, total(faults), faults)
 	if presentToo {
+		if unnamed := query(s.fleet, pgx.RowTo[int64], `SELECT id FROM label_events WHERE actor_github_id IS NULL AND sighting_id IS NOT NULL`); len(unnamed) > 0 {
+			s.Errorf("%d rows have no actor although a webhook named one, such as row %d", len(unnamed), unnamed[0])
+		}
 		for _, reason := range slices.Sorted(maps.Keys(doubts.counts)) {
 			s.say("no evidence could settle: %d %s", doubts.counts[reason], reason)
 		}
