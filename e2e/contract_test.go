@@ -26,6 +26,7 @@ var contract = map[string]func(*rig){
 	"a renamed label and a lost hook":  renamedLabel,
 	"a deleted label keeps its rows":   deletedLabel,
 	"state and author from both paths": targetState,
+	"verify finds and mends":           verifyFindsAndMends,
 }
 
 func runContract(t *testing.T, p platform) {
@@ -244,9 +245,9 @@ func targetState(r *rig) {
 	byHook, byRead := r.open(forge.PR), r.open(forge.PR)
 	r.world.Merge(byHook, r.ann)
 	r.flush()
-	const sql = `SELECT author_login, status, merged_at IS NOT NULL FROM lt_targets ORDER BY number`
-	r.want("bob merged true", sql)
+	const sql = `SELECT author_id = $1, status, merged_at IS NOT NULL FROM lt_targets ORDER BY number`
+	r.want("true merged true", sql, r.bob.ID)
 	r.world.Close(byRead, r.ann)
 	r.backfill()
-	r.want("bob merged true; bob closed false", sql)
+	r.want("true merged true; true closed false", sql, r.bob.ID)
 }

@@ -76,6 +76,7 @@ func (a *app) root() *cobra.Command {
 		a.serveCommand(),
 		a.statusCommand(),
 		a.untrackCommand(),
+		a.verifyCommand(),
 		&cobra.Command{
 			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 			Run: func(*cobra.Command, []string) { fmt.Println("labeltrail", releaseVersion()) },

@@ -2,6 +2,8 @@
 -- database, where label_events and maintainers already stand.
 
 -- +goose Up
+CREATE TABLE lt_origin AS SELECT to_regclass('label_events') IS NOT NULL AS adopted;
+
 CREATE TABLE IF NOT EXISTS label_events (
     id              bigserial PRIMARY KEY,
     repo_full_name  varchar(255) NOT NULL,

@@ -52,15 +52,25 @@ func (s *Service) Source(repo timeline.Repo) (provider.Source, error) {
 // ErrNoCredentials is the kind of error for a repository that no source can read.
 var ErrNoCredentials = errors.New("no credentials")
 
-// wait returns how long a credential must rest before work of a priority. Less urgent
-// work stops earlier, which keeps points for confirming deliveries.
+// wait returns how long a credential must rest before work of a priority.
 func (s *Service) wait(ctx context.Context, account provider.Account, priority store.Priority) (time.Duration, error) {
 	budget, err := s.Store.Budget(ctx, account)
-	floor := s.Reserve + map[store.Priority]int{store.Requested: (100 - s.Reserve) / 10, store.Background: (100 - s.Reserve) / 2}[priority]
-	if budget.Limit > 0 && budget.Left*100 <= budget.Limit*floor {
+	if s.downToReserve(budget.Left, budget.Limit, priority) {
 		return max(budget.Wait, budget.ResetIn), err
 	}
 	return budget.Wait, err
+}
+
+// downToReserve stops less urgent work earlier, which keeps points for confirming deliveries.
+func (s *Service) downToReserve(left, limit int, priority store.Priority) bool {
+	floor := s.Reserve
+	switch priority {
+	case store.Requested:
+		floor += (100 - s.Reserve) / 10
+	case store.Background:
+		floor += (100 - s.Reserve) / 2
+	}
+	return limit > 0 && left*100 <= limit*floor
 }
 
 // permanent reports whether an error will stay until a person acts.

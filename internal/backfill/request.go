@@ -1,7 +1,6 @@
 package backfill
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -49,7 +48,7 @@ const resolveTimeout = 30 * time.Second
 func (s *Service) resolve(ctx context.Context, named timeline.Repo, req store.Request) (run store.Run, repo store.Repo, err error) {
 	ctx, cancel := context.WithTimeout(ctx, resolveTimeout)
 	defer cancel()
-	err = s.Use(ctx, named, func(reader provider.Reader) error {
+	err = s.use(ctx, named, s.Store.NoteUsage, func(reader provider.Reader) error {
 		found, err := s.catalogue(ctx, reader)
 		if err != nil {
 			return err
@@ -66,49 +65,14 @@ func (s *Service) resolve(ctx context.Context, named timeline.Repo, req store.Re
 	return run, repo, err
 }
 
-// Use calls fn with a reader for a repository, under its credential's lock. While the
-// credential must rest it returns a *provider.RateLimitError that says for how long.
-func (s *Service) Use(ctx context.Context, repo timeline.Repo, fn func(provider.Reader) error) error {
-	src, err := s.Source(repo)
-	if err != nil {
-		return err
-	}
-	repo.Host = src.Host()
-	use := func(installation int64, fn func() (provider.Usage, error)) error {
-		account := src.Account(installation)
-		_, err := s.Store.WithAccount(ctx, account, true, func() error {
-			if wait, err := s.wait(ctx, account, store.Requested); err != nil || wait > 0 {
-				return cmp.Or[error](err, &provider.RateLimitError{Wait: wait, Reason: "the credential must rest for " + wait.Round(time.Second).String()})
-			}
-			usage, err := fn()
-			return cmp.Or(s.Store.NoteUsage(ctx, account, usage, rateLimited(err)), err)
-		})
-		return err
-	}
-	if locator, ok := src.(provider.Locator); ok && repo.Installation == 0 {
-		err := use(0, func() (_ provider.Usage, err error) {
-			repo.Installation, err = locator.Locate(ctx, repo)
-			return provider.Usage{}, err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return use(repo.Installation, func() (provider.Usage, error) {
-		reader := src.Open(repo)
-		err := fn(reader)
-		return reader.Usage(), err
-	})
-}
-
 // Progress is told of a run after each step, and of any wait before the next.
 type Progress func(run store.Run, wait time.Duration)
 
 // maxFailures is how many passing failures in a row a waiting person sits through.
 const maxFailures = 7
 
-// Retry calls fn until it succeeds, waiting out rate limits and a few passing failures.
-func Retry(ctx context.Context, waiting func(time.Duration, error), fn func() error) error {
+// retry calls fn until it succeeds, waiting out rate limits and a few passing failures.
+func retry(ctx context.Context, waiting func(time.Duration, error), fn func() error) error {
 	for failures := 0; ; {
 		err := fn()
 		wait := time.Second / 4 << failures
@@ -145,7 +109,7 @@ func (s *Service) Backfill(ctx context.Context, ref timeline.Ref, req store.Requ
 		waiting := func(wait time.Duration, err error) {
 			progress(store.Run{Phase: store.Queued, Error: err.Error()}, wait)
 		}
-		err := Retry(ctx, waiting, func() (err error) {
+		err := retry(ctx, waiting, func() (err error) {
 			run, repo, err = s.Request(ctx, ref, req)
 			return err
 		})

@@ -131,10 +131,8 @@ func (st *step) readMarked(ctx context.Context, dueBy time.Time, run *store.Run)
 			limited = o.Err
 		case o.Err != nil:
 			failed, failure = append(failed, keys[i]), o.Err
-		case o.Snapshot != nil:
-			reads.Snapshots = append(reads.Snapshots, *o.Snapshot)
 		default:
-			reads.Absent = append(reads.Absent, store.Absence{TargetKey: keys[i], Gone: o.Gone})
+			reads.Add(keys[i], o)
 		}
 	}
 	if len(failed) > 0 {

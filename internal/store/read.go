@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"labeltrail/internal/provider"
 	"labeltrail/internal/timeline"
 )
 
@@ -28,6 +29,15 @@ type Reads struct {
 type Absence struct {
 	timeline.TargetKey
 	Gone timeline.Gone
+}
+
+// Add adds the outcome of a read that did not fail.
+func (r *Reads) Add(key timeline.TargetKey, o provider.Outcome) {
+	if o.Snapshot != nil {
+		r.Snapshots = append(r.Snapshots, *o.Snapshot)
+	} else {
+		r.Absent = append(r.Absent, Absence{key, o.Gone})
+	}
 }
 
 // ApplyReads merges reads into the store. If run is not nil, it gains the counts and is
@@ -74,34 +84,49 @@ func (m *merge) addReads(ctx context.Context, reads Reads, movedNodeIDs []string
 	if err != nil {
 		return err
 	}
-	var ids []targetID
-	var unknown []timeline.Label
-	for _, snap := range reads.Snapshots {
-		ids = append(ids, idOfTarget(repo.ID, snap.TargetKey))
-		// Present labels first: an event may carry a former name.
-		unknown = append(repo.unknown(snap.Labels), unknown...)
-		unknown = append(unknown, repo.unknown(column(snap.Events, func(e *timeline.Event) timeline.Label { return e.Label }))...)
-		if repo.misnames(snap.Labels) {
-			m.misnamed = []RepoID{repo.ID}
-		}
+	if slices.ContainsFunc(reads.Snapshots, func(s timeline.Snapshot) bool { return repo.misnames(s.Labels) }) {
+		m.misnamed = []RepoID{repo.ID}
 	}
-	if len(unknown) > 0 {
+	if unknown := reads.unknownLabels(repo); len(unknown) > 0 {
 		return again(func(ctx context.Context) error {
 			return m.store.changeNames(ctx, func(n *names) error { return n.addLabels(ctx, repo.ID, unknown, reads.BeganAt) })
 		})
 	}
-	for _, a := range reads.Absent {
-		ids = append(ids, idOfTarget(repo.ID, a.TargetKey))
-	}
+	ids := reads.targetIDs()
 	if len(ids) == 0 {
 		return nil
 	}
 	if err := m.lockTargets(ctx, ids); err != nil {
 		return err
 	}
+	m.takeIn(reads, movedNodeIDs)
+	return nil
+}
+
+func (r Reads) targetIDs() []targetID {
+	return append(
+		column(r.Snapshots, func(s *timeline.Snapshot) targetID { return idOfTarget(r.Repo, s.TargetKey) }),
+		column(r.Absent, func(a *Absence) targetID { return idOfTarget(r.Repo, a.TargetKey) })...)
+}
+
+// unknownLabels returns the labels that are not stored, the present ones first, since an
+// event may carry a former name.
+func (r Reads) unknownLabels(repo *repoState) []timeline.Label {
+	var present, past []timeline.Label
+	for _, snap := range r.Snapshots {
+		present = append(present, repo.unknown(snap.Labels)...)
+		for _, e := range snap.Events {
+			past = append(past, repo.unknown([]timeline.Label{e.Label})...)
+		}
+	}
+	return append(present, past...)
+}
+
+// takeIn adds reads to the evidence of the loaded targets.
+func (m *merge) takeIn(reads Reads, movedNodeIDs []string) {
 	for i := range reads.Snapshots {
 		snap := &reads.Snapshots[i]
-		t := m.targets[idOfTarget(repo.ID, snap.TargetKey)]
+		t := m.targets[idOfTarget(reads.Repo, snap.TargetKey)]
 		isLast := reads.BeganAt.After(t.read.BeganAt)
 		m.addEvents(t, snap.Events, isLast, movedNodeIDs)
 		if isLast {
@@ -109,9 +134,8 @@ func (m *merge) addReads(ctx context.Context, reads Reads, movedNodeIDs []string
 		}
 	}
 	for _, a := range reads.Absent {
-		m.addAbsence(m.targets[idOfTarget(repo.ID, a.TargetKey)], a.Gone, reads.BeganAt)
+		m.addAbsence(m.targets[idOfTarget(reads.Repo, a.TargetKey)], a.Gone, reads.BeganAt)
 	}
-	return nil
 }
 
 // addEvents adds a timeline's events to those stored, of which none is ever dropped.

@@ -125,8 +125,7 @@ func (s *Store) FailTargets(ctx context.Context, repo RepoID, keys []timeline.Ta
 			UPDATE lt_targets SET read_failures = read_failures + 1, read_due_at = CASE WHEN read_failures < 2 THEN read_due_at
 				ELSE now() + make_interval(secs => 2 ^ least(read_failures + 1, 10)) END
 			WHERE id IN (SELECT id FROM lt_targets WHERE id = ANY($1) ORDER BY id FOR UPDATE) RETURNING read_failures)
-		SELECT count(*) FROM failed WHERE read_failures > 2`,
-		column(keys, func(k *timeline.TargetKey) targetID { return idOfTarget(repo, *k) }))
+		SELECT count(*) FROM failed WHERE read_failures > 2`, idsOfTargets(repo, keys))
 }
 
 // Pace is how gently a repository is being read.

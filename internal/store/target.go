@@ -25,6 +25,10 @@ func idOfTarget(repo RepoID, key timeline.TargetKey) targetID {
 	return id
 }
 
+func idsOfTargets(repo RepoID, keys []timeline.TargetKey) []targetID {
+	return column(keys, func(k *timeline.TargetKey) targetID { return idOfTarget(repo, *k) })
+}
+
 func repoOfTarget(id targetID) RepoID { return RepoID(id >> 32) }
 
 func keyOfTarget(id targetID) timeline.TargetKey {

@@ -1,0 +1,253 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"labeltrail/internal/fake/fakegithub"
+	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/testrig"
+)
+
+// fill opens so many targets with a label each, half of them pull requests, an hour ago.
+func (r *rig) fill(n int) (targets []*forge.Target) {
+	for i := range n {
+		targets = append(targets, r.world.Open(r.repo, []forge.TargetType{forge.Issue, forge.PR}[i%2], r.bob, "A title", r.bug))
+		r.pass(time.Second)
+	}
+	r.courier.Take()
+	r.pass(time.Hour)
+	return targets
+}
+
+// deepen gives a target more events, and more labels, than one page holds.
+func (r *rig) deepen(t *forge.Target) {
+	for i := range 130 {
+		label := r.world.NewLabel(r.repo, fmt.Sprintf("l%d-%d", t.Number, i), r.ann)
+		r.world.AddLabel(t, label, r.ann)
+		r.world.RemoveLabel(t, label, r.bob)
+		r.world.AddLabel(t, label, r.bob)
+	}
+	r.courier.Take()
+	r.pass(time.Hour)
+}
+
+func TestQueriesFitGitHubsSchema(t *testing.T) {
+	schema, err := os.ReadFile(testrig.Reference(t, "github", "schema.graphql"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Parallel()
+	r := newHubRig(t, fakegithub.Options{Schema: string(schema)})
+	targets := r.seed().fill(4)
+	r.deepen(targets[0])
+	r.backfill()
+	r.deepen(targets[1])
+	r.world.AddLabel(targets[2], r.docs, r.ann)
+	r.hub.SetBehaviour(fakegithub.Behaviour{HeavyPage: 1})
+	r.backfill("--days", "30")
+	r.hub.FailNext(fakegithub.NoFault, fakegithub.Timeout502)
+	r.query(`UPDATE lt_syncs SET page_size = 1`) // and then 0, which only names the targets
+	r.backfill("--full")
+	r.wantTruth()
+	if s, queries := r.hub.Stats(), r.hub.Queries(); s.Invalid > 0 || len(queries) < 7 {
+		t.Errorf("%d of these were refused, or some kind was not sent:\n%s", s.Invalid, strings.Join(queries, "\n"))
+	}
+}
+
+func TestBackfillFollowsNestedPages(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	for _, target := range r.fill(2) {
+		r.deepen(target)
+	}
+	r.world.AddLabel(r.open(forge.PR), r.docs, r.ann, forge.NullActor, forge.RecordedTwice)
+	r.pass(time.Hour)
+	if out := r.run("backfill", " https://github.com/ACME/Widgets/pulls "); !strings.Contains(out, "784 new, 0 confirmed, 0 unchanged") || !strings.Contains(out, "points spent") {
+		t.Errorf("the summary is %s", out)
+	}
+	r.wantTruth()
+	r.want("263", `SELECT count(*) FROM present_labels`)
+}
+
+func TestBackfillCost(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	r.fill(2960)
+	if c, charged := r.backfill(), r.hub.Stats().Points; c.Points != charged || c.Targets != 2960 || charged > 2+2960/74 {
+		t.Errorf("a full read reports %+v and was charged %d points, want 74 targets a point", c, charged)
+	}
+	r.world.Clock.UseRealTime()
+	for _, want := range []int{2, 3} {
+		before := r.hub.Stats().Points
+		if c := r.backfill(); c.Targets != 0 || r.hub.Stats().Points-before != want {
+			t.Errorf("a run with nothing new reports %+v, want %d points", c, want)
+		}
+		for i := range 100 {
+			r.world.NewLabel(r.repo, fmt.Sprint(want, "-", i), r.ann)
+		}
+	}
+}
+
+func TestBackfillNamesWhatIsWrong(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{DenyCollaborators: true})
+	r.fill(1)
+	for _, c := range []struct {
+		env, repo string
+		code      int
+		says      string
+	}{
+		{"GITHUB_TOKEN=ghp_wrong", "acme/widgets", 1, "check GITHUB_TOKEN"},
+		{"GITHUB_TOKEN=", "acme/widgets", 1, "set GITHUB_TOKEN"},
+		{"X=", "acme/nothing", 1, "has no repository acme/nothing"},
+		{"X=", "widgets", 2, "owner/name"},
+		{"ALLOWED_OWNERS=others", "acme/widgets", 2, "ALLOWED_OWNERS"},
+	} {
+		_, stderr, code := testrig.Run(t, slices.Concat(r.env, r.credentials, []string{c.env}), "backfill", c.repo)
+		if code != c.code || !strings.Contains(stderr, c.says) || strings.Contains(stderr, "ghp_") {
+			t.Errorf("%s backfill %s: exit %d, %s", c.env, c.repo, code, stderr)
+		}
+	}
+	r.want("0", `SELECT count(*) FROM lt_repos`)
+	if _, stderr, code := r.try("backfill", "acme/widgets"); code != 0 || !strings.Contains(stderr, "warning: acme/widgets: maintainers") {
+		t.Errorf("with collaborators denied: exit %d, %s", code, stderr)
+	}
+	r.wantTruth()
+}
+
+func TestMaintainersFollowTheProvider(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	const sql = `SELECT repo_full_name, login, association FROM maintainers ORDER BY 1, 2`
+	r.world.SetCollaborators(r.repo, r.bob)
+	r.world.NewRepo(r.bob, "Own")
+	for _, denied := range []bool{false, true} {
+		r.hub.SetBehaviour(fakegithub.Behaviour{DenyMembers: denied})
+		r.backfill()
+		r.want("acme/widgets ann MEMBER; acme/widgets bob COLLABORATOR; bob/own bob OWNER", sql)
+	}
+	r.world.SetCollaborators(r.repo)
+	r.backfill()
+	r.want("acme/widgets ann MEMBER; bob/own bob OWNER", sql)
+}
+
+// TestEveryFaultOnEveryKindOfRequest fails a walk, a listing of changes and a read by number.
+func TestEveryFaultOnEveryKindOfRequest(t *testing.T) {
+	t.Parallel()
+	for _, fault := range fakegithub.AllFaults() {
+		if fault == fakegithub.SecondaryBlind {
+			continue // a minute's wait; see TestWaitsHoldNoWorker
+		}
+		t.Run(string(fault), func(t *testing.T) {
+			r := seeded(t, fakegithub.Behaviour{})
+			targets := r.fill(6)
+			r.hub.FailNext(fault, fakegithub.NoFault, fault)
+			r.backfill()
+			r.wantTruth()
+			r.world.AddLabel(targets[1], r.docs, r.ann)
+			r.world.RemoveLabel(targets[2], r.bug, r.ann)
+			r.pass(time.Hour)
+			r.hub.FailNext(fakegithub.NoFault, fault, fakegithub.NoFault, fault)
+			r.backfill()
+			r.wantTruth()
+			if s := r.hub.Stats(); s.Early > 0 || s.Faults[fault] < 2 {
+				t.Errorf("stats %+v: want the fault met, and no request too early", s)
+			}
+		})
+	}
+}
+
+func TestPagesShrinkAndGrowBack(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{HeavyPage: 10})
+	r.fill(900)
+	var sizes []int
+	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
+		var size int
+		if _, err := fmt.Sscan(fmt.Sprint(req.Variables["size"]), &size); err == nil {
+			if sizes = append(sizes, size); len(sizes) == 8 {
+				r.hub.SetBehaviour(fakegithub.Behaviour{})
+			}
+		}
+		return fakegithub.NoFault
+	})
+	r.backfill()
+	r.hub.Before(nil)
+	r.wantTruth()
+	if slices.Min(sizes) > 10 || sizes[len(sizes)-1] != 74 {
+		t.Errorf("the pages were %v", sizes)
+	}
+}
+
+func TestTargetEditedDuringAWalkIsNotMissed(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	targets := r.fill(500)
+	r.backfill()
+	for _, target := range targets {
+		r.world.AddLabel(target, r.docs, r.ann)
+		r.pass(time.Second)
+	}
+	// Each is on a page yet to come, and jumps to the head of the list.
+	var edits atomic.Int32
+	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
+		if req.Variables["pullsAfter"] != nil {
+			r.pass(time.Second)
+			r.world.RemoveLabel(targets[edits.Add(1)], r.bug, r.ann)
+		}
+		return fakegithub.NoFault
+	})
+	r.backfill()
+	r.wantTruth()
+	if edits.Load() < 2 {
+		t.Errorf("only %d targets were edited", edits.Load())
+	}
+}
+
+func TestDaysLimitsAReadByUpdateTime(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	targets := r.fill(6)
+	r.world.Clock.UseRealTime()
+	r.world.AddLabel(targets[0], r.docs, r.ann) // the oldest, by creation
+	if c := r.backfill("--days", "1"); c.Targets != 1 || c.New != 2 {
+		t.Errorf("one day's read counts %+v", c)
+	}
+	r.backfill() // what that left out is still to be read
+	r.wantTruth()
+}
+
+func TestBackfillStoppedAfterEachPage(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	r.deepen(r.fill(320)[7])
+	r.backfill()
+	requests, points := r.hub.Stats().Requests, r.hub.Stats().Points
+	const everything = `SELECT md5(string_agg(concat_ws(' ', target_type, target_number, label_name, action, actor_github_id, "timestamp", seq, state, github_node_id), ','
+		ORDER BY github_node_id)), (SELECT count(*) FROM present_labels), (SELECT count(*) FROM maintainers), (SELECT watermark IS NOT NULL FROM lt_syncs) FROM label_events`
+	whole := r.query(everything)
+	for stop := 1; stop <= requests; stop++ {
+		r.query(`TRUNCATE label_events, maintainers, lt_events, lt_targets, lt_label_states, lt_labels, lt_repos CASCADE`)
+		before := r.hub.Stats()
+		pid, stopped := make(chan int, 1), make(chan struct{})
+		r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
+			if req.N == before.Requests+stop {
+				_ = syscall.Kill(<-pid, []syscall.Signal{syscall.SIGKILL, syscall.SIGINT}[stop%2])
+				<-stopped
+			}
+			return fakegithub.NoFault
+		})
+		p := testrig.Start(t, slices.Concat(r.env, r.credentials), "backfill", "acme/widgets")
+		pid <- p.Pid
+		code := p.Wait()
+		close(stopped)
+		if code == 0 {
+			t.Fatalf("it was not stopped at request %d", stop)
+		}
+		r.backfill()
+		r.want(whole, everything)
+		// At most the step that was cut is repeated, and then what changed meanwhile is listed.
+		if spent := r.hub.Stats().Points - before.Points; spent > points+9 {
+			t.Errorf("stopped at request %d, it spent %d points against %d", stop, spent, points)
+		}
+	}
+}

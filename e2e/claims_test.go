@@ -1,0 +1,301 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"labeltrail/internal/fake/fakegithub"
+	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/testrig"
+)
+
+// installDelivery installs the App on so many repositories. Its handler takes several transactions.
+func installDelivery(id string, repos int) forge.Delivery {
+	list := make([]string, repos)
+	for i := range list {
+		list[i] = fmt.Sprintf(`{"id":%d,"full_name":"acme/r%[1]d"}`, i+1)
+	}
+	return signed("installation", id, fmt.Appendf(nil,
+		`{"action":"created","installation":{"id":9,"account":{"login":"acme"}},"repositories":[%s]}`, strings.Join(list, ",")))
+}
+
+// renameDelivery renames labelDelivery's label.
+func renameDelivery(id string) forge.Delivery {
+	return signed("label", id, []byte(`{"action":"edited","label":{"id":9007199254740993,"name":"bounty"},"changes":{"name":{"from":"bug"}},
+		"repository":{"id":5000000000,"full_name":"Acme/Gadgets"},"sender":{"id":7,"login":"bob"}}`))
+}
+
+// handlerKinds has a delivery for each way of claiming, and a query that gives "1" after exactly one effect.
+var handlerKinds = map[string]struct {
+	delivery forge.Delivery
+	effect   string
+}{
+	"label action": {labelDelivery("the-id", 1), `SELECT count(*) * (SELECT count(*) FROM lt_sightings) FROM label_events`},
+	"label rename": {renameDelivery("the-id"), `SELECT count(*) FROM label_changes`},
+	"installation": {installDelivery("the-id", 450), `SELECT count(*) / 450.0::float FROM lt_repos JOIN lt_syncs ON repo_id = id WHERE tracking = 'tracked'`},
+}
+
+const claimSQL = `SELECT status, expires_at IS NULL FROM processed_events WHERE event_id = 'the-id'`
+
+func TestSimultaneousCopiesTakeEffectOnce(t *testing.T) {
+	t.Parallel()
+	for kind, c := range handlerKinds {
+		for _, takeover := range []bool{false, true} {
+			t.Run(fmt.Sprintf("%s, takeover %t", kind, takeover), func(t *testing.T) {
+				r := seeded(t, fakegithub.Behaviour{})
+				gate := "VALKEY_URL=" + testrig.Valkey(t).URL()
+				replicas := []*testrig.Process{r.serve(gate), r.serve(gate)}
+				if takeover {
+					r.query(`INSERT INTO processed_events (event_id, platform, status, expires_at) VALUES ('the-id', 'github', 'pending', now() + interval '1 hour')`)
+					r.expect(r.post(r.server, c.delivery), 409, "CLAIM_TTL")
+					r.want("0", c.effect)
+					r.query(`UPDATE processed_events SET expires_at = now()`)
+				}
+				var wg sync.WaitGroup
+				var accepted atomic.Int32
+				start := make(chan struct{})
+				for i := range 64 {
+					wg.Go(func() {
+						<-start
+						switch resp := r.post(replicas[i%2], c.delivery); {
+						case resp.Status == 202 && resp.Body == `{"accepted":true}`:
+							accepted.Add(1)
+						case resp.Status == 409 && kind == "installation":
+						default:
+							r.expect(resp, 202, `{"accepted":false}`)
+						}
+					})
+				}
+				close(start)
+				wg.Wait()
+				if accepted.Load() != 1 {
+					t.Errorf("%d copies were accepted", accepted.Load())
+				}
+				r.want("1", c.effect)
+				r.want("done true", claimSQL)
+			})
+		}
+	}
+}
+
+// TestKillAtEachStep kills the server as it sends each of a handler's statements, and again
+// just after the database has carried that one out.
+func TestKillAtEachStep(t *testing.T) {
+	t.Parallel()
+	const claim, commit = "INSERT INTO processed_events", "commit"
+	steps := map[string][][]string{
+		"label action": {
+			{claim}, {"INSERT INTO lt_repos"}, {"INSERT INTO lt_repos", commit}, {"INSERT INTO lt_targets"},
+			{"INSERT INTO label_events"}, {"INSERT INTO label_events", "the-id"}, // its arguments go with the commit
+		},
+		"installation": {
+			{claim}, {claim, commit}, {"INSERT INTO lt_repos"}, {"INSERT INTO lt_repos", commit}, {"acme/r300"},
+			{"status = 'done', expires_at"}, {"status = 'done', expires_at", "the-id"},
+		},
+	}
+	for kind, c := range handlerKinds {
+		for _, gated := range []bool{false, true} {
+			if steps[kind] == nil {
+				continue
+			}
+			t.Run(fmt.Sprintf("%s, Valkey %t", kind, gated), func(t *testing.T) {
+				r := seeded(t, fakegithub.Behaviour{})
+				env, flush := []string{"CLAIM_TTL=1h"}, func() {}
+				if gated {
+					valkey := testrig.Valkey(t)
+					env, flush = append(env, "VALKEY_URL="+valkey.URL()), valkey.Flush
+				}
+				survivor := r.serveGated(env...)
+				outcomes := map[string]int{}
+				for _, patterns := range steps[kind] {
+					for _, verdict := range []testrig.Verdict{testrig.Drop, testrig.DropReply} {
+						r.query(`TRUNCATE processed_events, label_events, lt_sightings, lt_targets, lt_label_states, lt_labels, lt_repos CASCADE`)
+						flush()
+						r.killAt(patterns, verdict, c.delivery, env)
+						r.query(`UPDATE processed_events SET expires_at = now() WHERE status = 'pending'`) // CLAIM_TTL passes
+						resp := r.post(survivor, c.delivery)
+						r.expect(resp, 202, "accepted")
+						outcomes[resp.Body]++
+						r.want("1", c.effect)
+						r.want("done true", claimSQL)
+					}
+				}
+				if len(outcomes) != 2 {
+					t.Errorf("redeliveries got %v: the kills did not fall on both sides of the commit", outcomes)
+				}
+			})
+		}
+	}
+}
+
+// killAt sends a delivery to a new server, which dies once it has sent the patterns in turn.
+func (r hubRig) killAt(patterns []string, verdict testrig.Verdict, d forge.Delivery, env []string) {
+	proxy := testrig.Proxy(r.T, r.dbURL)
+	victim := r.serveGated(append(env, "DATABASE_URL="+proxy.URL())...)
+	var trap func(patterns []string)
+	dead := make(chan (<-chan struct{}), 1)
+	trap = func(patterns []string) {
+		sprung := proxy.OnSend(patterns[0], func() testrig.Verdict {
+			if len(patterns) > 1 {
+				trap(patterns[1:])
+				return testrig.Forward
+			}
+			victim.Kill()
+			return verdict
+		})
+		if len(patterns) == 1 {
+			dead <- sprung
+		}
+	}
+	trap(patterns)
+	if resp := r.post(victim, d); resp.Status != 0 {
+		r.Fatalf("the server outlived %q, and answered %d", patterns, resp.Status)
+	}
+	<-<-dead
+}
+
+func TestSlowHolderCannotTouchATakenClaim(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	proxy := testrig.Proxy(t, r.dbURL)
+	slow := r.serve("DATABASE_URL="+proxy.URL(), "CLAIM_TTL=1h")
+	// Another takes over just as the slow one is about to complete, and is still at work.
+	proxy.OnSend("status = 'done', expires_at", func() testrig.Verdict {
+		r.query(`UPDATE processed_events SET holder = gen_random_uuid()`)
+		return testrig.Forward
+	})
+	r.expect(r.post(slow, installDelivery("the-id", 3)), 503, "redeliver")
+	r.want("pending false", claimSQL)
+
+	// The other finishes first, and the slow one's release leaves that alone.
+	r.query(`DELETE FROM processed_events`)
+	proxy.OnSend("acme/r2", func() testrig.Verdict {
+		proxy.OnSend("DELETE FROM processed_events WHERE event_id", func() testrig.Verdict {
+			r.query(`UPDATE processed_events SET status = 'done', expires_at = NULL`)
+			return testrig.Forward
+		})
+		return testrig.Drop
+	})
+	slow = r.serve("DATABASE_URL=" + proxy.URL())
+	r.expect(r.post(slow, installDelivery("the-id", 3)), 503, "redeliver")
+	r.want("done true", claimSQL)
+}
+
+func TestFailedHandlerReleasesItsClaim(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	proxy := testrig.Proxy(t, r.dbURL)
+	r.serve("DATABASE_URL="+proxy.URL(), "CLAIM_TTL=1h")
+	proxy.OnSend("acme/r300", func() testrig.Verdict { return testrig.Drop })
+	c := handlerKinds["installation"]
+	r.expect(r.post(r.server, c.delivery), 503, "redeliver")
+	r.want("", claimSQL)
+	r.expect(r.post(r.server, c.delivery), 202, "true")
+	r.want("1", c.effect)
+}
+
+func TestSweepRemovesOnlyExpiredPendingClaims(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	r.run("migrate")
+	r.query(`INSERT INTO processed_events (event_id, platform, status, expires_at) VALUES
+		('done', 'github', DEFAULT, now() - interval '1 year'), ('expired', 'github', 'pending', now()), ('live', 'github', 'pending', now() + interval '1 hour')`)
+	r.serve()
+	r.await("done; live", `SELECT event_id FROM processed_events ORDER BY 1`)
+	r.expect(r.post(r.server, labelDelivery("done", 1)), 202, "false")
+}
+
+func TestOneBadDeliveryDoesNotFailItsNeighbours(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	r.serve()
+	r.query(`ALTER TABLE label_events ADD CHECK (target_number % 10 <> 3)`)
+	var wg sync.WaitGroup
+	for n := 1; n <= 60; n++ {
+		wg.Go(func() {
+			want := map[bool]int{true: 500, false: 202}[n%10 == 3]
+			r.expect(r.post(r.server, labelDelivery(fmt.Sprint(n), n)), want, "")
+		})
+	}
+	wg.Wait()
+	r.want("54 54", `SELECT (`+countSQL+`), (`+claimsSQL+`)`)
+}
+
+func TestInstallationsTrackAndRelease(t *testing.T) {
+	t.Parallel()
+	r := newHubRig(t, fakegithub.Options{AppID: 7})
+	r.seed().serve()
+	repos := []*forge.Repo{r.repo}
+	for i := range 2500 {
+		repos = append(repos, r.world.NewRepo(r.owner, fmt.Sprint("r", i)))
+	}
+	const sql = `SELECT tracking, count(*) FROM lt_repos GROUP BY 1 ORDER BY 1`
+	id := r.hub.Install(r.owner, repos[:2000]...)
+	r.world.AddLabel(r.open(forge.PR), r.bug, r.ann)
+	r.hub.AddRepos(id, repos[2000:]...)
+	r.flush()
+	r.want("tracked 2501", sql)
+	r.hub.RemoveRepos(id, repos[:300]...)
+	r.flush()
+	r.want("released 300; tracked 2201", sql)
+	r.hub.Uninstall(id)
+	r.flush()
+	r.want("released 2501", sql)
+	r.want("labeled bug ann provisional", rowsSQL)
+}
+
+func TestAcceptedDeliveriesSurviveChaos(t *testing.T) {
+	t.Parallel()
+	cluster, valkey := testrig.Cluster(t), testrig.Valkey(t)
+	r := newHubRigOn(t, fakegithub.Options{}, cluster.URL())
+	gate := "VALKEY_URL=" + valkey.URL()
+	var server atomic.Pointer[testrig.Process]
+	server.Store(r.serve(gate))
+
+	// Each number is sent twice, with its own target. Nothing is retried until the end.
+	var mu sync.Mutex
+	accepted := map[int]bool{}
+	var sent, answered atomic.Int64
+	var stop atomic.Bool
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	defer stop.Store(true)
+	for range 8 {
+		wg.Go(func() {
+			for !stop.Load() {
+				n := int(sent.Add(1)+1) / 2
+				if r.post(server.Load(), labelDelivery(fmt.Sprint(n), n)).Status != 202 {
+					time.Sleep(20 * time.Millisecond)
+					continue
+				}
+				answered.Add(1)
+				mu.Lock()
+				accepted[n] = true
+				mu.Unlock()
+			}
+		})
+	}
+	restart := func() { server.Load().Kill(); server.Store(r.serve(gate)) }
+	crash := func() { cluster.Crash(); cluster.Start() }
+	for _, fault := range []func(){func() {}, restart, valkey.Freeze, crash, valkey.Thaw, restart, valkey.Flush, cluster.Restart, valkey.Stop, crash} {
+		fault()
+		from := answered.Load()
+		testrig.Eventually(t, patience, "deliveries to be accepted again", func() bool { return answered.Load() > from+100 })
+	}
+	stop.Store(true)
+	wg.Wait()
+
+	r.db.Reset()
+	var numbers []int
+	for n := range accepted {
+		numbers = append(numbers, n)
+	}
+	r.want("0", `SELECT count(*) FROM unnest($1::integer[]) n WHERE n NOT IN (SELECT target_number FROM label_events)`, numbers)
+	total := int(sent.Load()+1) / 2
+	for n := 1; n <= total; n++ {
+		if !accepted[n] {
+			r.deliver(labelDelivery(fmt.Sprint(n), n))
+		}
+	}
+	r.want(fmt.Sprint(total, total), `SELECT count(*), count(DISTINCT target_number) FROM label_events`)
+}

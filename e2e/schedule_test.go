@@ -1,0 +1,302 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"labeltrail/internal/fake/fakegithub"
+	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/store"
+	"labeltrail/internal/testrig"
+)
+
+// request asks for a read, and returns its job's id.
+func (r *rig) request(route, body string) int64 {
+	r.Helper()
+	resp := r.call(http.MethodPost, "/api/v1/admin/"+route, body)
+	var reply struct{ JobID int64 }
+	if json.Unmarshal([]byte(resp.Body), &reply) != nil || resp.Status != http.StatusCreated {
+		r.Fatalf("%s: %d %s", route, resp.Status, resp.Body)
+	}
+	return reply.JobID
+}
+
+func (r *rig) awaitJob(id int64) (run store.Run) {
+	r.Helper()
+	testrig.Eventually(r.T, patience, "the job to end", func() bool {
+		run = fetch[store.Run](r, fmt.Sprint("/api/v1/admin/jobs/", id))
+		return run.Finished()
+	})
+	return run
+}
+
+func TestTwoReplicasConvergeByThemselves(t *testing.T) {
+	t.Parallel()
+	r := newHubRig(t, fakegithub.Options{Points: -1, Behaviour: fakegithub.Behaviour{HeavyPage: 40}})
+	driver := forge.NewDriver(r.world, forge.DriverOptions{Seed: 4, Repos: 50, Targets: 200})
+	env := append(r.credentials, "BACKFILL_INTERVAL=3s")
+	survivor, victim := r.serve(env...), r.serve(env...)
+	r.courier.SetURLs(survivor.URL+r.hookPath, victim.URL+r.hookPath)
+	r.courier.SetPolicy(forge.Policy{Seed: 4, Lose: .2, Repeat: .05, Shuffle: true, Workers: 4})
+	r.server = survivor
+	for _, repo := range driver.Repos {
+		r.request("repos/register", fmt.Sprintf(`{"repoFullName":%q}`, repo.FullName()))
+	}
+
+	// Every seventh request meets the next fault in turn, until each has been met.
+	faults := fakegithub.AllFaults()
+	var met atomic.Int32
+	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
+		if n := int(met.Load()); req.GraphQL && req.N%7 == 0 && n < len(faults) {
+			if met.Add(1); faults[n] != fakegithub.SecondaryBlind {
+				return faults[n]
+			}
+		}
+		return fakegithub.NoFault
+	})
+	for round := 0; round < 30 || int(met.Load()) < len(faults); round++ {
+		driver.Steps(15)
+		_ = r.courier.Send(t.Context()) // half of them go to a dead replica
+		time.Sleep(250 * time.Millisecond)
+		if round == 20 {
+			if s := r.hub.Stats(); s.PeakInFlight != 1 || s.Early > 0 {
+				t.Errorf("stats %+v: want one request at a time, and none too early", s)
+			}
+			victim.Kill()
+		}
+	}
+	r.pass(time.Hour)
+	r.awaitTruth()
+}
+
+func TestDeadReplicasWorkIsTakenOver(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	r.fill(400)
+	victim, killed := r.serve(r.credentials...), make(chan struct{})
+	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
+		if req.N == 4 {
+			victim.Kill()
+			close(killed)
+		}
+		return fakegithub.NoFault
+	})
+	job := r.request("backfill", `{"repoFullName":"acme/widgets"}`)
+	<-killed
+	r.serve(r.credentials...)
+	if run := r.awaitJob(job); run.Phase != store.Done || run.Counts.New != 400 || r.hub.Stats().Points > 9 {
+		t.Errorf("the job ended as %+v after %d points, want it resumed", run, r.hub.Stats().Points)
+	}
+	r.wantTruth()
+}
+
+func TestLaggingAPIIsAskedAgain(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{Lag: 5 * time.Second})
+	pull := r.open(forge.PR)
+	r.world.Clock.UseRealTime()
+	r.serve(r.credentials...)
+	r.awaitJob(r.request("backfill", `{"repoFullName":"acme/widgets"}`))
+	r.world.AddLabel(pull, r.bug, r.ann)
+	r.flush()
+	r.await("labeled bug ann confirmed", rowsSQL)
+	r.want("1", `SELECT count(*) FROM lt_runs`)
+}
+
+func TestWebhookDuringAReadIsNotForgotten(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	pull := r.open(forge.PR)
+	r.backfill()
+	proxy := testrig.Proxy(t, r.dbURL)
+	other := r.serve()
+	r.world.AddLabel(pull, r.bug, r.ann)
+	r.flush()
+	// The read has its reply, and is about to store it.
+	var once sync.Once
+	r.hub.Before(func(fakegithub.Request) fakegithub.Fault {
+		once.Do(func() {
+			proxy.OnSend("pg_advisory_xact_lock_shared", func() testrig.Verdict {
+				r.world.AddLabel(pull, r.docs, r.bob)
+				r.expect(r.post(other, r.courier.Take()[0]), 202, "true")
+				return testrig.Forward
+			})
+		})
+		return fakegithub.NoFault
+	})
+	r.serve(append(r.credentials, "DATABASE_URL="+proxy.URL())...)
+	r.await("labeled bug ann confirmed; labeled docs bob confirmed", rowsSQL)
+	r.want("1", `SELECT count(*) FROM lt_runs`)
+}
+
+func TestRollingFullReadCatchesWhatMovesNoUpdateTime(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	targets := r.fill(3)
+	r.backfill()
+	r.world.DropLabel(targets[0], r.bug)
+	r.world.Delete(targets[2], r.ann)
+	r.backfill()
+	r.want("3", `SELECT count(*) FROM present_labels`)
+	r.serve(append(r.credentials, "BACKFILL_INTERVAL=1s", "FULL_READ_INTERVAL=2s")...)
+	r.awaitTruth()
+}
+
+func TestAppRenewsTokensAndRecoversDeliveries(t *testing.T) {
+	t.Parallel()
+	r := newHubRig(t, fakegithub.Options{AppID: 7})
+	r.seed().fill(200)
+	r.world.Clock.UseRealTime()
+	theirs := r.world.NewRepo(r.bob, "own")
+	r.world.Open(theirs, forge.Issue, r.bob, "A title", r.world.NewLabel(theirs, "bug", r.bob))
+	var mu sync.Mutex
+	readers, asked := map[string]bool{}, map[string]int{}
+	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
+		mu.Lock()
+		defer mu.Unlock()
+		if req.GraphQL {
+			readers[req.Credential] = true
+			r.hub.ExpireTokens()
+		} else if strings.HasSuffix(req.Path, "/attempts") {
+			asked[req.Path]++
+		}
+		return fakegithub.NoFault
+	})
+	r.serve(append(r.credentials, "BACKFILL_INTERVAL=200ms", "ALLOWED_OWNERS=acme,bob")...)
+	r.hub.Install(r.owner)
+	r.hub.Install(r.bob)
+	r.flush()
+	r.awaitTruth()
+
+	// One delivery is lost, and another is refused every time.
+	r.hub.Install(r.ann)
+	r.courier.SetPolicy(forge.Policy{Lose: 1})
+	r.world.RenameLabel(r.bug, "bounty", r.bob)
+	r.courier.SetPolicy(forge.Policy{})
+	testrig.Eventually(t, patience, "the rename's actor, and three tries at the other", func() bool {
+		_ = r.courier.Send(t.Context())
+		return r.query(`SELECT old_name, new_name, actor_login FROM label_changes`) == "bug bounty bob" &&
+			r.query(`SELECT max(asked) FROM lt_redeliveries`) == "3"
+	})
+	r.query(`UPDATE lt_redeliveries SET not_before = now()`)
+	for range 2 {
+		r.await("true", `SELECT max(scanned_at) > $1::text::timestamptz FROM lt_accounts`, r.query(`SELECT now()::text`))
+	}
+	r.want("3", `SELECT max(asked) FROM lt_redeliveries`)
+	mu.Lock()
+	defer mu.Unlock()
+	if len(readers) != 2 || len(asked) < 2 {
+		t.Errorf("read as %v, and asked for %v", readers, asked)
+	}
+}
+
+// TestWaitsHoldNoWorker has more credentials told to wait than there are workers.
+func TestWaitsHoldNoWorker(t *testing.T) {
+	t.Parallel()
+	r := newHubRig(t, fakegithub.Options{AppID: 7})
+	r.seed().fill(2)
+	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
+		if req.GraphQL && req.Variables["owner"] != "acme" {
+			return fakegithub.SecondaryBlind
+		}
+		return fakegithub.NoFault
+	})
+	r.serve(r.credentials...)
+	for i := range 6 {
+		owner := r.world.NewAccount(fmt.Sprint("limited", i), forge.Org)
+		r.world.NewRepo(owner, "repo")
+		r.hub.Install(owner)
+	}
+	r.flush()
+	r.await("6", `SELECT count(*) FROM lt_accounts WHERE not_before > now() + interval '30 seconds'`)
+	r.hub.Install(r.owner)
+	r.flush()
+	r.awaitTruth()
+	if s := r.hub.Stats(); s.Faults[fakegithub.SecondaryBlind] != 6 || s.Early > 0 {
+		t.Errorf("stats %+v: want each limited credential to have asked once", s)
+	}
+	r.expect(r.call(http.MethodGet, "/metrics", ""), 200, `labeltrail_rate_limited{credential="app-7/`)
+}
+
+func TestReserveIsLeftAndNoRepositoryStarves(t *testing.T) {
+	t.Parallel()
+	r := newHubRig(t, fakegithub.Options{Points: 30})
+	r.seed().fill(2500)
+	huge, broken := r.repo, r.world.NewRepo(r.owner, "broken")
+	r.repo = r.world.NewRepo(r.owner, "small")
+	r.bug = r.world.NewLabel(r.repo, "bug", r.ann)
+	r.fill(2)
+	r.serve()
+	for _, repo := range []*forge.Repo{huge, broken, r.repo} {
+		r.world.NewLabel(repo, "first sight", r.ann)
+	}
+	r.flush()
+	r.world.SetAccessLost(broken, true)
+	r.serve(append(r.credentials, "RATE_LIMIT_RESERVE=20")...)
+	r.await("true", `SELECT min(points_left) <= 8 FROM lt_accounts WHERE points_limit > 0`)
+	r.want("2", countSQL+` WHERE repo_full_name = 'acme/small'`)
+
+	// What is left above the reserve is for confirming deliveries.
+	r.world.AddLabel(r.repo.Target(forge.Issue, 1), r.repo.LabelNamed("first sight"), r.ann)
+	r.flush()
+	r.await("3", countSQL+` WHERE repo_full_name = 'acme/small' AND state = 'confirmed'`)
+	if spent := r.hub.Stats().Points; spent > 24 {
+		t.Errorf("%d of 30 points were spent, with a fifth in reserve", spent)
+	}
+
+	var status store.Status
+	r.must(json.Unmarshal([]byte(r.run("status", "--json")), &status))
+	bad, small, big := status.Repos[0], status.Repos[1], status.Repos[2]
+	if bad.LastError == nil || bad.LastReadAt != nil || small.LastReadAt == nil || *small.PointsLeft != 30-r.hub.Stats().Points ||
+		big.Jobs[0].Total != 2500 || big.Jobs[0].Counts.Targets == 0 {
+		t.Errorf("the status is %+v", status)
+	}
+	if table := r.run("status"); !strings.Contains(table, "of 2,500 targets") || !strings.Contains(table, "has no repository acme/broken") {
+		t.Errorf("the table is\n%s", table)
+	}
+	r.expect(r.call(http.MethodGet, "/api/v1/admin/status?repo=ACME/broken", ""), 200, "has no repository acme/broken")
+	for _, line := range []string{
+		`labeltrail_repo_failing{repo="acme/broken"} 1`, `labeltrail_job_targets_total{kind="full",repo="acme/widgets"} 2500`,
+		`labeltrail_deliveries_total{outcome="stored",platform="github"} 1`, `labeltrail_delivery_seconds_count{platform="github"} 1`,
+		`labeltrail_repo_rows{repo="acme/small",state="provisional"} 0`, `labeltrail_points_left{`,
+	} {
+		r.expect(r.call(http.MethodGet, "/metrics", ""), 200, line)
+	}
+	for line := range strings.Lines(r.server.Logs()) {
+		if !json.Valid([]byte(line)) || strings.Contains(line, fakegithub.Token) {
+			t.Errorf("this line of the log is not JSON, or has the token: %s", line)
+		}
+	}
+}
+
+func TestRequestsCoalesceAndUntrackingSticks(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	pull := r.fill(2)[1]
+	r.serve()
+	r.world.AddLabel(pull, r.docs, r.ann)
+	r.flush()
+	const body = `{"repoFullName":"Acme/Widgets"}`
+	job := r.request("backfill", body)
+	if again := r.request("repos/register", body); again != job {
+		t.Errorf("two requests made the jobs %d and %d", job, again)
+	}
+	r.expect(r.call(http.MethodPost, "/api/v1/admin/backfill", `{"repoFullName":"acme/widgets","days":0}`), 400, "days")
+	r.serve(r.credentials...)
+	r.expect(r.call(http.MethodPost, "/api/v1/admin/backfill", `{"repoFullName":"acme/nothing"}`), 404, "acme/nothing")
+	r.awaitJob(job)
+	if out := r.run("status", "--job", fmt.Sprint(job)); !strings.Contains(out, "done") {
+		t.Errorf("the job shows as\n%s", out)
+	}
+	r.wantTruth()
+
+	r.expect(r.call(http.MethodPost, "/api/v1/admin/repos/untrack", body), 200, `"tracked":false`)
+	r.world.RemoveLabel(pull, r.docs, r.ann)
+	d := r.courier.Take()[0]
+	r.expect(r.post(r.server, d), 202, "untracked")
+	r.want("untracked 3", `SELECT tracking, (`+countSQL+`) FROM lt_repos`)
+	r.awaitJob(r.request("repos/register", body))
+	r.expect(r.post(r.server, d), 202, "true")
+	r.wantTruth()
+}

@@ -1,0 +1,142 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"labeltrail/internal/fake/fakegithub"
+	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/testrig"
+	"labeltrail/internal/verify"
+)
+
+// verify returns the kinds of difference found, sorted, and checks the exit code against them.
+// Without --repair it runs on connections that cannot write.
+func (r *rig) verify(flags ...string) string {
+	r.Helper()
+	env, repair := slices.Concat(r.env, r.credentials), slices.Contains(flags, "--repair")
+	if !repair {
+		env = append(env, "PGOPTIONS=-c default_transaction_read_only=on")
+	}
+	stdout, stderr, code := testrig.Run(r.T, env, append([]string{"verify", "--json", r.repo.FullName()}, flags...)...)
+	var report verify.Report
+	if err := json.Unmarshal([]byte(stdout), &report); err != nil {
+		r.Fatalf("verify %v: exit %d\n%s%s", flags, code, stdout, stderr)
+	}
+	var kinds []string
+	for _, d := range report.Differences {
+		kinds = append(kinds, string(d.Kind))
+	}
+	if want := len(kinds) > 0 && !repair; (code == 1) != want || code > 1 {
+		r.Errorf("verify %v: exit %d\n%s%s", flags, code, stdout, stderr)
+	}
+	slices.Sort(kinds)
+	return strings.Join(kinds, " ")
+}
+
+// wantMended checks that verify finds just these differences, and that --repair mends them.
+func (r *rig) wantMended(what, kinds string, flags ...string) {
+	r.Helper()
+	for _, got := range []string{r.verify(flags...), r.verify(append(flags, "--repair")...)} {
+		if got != kinds {
+			r.Errorf("%s: verify %v found %q, want %q", what, flags, got, kinds)
+		}
+	}
+	if got := r.verify(flags...); got != "" {
+		r.Errorf("%s: after the repair, verify %v found %q", what, flags, got)
+	}
+	r.wantTruth()
+}
+
+func verifyFindsAndMends(r *rig) {
+	r.serve()
+	issue, pull := r.open(forge.Issue), r.open(forge.PR)
+	r.world.AddLabel(issue, r.bug, r.ann)
+	r.world.AddLabel(pull, r.bug, r.bob)
+	r.flush()
+	r.pass(time.Hour)
+	if got := r.verify(); got != "" {
+		r.Errorf("rows that only await confirmation differ: %s", got)
+	}
+	r.backfill()
+
+	r.world.AddLabel(pull, r.docs, r.bob)
+	r.pass(time.Hour)
+	if got := r.verify("--offline"); got != "" {
+		r.Errorf("offline, a lost webhook gives %q", got)
+	}
+	r.wantMended("a lost webhook", "missing wrong_present")
+	r.world.RenameLabel(r.bug, "bounty", r.ann)
+	r.wantMended("a rename", "outdated")
+	r.query(`DELETE FROM label_events WHERE target_type = 'issue'`)
+	r.wantMended("a deleted row", "missing")
+}
+
+func TestVerifyCatchesChangesByHand(t *testing.T) {
+	t.Parallel()
+	const columns = `repo_full_name, target_number, target_type, label_name, action, actor_github_id, actor_login, "timestamp"`
+	const ours = columns + `, state, repo_id, target_id, label_id, event_id, seq, seen_name`
+	const first = ` WHERE id = (SELECT min(id) FROM label_events WHERE target_number = 1 AND action = 'labeled')`
+	for _, flags := range [][]string{nil, {"--offline"}} {
+		t.Run(fmt.Sprint(flags), func(t *testing.T) {
+			r := seeded(t, fakegithub.Behaviour{})
+			pull := r.open(forge.PR)
+			r.world.AddLabel(pull, r.bug, r.bob)
+			r.world.RemoveLabel(pull, r.bug, r.ann)
+			r.world.AddLabel(r.open(forge.PR), r.docs, r.ann)
+			r.pass(time.Hour)
+			r.backfill()
+			for _, c := range [][2]string{
+				{`DELETE FROM label_events` + first, "missing"},
+				{`INSERT INTO label_events (` + columns + `) SELECT ` + columns + ` FROM label_events` + first, "extra"},
+				{`INSERT INTO label_events (` + ours + `) SELECT ` + ours + ` FROM label_events` + first, "extra"},
+				{`INSERT INTO label_events (` + columns + `) VALUES ('acme/widgets', 77, 'pr', 'bounty', 'labeled', '1', 'eve', now())`, "extra"},
+				{`UPDATE label_events SET actor_github_id = '1'` + first, "misattributed"},
+				{`UPDATE label_events SET actor_login = 'eve'` + first, "altered"},
+				{`UPDATE label_events SET label_name = 'bounty'` + first, "altered"},
+				{`UPDATE label_events SET action = 'unlabeled'` + first, "altered"},
+				{`UPDATE label_events SET "timestamp" = "timestamp" - interval '1 day'` + first, "altered"},
+				{`UPDATE label_events SET state = 'provisional', github_node_id = NULL` + first, "altered"},
+				{`UPDATE label_events SET target_number = 2` + first, "altered"},
+				{`UPDATE label_events SET repo_full_name = 'eve/widgets'` + first, "altered"},
+				{`UPDATE lt_label_states SET actor_id = 1`, "wrong_present"},
+				{`DELETE FROM lt_label_states`, "wrong_present"},
+			} {
+				r.query(c[0])
+				r.wantMended(c[0], c[1], flags...)
+			}
+		})
+	}
+}
+
+func TestVerifyAgainstAMisbehavingGitHub(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	var issues []*forge.Target
+	for range 90 {
+		issues = append(issues, r.world.Open(r.repo, forge.Issue, r.bob, "A title", r.bug))
+	}
+	r.pass(time.Hour)
+	r.backfill()
+	r.world.SetHidden(issues[0].Events[0], true) // no difference: nothing is forgotten
+	r.world.Delete(issues[1], r.ann)
+	r.query(`UPDATE lt_events SET actor_id = 1 WHERE target_id = (SELECT max(id) FROM lt_targets)`)
+	r.run("verify", "--offline", "--repair", "acme/widgets") // the rows now follow false evidence
+	r.hub.SetBehaviour(fakegithub.Behaviour{HeavyPage: 40})
+	r.hub.FailNext(fakegithub.RateLimited, fakegithub.NoFault, fakegithub.Empty200, fakegithub.NoFault, fakegithub.NullNode)
+	r.wantMended("false evidence and a deleted issue", "misattributed outdated wrong_present wrong_present")
+	if early := r.hub.Stats().Early; early > 0 {
+		t.Errorf("%d requests did not wait as told", early)
+	}
+
+	r.query(`DELETE FROM label_events WHERE target_number = 3`)
+	if stdout, _, _ := r.try("verify", "https://github.com/ACME/widgets"); !strings.Contains(stdout, `issue #3`) || !strings.Contains(stdout, `labeled "bug" by bob`) {
+		t.Errorf("the table does not say what is missing:\n%s", stdout)
+	}
+	if _, stderr, code := testrig.Run(t, r.env, "verify", "acme/widgets"); code != 1 || !strings.Contains(stderr, "--offline") {
+		t.Errorf("with no token: exit %d, %s", code, stderr)
+	}
+}

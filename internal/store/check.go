@@ -1,0 +1,125 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"labeltrail/internal/reconcile"
+	"labeltrail/internal/timeline"
+)
+
+// Holder is a label that is on, and who is credited with it.
+type Holder struct {
+	Label string
+	Actor timeline.Actor
+}
+
+// Finding sets what is stored of a target beside what its evidence yields.
+type Finding struct {
+	timeline.TargetKey
+	// Unfounded would make the rows follow the stored evidence; Changes, the reads as well.
+	Unfounded, Changes reconcile.Changes
+	Shown, Want        []Holder // by the views, and by all the evidence
+	WasGone, IsGone    timeline.Gone
+	Rows               []timeline.Row // as stored
+}
+
+// Check merges reads, if any, into a copy of their targets and of others, and writes nothing.
+func (s *Store) Check(ctx context.Context, reads Reads, others []timeline.TargetKey) (findings []Finding, err error) {
+	err = s.mergePatiently(ctx, func(m *merge) error {
+		m.batch.Queue(`SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY`)
+		repo, err := m.holdRepo(ctx, reads.Repo)
+		if err != nil {
+			return err
+		}
+		unknown := reads.unknownLabels(repo)
+		repo.labels = maps.Clone(repo.labels) // the cache's are never changed
+		for _, l := range slices.Backward(unknown) {
+			repo.labels[l.ID] = l
+		}
+		m.ids = slices.Compact(slices.Sorted(slices.Values(append(reads.targetIDs(), idsOfTargets(repo.ID, others)...))))
+
+		shown := map[timeline.TargetKey][]Holder{}
+		var key timeline.TargetKey
+		var h Holder
+		var actor string
+		each(m.batch, `
+			SELECT target_type, target_number, label_name, actor_github_id, actor_login
+			FROM (SELECT DISTINCT id & 2147483647 FROM unnest($2::bigint[]) id) n(number),
+			LATERAL (SELECT * FROM present_labels WHERE repo_full_name = $1 AND target_number = n.number::integer OFFSET 0) p`,
+			[]any{repo.FullName, m.ids}, []any{&key.Type, &key.Number, &h.Label, nullText(&actor), nullText(&h.Actor.Login)},
+			func() { h.Actor.ID = actorID(actor); shown[key] = append(shown[key], h) })
+		var relabelling bool
+		each(m.batch, `SELECT relabel_from IS NOT NULL FROM lt_repos WHERE id = $1`, []any{repo.ID}, []any{&relabelling}, func() {})
+		if err := m.loadTargets(ctx); err != nil {
+			return err
+		}
+
+		findings = make([]Finding, len(m.ids))
+		for i, id := range m.ids {
+			t := m.targets[id]
+			for j, row := range t.rows {
+				if label, ok := repo.labels[row.Label]; ok && relabelling {
+					t.rows[j].LabelName = label.Name // as it is about to be
+				}
+			}
+			findings[i] = Finding{TargetKey: t.TargetKey, Shown: shown[t.TargetKey], WasGone: t.gone, Rows: t.rows}
+			_, findings[i].Unfounded = m.derive(t)
+		}
+		m.takeIn(reads, nil)
+		for i, id := range m.ids {
+			t, f := m.targets[id], &findings[i]
+			var res reconcile.Result
+			res, f.Changes = m.derive(t)
+			f.IsGone = t.gone
+			for _, state := range res.Labels {
+				if label := repo.labels[state.Label]; state.On && !label.Deleted && t.gone == "" {
+					f.Want = append(f.Want, Holder{label.Name, state.Actor})
+				}
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("check targets: %w", err)
+	}
+	return findings, nil
+}
+
+// Rederive makes targets' rows and present labels follow their stored evidence.
+func (s *Store) Rederive(ctx context.Context, repo RepoID, keys []timeline.TargetKey) error {
+	return s.mergePatiently(ctx, func(m *merge) error {
+		if _, err := m.holdRepo(ctx, repo); err != nil {
+			return err
+		}
+		if err := m.lockTargets(ctx, idsOfTargets(repo, keys)); err != nil {
+			return err
+		}
+		m.save()
+		return nil
+	})
+}
+
+// StoredTarget is a target that the store knows.
+type StoredTarget struct {
+	timeline.TargetKey
+	Gone bool
+}
+
+// StoredTargets returns a repository's next targets after one; the zero key begins.
+func (s *Store) StoredTargets(ctx context.Context, repo RepoID, after timeline.TargetKey, limit int) ([]StoredTarget, error) {
+	_, last := targetRange(repo)
+	return list(ctx, s.pool, pgx.RowToStructByPos[StoredTarget], `
+		SELECT type, number, gone IS NOT NULL FROM lt_targets WHERE id > $1 AND id <= $2 ORDER BY id LIMIT $3`,
+		idOfTarget(repo, after), last, limit)
+}
+
+// StoredLabels returns every label that a repository is known to have had.
+func (s *Store) StoredLabels(ctx context.Context, repo RepoID) ([]timeline.Label, error) {
+	return list(ctx, s.pool, pgx.RowToStructByPos[timeline.Label], `
+		SELECT id, name, color, deleted_at IS NOT NULL FROM lt_labels WHERE repo_id = $1 ORDER BY id`, repo)
+}

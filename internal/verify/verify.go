@@ -1,0 +1,267 @@
+// Package verify compares a repository's rows with a fresh read of its provider, or with
+// the stored evidence alone, and can mend what differs.
+//
+// A read is merged into a copy of the stored evidence, so what a busy server stores in
+// the meantime raises no false alarm, and an event that the provider has since hidden is
+// no difference.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"labeltrail/internal/backfill"
+	"labeltrail/internal/provider"
+	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
+)
+
+// chunk is how many stored targets are checked at a time.
+const chunk = 500
+
+// Options says how to verify.
+type Options struct {
+	Visit    *backfill.Visit // nil to check against the stored evidence alone
+	Repair   bool
+	Progress func(done, total int) // total is zero if unknown
+}
+
+// Report is what was found.
+type Report struct {
+	Repo        string       `json:"repo_full_name"`
+	Targets     int          `json:"targets"`
+	Rows        int          `json:"rows"`
+	Provisional int          `json:"provisional_rows"` // neither is a difference in itself
+	Unconfirmed int          `json:"unconfirmed_rows"`
+	Points      int          `json:"points"`
+	Differences []Difference `json:"differences"`
+}
+
+// Left counts the differences that still stand.
+func (r Report) Left() (n int) {
+	for _, d := range r.Differences {
+		if !d.Mended {
+			n++
+		}
+	}
+	return n
+}
+
+type verifier struct {
+	Options
+	Report
+	store *store.Store
+	repo  store.Repo
+	size  int // how many targets to ask the provider for
+	total int
+	met   map[timeline.TargetKey]bool
+}
+
+// Repo verifies a repository. With an error, the report has what was found before it.
+func Repo(ctx context.Context, s *store.Store, repo store.Repo, o Options) (Report, error) {
+	v := &verifier{Options: o, Report: Report{Repo: repo.FullName, Differences: []Difference{}}, store: s, repo: repo, met: map[timeline.TargetKey]bool{}}
+	steps := []func(context.Context) error{v.strays, v.storedTargets}
+	if o.Visit != nil {
+		steps = []func(context.Context) error{v.strays, v.names, v.walk, v.storedTargets}
+	}
+	var err error
+	for i := 0; i < len(steps) && err == nil; i++ {
+		err = steps[i](ctx)
+	}
+	if o.Visit != nil {
+		v.Points = o.Visit.Points
+	}
+	return v.Report, err
+}
+
+// examine records what find finds. To repair, it then calls mend, and looks again.
+func (v *verifier) examine(find func() ([]Difference, error), mend func() error) error {
+	found, err := find()
+	if err == nil && v.Repair && len(found) > 0 {
+		var left []Difference
+		if err = mend(); err == nil {
+			left, err = find()
+		}
+		stands := make(map[Difference]bool, len(left))
+		for _, d := range left {
+			stands[d] = true
+		}
+		for i, d := range found {
+			found[i].Mended = err == nil && !stands[d]
+			delete(stands, d)
+		}
+		found = append(found, slices.DeleteFunc(left, func(d Difference) bool { return !stands[d] })...)
+	}
+	v.Differences = append(v.Differences, found...)
+	return err
+}
+
+func (v *verifier) strays(ctx context.Context) error {
+	return v.examine(func() ([]Difference, error) {
+		strays, err := v.store.Strays(ctx, v.repo)
+		return ofStrays(strays), err
+	}, func() error { return v.store.MendStrays(ctx, v.repo) })
+}
+
+// names compares the repository's name and labels.
+func (v *verifier) names(ctx context.Context) error {
+	src, err := v.Visit.Service.Source(v.repo.Repo)
+	if err != nil {
+		return err
+	}
+	var now provider.Catalogue
+	began, err := v.ask(ctx, func(r provider.Reader) (err error) {
+		now, err = r.Catalogue(ctx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	v.size, v.total = src.PageSize(), now.Targets
+	return v.examine(func() ([]Difference, error) {
+		labels, err := v.store.StoredLabels(ctx, v.repo.ID)
+		return ofNames(v.repo.FullName, labels, now), err
+	}, func() (err error) {
+		if v.repo, err = v.store.ApplyCatalogue(ctx, began, now.Repo, now.Labels); err != nil {
+			return err
+		}
+		return v.store.RelabelAll(ctx, time.Hour)
+	})
+}
+
+// ask makes a request of the provider, for fewer targets each time that it is too heavy.
+// It returns when the try that succeeded began.
+func (v *verifier) ask(ctx context.Context, request func(provider.Reader) error) (began time.Time, err error) {
+	err = v.Visit.Do(ctx, v.repo.Repo, func(r provider.Reader) (err error) {
+		if began, err = v.store.Now(ctx); err != nil {
+			return err
+		}
+		if err = request(r); errors.Is(err, provider.ErrTooHeavy) {
+			v.size /= 2
+		}
+		return err
+	})
+	return began, err
+}
+
+// walk checks every target that the provider lists.
+func (v *verifier) walk(ctx context.Context) error {
+	largest := v.size
+	for cursor, more := "", true; more; {
+		var page provider.Page
+		began, err := v.ask(ctx, func(r provider.Reader) (err error) {
+			page, err = r.List(ctx, provider.Listing{Cursor: cursor, Size: v.size})
+			return err
+		})
+		if err == nil {
+			err = v.check(ctx, store.Reads{Repo: v.repo.ID, BeganAt: began, Snapshots: page.Snapshots}, nil)
+		}
+		var unread []timeline.TargetKey
+		for _, stub := range page.Stubs {
+			unread = append(unread, stub.TargetKey)
+		}
+		if err == nil {
+			err = v.read(ctx, unread)
+		}
+		if err != nil {
+			return err
+		}
+		cursor, more, v.size = page.Next, page.Next != "", min(largest, v.size+v.size/4+1)
+	}
+	return nil
+}
+
+// read checks targets by name. Those that fail are asked for again, without the rest.
+func (v *verifier) read(ctx context.Context, keys []timeline.TargetKey) error {
+	for len(keys) > 0 {
+		reads := store.Reads{Repo: v.repo.ID}
+		var err error
+		reads.BeganAt, err = v.ask(ctx, func(r provider.Reader) error {
+			batch := keys[:min(len(keys), max(v.size, 1))]
+			outcomes, err := r.Read(ctx, batch)
+			var failed []timeline.TargetKey
+			for i, o := range outcomes {
+				if o.Err != nil {
+					failed, err = append(failed, batch[i]), cmp.Or(err, o.Err)
+				} else {
+					reads.Add(batch[i], o)
+				}
+			}
+			if len(failed) == len(outcomes) {
+				return err
+			}
+			keys = append(failed, keys[len(batch):]...)
+			return nil
+		})
+		if err == nil {
+			err = v.check(ctx, reads, nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// storedTargets checks those that the walk did not meet.
+func (v *verifier) storedTargets(ctx context.Context) error {
+	for after := (timeline.TargetKey{}); ; {
+		targets, err := v.store.StoredTargets(ctx, v.repo.ID, after, chunk)
+		if err != nil || len(targets) == 0 {
+			return err
+		}
+		var unlisted, offline []timeline.TargetKey
+		for _, t := range targets {
+			switch after = t.TargetKey; {
+			case v.met[after]:
+			case t.Gone || v.Visit == nil:
+				offline = append(offline, after)
+			default:
+				unlisted = append(unlisted, after)
+			}
+		}
+		if err := v.check(ctx, store.Reads{Repo: v.repo.ID}, offline); err != nil {
+			return err
+		}
+		if err := v.read(ctx, unlisted); err != nil {
+			return err
+		}
+	}
+}
+
+// check compares the targets of reads, or else the offline ones.
+func (v *verifier) check(ctx context.Context, reads store.Reads, offline []timeline.TargetKey) error {
+	var findings []store.Finding
+	err := v.examine(func() (found []Difference, err error) {
+		findings, err = v.store.Check(ctx, reads, offline)
+		for _, f := range findings {
+			found = append(found, ofTarget(f)...)
+		}
+		return found, err
+	}, func() error {
+		if len(offline) > 0 {
+			return v.store.Rederive(ctx, v.repo.ID, offline)
+		}
+		_, err := v.store.ApplyReads(ctx, reads, nil)
+		return err
+	})
+	for _, f := range findings {
+		if v.Visit != nil {
+			v.met[f.TargetKey] = true
+		}
+		v.Targets, v.Rows = v.Targets+1, v.Rows+len(f.Rows)
+		for _, row := range f.Rows {
+			switch row.State {
+			case timeline.Provisional:
+				v.Provisional++
+			case timeline.Unconfirmed:
+				v.Unconfirmed++
+			}
+		}
+	}
+	v.Progress(v.Targets, v.total)
+	return err
+}
