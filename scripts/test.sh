@@ -1,6 +1,20 @@
 #!/bin/sh
-# Runs go test with the given arguments, under the race detector if it can.
+# Installs what the tests need, and runs go test with the given arguments, under the
+# race detector if it can.
+#
+#   LABELTRAIL_REQUIRE_BROWSER  if set, a missing browser is a failure and not a skip
 set -eu
+install=$(dirname "$0")/install.sh
+
+"$install" postgresql valkey
+
+unset LABELTRAIL_NO_BROWSER
+if ! "$install" chromium; then
+	# One that was named and is not there is a mistake to mend.
+	[ -z "${LABELTRAIL_REQUIRE_BROWSER:-}${LABELTRAIL_CHROMIUM:-}" ] || exit 1
+	export LABELTRAIL_NO_BROWSER=1
+	trap 'printf "\nlabeltrail: *** THE BROWSER TESTS WERE SKIPPED: install Chromium or Chrome to run them ***\n" >&2' EXIT
+fi
 
 compiler=$(go env CC)
 if [ "$(go env CGO_ENABLED)" = 1 ] && command -v "${compiler%% *}" >/dev/null 2>&1; then
@@ -12,5 +26,5 @@ fi
 
 # The go command's cache does not notice a change in the built program or in
 # the servers, so every test really runs.
-set -x
-exec go test -count=1 -timeout 40m "$@"
+echo "go test -count=1 -timeout 40m $*" >&2
+go test -count=1 -timeout 40m "$@"

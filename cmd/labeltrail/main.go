@@ -81,6 +81,7 @@ func (a *app) root() *cobra.Command {
 			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 			Run: func(*cobra.Command, []string) { fmt.Println("labeltrail", releaseVersion()) },
 		})
+	addCompletion(root)
 	return root
 }
 

@@ -82,6 +82,15 @@ func (s *Store) Repo(ctx context.Context, name string) (Repo, error) {
 	return r, nil
 }
 
+// TrackedNames returns the names of up to 200 tracked repositories that begin with
+// prefix, in any letter case. Names that a shell would not take as plain text are left out.
+func (s *Store) TrackedNames(ctx context.Context, prefix string) ([]string, error) {
+	return list(ctx, s.pool, pgx.RowTo[string], `
+		SELECT full_name FROM lt_repos
+		WHERE tracking = 'tracked' AND starts_with(lower(full_name), lower($1)) AND full_name ~ '^[A-Za-z0-9_./:-]+$'
+		ORDER BY lower(full_name) LIMIT 200`, timeline.Text(prefix))
+}
+
 func unknownRepo(name string) error {
 	return timeline.Errorf(timeline.ErrNotFound, "repository %q is not known here: check the name, or read it with `labeltrail backfill`", name)
 }

@@ -25,9 +25,13 @@ func Reference(t testing.TB, parts ...string) string {
 	return path
 }
 
-// Chromium returns the path of LABELTRAIL_CHROMIUM, Chromium or Chrome.
+// Chromium returns the path of LABELTRAIL_CHROMIUM, Chromium or Chrome. It skips the test
+// only when scripts/test.sh has said that it could not install one.
 func Chromium(t testing.TB) string {
 	t.Helper()
+	if os.Getenv("LABELTRAIL_NO_BROWSER") != "" {
+		t.Skip("SKIPPED FOR WANT OF A BROWSER: install Chromium or Chrome, or name one in LABELTRAIL_CHROMIUM")
+	}
 	if path := os.Getenv("LABELTRAIL_CHROMIUM"); path != "" {
 		return findProgram(t, "chromium", path)
 	}
