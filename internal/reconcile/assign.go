@@ -6,6 +6,7 @@ import "time"
 type cost struct {
 	unpaired  int64
 	strangers int64 // pairs whose actors differ
+	guesses   int64 // events with no actor that take a sighting which another event fits in full
 	apart     int64 // milliseconds
 	spread    int64 // the same squared, so that ties pair in order
 }
@@ -19,11 +20,11 @@ func pairCost(sameActor bool, gap time.Duration) cost {
 }
 
 func (c cost) plus(o cost) cost {
-	return cost{c.unpaired + o.unpaired, c.strangers + o.strangers, c.apart + o.apart, c.spread + o.spread}
+	return cost{c.unpaired + o.unpaired, c.strangers + o.strangers, c.guesses + o.guesses, c.apart + o.apart, c.spread + o.spread}
 }
 
 func (c cost) minus(o cost) cost {
-	return cost{c.unpaired - o.unpaired, c.strangers - o.strangers, c.apart - o.apart, c.spread - o.spread}
+	return cost{c.unpaired - o.unpaired, c.strangers - o.strangers, c.guesses - o.guesses, c.apart - o.apart, c.spread - o.spread}
 }
 
 func (c cost) less(o cost) bool {
@@ -32,6 +33,8 @@ func (c cost) less(o cost) bool {
 		return c.unpaired < o.unpaired
 	case c.strangers != o.strangers:
 		return c.strangers < o.strangers
+	case c.guesses != o.guesses:
+		return c.guesses < o.guesses
 	case c.apart != o.apart:
 		return c.apart < o.apart
 	}

@@ -13,6 +13,12 @@ func (m *merge) pairInWindow(t *thread) {
 	if len(t.loose) == 0 || len(t.events) == 0 {
 		return
 	}
+	var spokenFor []bool
+	if slices.ContainsFunc(t.events, func(e *entry) bool { return !e.actor.Known() }) {
+		for _, s := range t.loose {
+			spokenFor = append(spokenFor, m.spokenFor(s))
+		}
+	}
 	// A sighting left unpaired is a new action, which later ones may not pair across.
 	// That can leave more of them unpaired, so repeat until nothing changes.
 	isNew := make([]bool, len(t.loose))
@@ -29,7 +35,11 @@ func (m *merge) pairInWindow(t *thread) {
 				if e.at.Before(s.At) && m.mayBeNew(s) && (!same || j < floors[i]) {
 					return cost{}, false
 				}
-				return pairCost(same, apart(s.At, e.at)), true
+				c := pairCost(same, apart(s.At, e.at))
+				if spokenFor != nil && spokenFor[i] && !e.actor.Known() {
+					c.guesses = 1
+				}
+				return c, true
 			})
 		for i, j := range taken {
 			isNew[i] = isNew[i] || j < 0
@@ -100,7 +110,7 @@ func (m *merge) attach(e *entry, s *timeline.Sighting) {
 	} else {
 		e.repeats = append(e.repeats, s)
 	}
-	if apart(s.At, e.at) <= m.window {
+	if apart(s.At, e.at) <= m.window && (e.actor.Known() || !m.spokenFor(s) || !m.hasTwin(s)) {
 		e.actor = e.actor.Or(s.Actor)
 	}
 }
@@ -131,11 +141,15 @@ func (m *merge) pairAcrossLabels() {
 			continue
 		}
 		slices.SortFunc(free, (*entry).compare)
+		repeats := make([]bool, len(t.loose))
+		for i, s := range t.loose {
+			repeats[i] = m.mayRepeat(t, s)
+		}
 		taken := assign(len(t.loose), len(free),
 			func(i int) (int, int) { return m.around(free, t.loose[i].At) },
 			func(i, j int) (cost, bool) {
 				s, e := t.loose[i], free[j]
-				return pairCost(true, apart(s.At, e.at)), s.Action == e.action && s.Actor.MayBe(e.actor) && !m.mayBeNew(s)
+				return pairCost(true, apart(s.At, e.at)), s.Action == e.action && s.Actor.MayBe(e.actor) && !m.mayBeNew(s) && !repeats[i]
 			})
 		t.loose = slices.DeleteFunc(m.pairAll(t.loose, free, taken), func(s *timeline.Sighting) bool {
 			return m.Read.Covers(*s) && m.absorbRepeat(free, s)

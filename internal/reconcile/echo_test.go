@@ -1,0 +1,30 @@
+package reconcile
+
+import (
+	"testing"
+
+	"labeltrail/internal/timeline"
+)
+
+func TestANullActorIsNotFilledFromAnotherEventsSighting(t *testing.T) {
+	for _, c := range []struct{ name, events, sightings, want string }{
+		{"its own hook lost", "+0A +2?", "+3A", "+0A:c +2?:c on:?"},
+		{"the other hook sent twice", "+0A +2?", "+2A +2A +5B", "+0A:c +2B:c on:B"},
+		{"both at once", "+0A +2?", "+2A +2A", "+0A:c +2?:c on:?"},
+		{"two actions by one sender", "+0A +9?", "+0A +9A", "+0A:c +9A:c on:A"},
+		{"its own hook sent twice", "+0?", "+1A +1A", "+0A:c on:A"},
+	} {
+		if got := describe(Target(evidence(c.events, c.sightings, 500, true), window)); got != c.want {
+			t.Errorf("%s:\ngot  %s\nwant %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestARepeatedSightingDoesNotNameADeletedLabelsEvent(t *testing.T) {
+	ev := evidence("+0A +20A", "+0A +0A", 500, true)
+	ev.Events[1].Label = timeline.Label{}
+	rows := Target(ev, window).Rows
+	if len(rows) != 2 || rows[1].LabelName != timeline.UnknownLabelName {
+		t.Errorf("got %+v, want two rows, the second with no label", rows)
+	}
+}
