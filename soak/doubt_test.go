@@ -15,21 +15,28 @@ import (
 const (
 	wentUnseen      = "actions have no confirmed row, on issues that went before a read showed them"
 	repeatUnmerged  = "rows repeat another, from a webhook sent under two ids to an issue that went before a read covered it"
-	actorUnknown    = "rows have no actor: the timeline hides it, and the webhook did not arrive"
+	actorUnknown    = "rows have no actor: the timeline hides it, and no webhook that is surely theirs arrived"
 	actorsConfused  = "rows name the wrong one of several senders whose actions, on one label within the window, the timeline shows with no actor"
+	labelsConfused  = "rows name the wrong one of several deleted labels, whose actions within the window the timeline shows with no label"
 	reconcileWindow = 2 * time.Minute
 )
 
 // doubts tells the differences that no evidence could settle from faults, and counts them.
 type doubts struct {
 	*sim
-	targets map[string]*forge.TrueTarget
-	repeats map[string]int // how many each target may still have
-	counts  map[string]int
+	targets  map[string]*forge.TrueTarget
+	repeats  map[string]int // how many each target may still have
+	counts   map[string]int
+	confused map[shownLabel]bool
+}
+
+type shownLabel struct {
+	target, label string
+	actor         int64
 }
 
 func newDoubts(s *sim, truth forge.Truth, rows []forge.Row) *doubts {
-	d := &doubts{sim: s, targets: map[string]*forge.TrueTarget{}, repeats: map[string]int{}, counts: map[string]int{}}
+	d := &doubts{sim: s, targets: map[string]*forge.TrueTarget{}, repeats: map[string]int{}, counts: map[string]int{}, confused: map[shownLabel]bool{}}
 	type event struct {
 		repo   string
 		number int
@@ -65,23 +72,37 @@ func newDoubts(s *sim, truth forge.Truth, rows []forge.Row) *doubts {
 }
 
 func (d *doubts) excuse(diff forge.Difference) bool {
+	t, row := d.targets[diff.Target], diff.Row
 	switch {
-	case diff.Kind == forge.Extra && diff.Gone != "" && diff.Row.EventID == 0 && d.repeats[diff.Target] > 0:
+	case diff.Kind == forge.Extra && diff.Gone != "" && row.EventID == 0 && d.repeats[diff.Target] > 0:
 		d.repeats[diff.Target]--
 		d.counts[repeatUnmerged]++
-	case diff.Kind == forge.Misattributed && confusable(d.targets[diff.Target].Events, diff.Row.EventID, diff.Row.ActorID):
+	case diff.Kind == forge.Misattributed && confusable(t, row, func(e, o forge.TrueEvent) bool {
+		return e.ActorHidden && o.ActorHidden && o.ActorID == row.ActorID && (o.LabelID == e.LabelID || blanked(t, e) && blanked(t, o))
+	}):
 		d.counts[actorsConfused]++
+		d.confused[shownLabel{diff.Target, row.LabelName, row.ActorID}] = true
+	case diff.Kind == forge.WrongPresent && row != nil && d.confused[shownLabel{diff.Target, row.LabelName, row.ActorID}]:
+		// The view follows the row that has just been counted.
+	case diff.Kind == forge.WrongName && confusable(t, row, func(e, o forge.TrueEvent) bool {
+		sameSender := e.ActorID == o.ActorID || e.ActorHidden
+		return blanked(t, e) && blanked(t, o) && sameSender && (o.LabelName == row.LabelName || slices.Contains(o.OtherNames, row.LabelName))
+	}):
+		d.counts[labelsConfused]++
 	default:
 		return false
 	}
 	return true
 }
 
-// confusable reports whether the timeline hides the actors of both an event and another
-// like it by actor.
-func confusable(events []forge.TrueEvent, id, actor int64) bool {
-	e := events[slices.IndexFunc(events, func(e forge.TrueEvent) bool { return e.ID == id })]
-	return e.ActorHidden && slices.ContainsFunc(events, func(o forge.TrueEvent) bool {
-		return o.ActorHidden && o.ActorID == actor && o.LabelID == e.LabelID && o.Action == e.Action && o.At.Sub(e.At).Abs() <= reconcileWindow
+// confusable reports whether a row's event has another of the same action in the window
+// that looks like it.
+func confusable(t *forge.TrueTarget, row *forge.Row, alike func(e, other forge.TrueEvent) bool) bool {
+	e := t.Events[slices.IndexFunc(t.Events, func(e forge.TrueEvent) bool { return e.ID == row.EventID })]
+	return slices.ContainsFunc(t.Events, func(o forge.TrueEvent) bool {
+		return o.ID != e.ID && o.Action == e.Action && o.At.Sub(e.At).Abs() <= reconcileWindow && alike(e, o)
 	})
 }
+
+// blanked reports whether the timeline shows an event with no label, as GitLab's does once it is deleted.
+func blanked(t *forge.TrueTarget, e forge.TrueEvent) bool { return e.LabelDeleted && onGitLab(t.Repo) }

@@ -127,7 +127,7 @@ func (f *fleet) call(method, path, body string) string {
 }
 
 func (f *fleet) requestRead(repo string, full bool) {
-	if strings.HasPrefix(repo, "127.0.0.1:") {
+	if onGitLab(repo) {
 		repo = "http://" + repo
 	}
 	f.call(http.MethodPost, "/api/v1/admin/backfill", fmt.Sprintf(`{"repoFullName":%q,"full":%t}`, repo, full))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -117,6 +118,9 @@ func newGitLab(t *testing.T, sc scenario) *host {
 	h.labelAction = func(d forge.Delivery) bool { return bytes.Contains(d.Body, []byte(`"labels":{`)) }
 	return h.start(lab)
 }
+
+// onGitLab goes by the host with which a project's name begins.
+func onGitLab(repo string) bool { return strings.HasPrefix(repo, "127.0.0.1:") }
 
 func total[K comparable](counts map[K]int) (n int) {
 	for _, count := range counts {

@@ -28,15 +28,15 @@ func (s *sim) judge(when string, presentToo bool) {
 	report := forge.Compare(truth, rows, present)
 
 	doubts := newDoubts(s, truth, rows)
-	faults, shown := map[forge.DiffKind]int{}, map[string]bool{}
+	faults := map[forge.DiffKind]int{}
 	for _, d := range report.Differences {
 		if (d.Kind == forge.WrongPresent && !presentToo) || doubts.excuse(d) {
 			continue
 		}
-		if faults[d.Kind]++; faults[d.Kind] <= 5 {
+		if faults[d.Kind]++; faults[d.Kind] <= 10 {
 			s.Errorf("%s: %s", when, d)
-			if !shown[d.Target] {
-				shown[d.Target] = true
+			if !s.shown[d.Target] {
+				s.shown[d.Target] = true
 				s.Log(s.evidence(d))
 			}
 		}
@@ -44,12 +44,23 @@ func (s *sim) judge(when string, presentToo bool) {
 	s.say("%s: %d targets, %d events on those that remain, %d rows, %d present labels; %d faults %v",
 		when, report.Targets, report.Events, report.Rows, report.PresentRows, total(faults), faults)
 	if presentToo {
-		if unnamed := query(s.fleet, pgx.RowTo[int64], `SELECT id FROM label_events WHERE actor_github_id IS NULL AND sighting_id IS NOT NULL`); len(unnamed) > 0 {
-			s.Errorf("%d rows have no actor although a webhook named one, such as row %d", len(unnamed), unnamed[0])
-		}
+		s.checkSendersAreUsed()
 		for _, reason := range slices.Sorted(maps.Keys(doubts.counts)) {
 			s.say("no evidence could settle: %d %s", doubts.counts[reason], reason)
 		}
+	}
+}
+
+// checkSendersAreUsed holds the rows with no actor to their excuse: no webhook can name one,
+// but for one that came twice and may be another action's.
+func (s *sim) checkSendersAreUsed() {
+	unnamed := query(s.fleet, pgx.RowTo[int64], `
+		SELECT e.id FROM label_events e JOIN lt_sightings s ON (s.target_id, s.id) = (e.target_id, e.sighting_id)
+		WHERE e.actor_github_id IS NULL AND abs(extract(epoch FROM e."timestamp" - s.at)) <= $1 AND NOT EXISTS (
+			SELECT FROM lt_sightings o WHERE o.id <> s.id AND (o.target_id, o.label_id, o.action, o.at, o.actor_id) = (s.target_id, s.label_id, s.action, s.at, s.actor_id))`,
+		reconcileWindow.Seconds())
+	if len(unnamed) > 0 {
+		s.Errorf("%d rows have no actor although a webhook named one, such as row %d", len(unnamed), unnamed[0])
 	}
 }
 
@@ -87,25 +98,23 @@ func (s *sim) checkAcceptedAreStored() {
 	s.say("%d label webhooks were answered 202, and %d are stored", accepted, accepted-len(missing))
 }
 
-type confirmedRow struct{ ID, Event, Actor int64 }
+type confirmedRow struct{ ID, Event int64 }
 
 func (s *sim) confirmedRows() []confirmedRow {
 	return query(s.fleet, pgx.RowToStructByPos[confirmedRow],
-		`SELECT id, event_id, coalesce(actor_github_id::bigint, 0) FROM label_events WHERE state = 'confirmed'`)
+		`SELECT id, event_id FROM label_events WHERE state = 'confirmed'`)
 }
 
-// checkNothingForgotten wants each row that was once confirmed under the same id, and
-// with an actor if it had one.
+// checkNothingForgotten wants each row that was once confirmed under the same id, which
+// the comparison cannot know of an issue that has since gone.
 func (s *sim) checkNothingForgotten(earlier []confirmedRow) {
-	now := map[int64]confirmedRow{}
+	now := map[int64]int64{}
 	for _, r := range s.confirmedRows() {
-		now[r.ID] = r
+		now[r.ID] = r.Event
 	}
-	lost := slices.DeleteFunc(slices.Clone(earlier), func(r confirmedRow) bool {
-		return now[r.ID].Event == r.Event && (r.Actor == 0 || now[r.ID].Actor != 0)
-	})
+	lost := slices.DeleteFunc(slices.Clone(earlier), func(r confirmedRow) bool { return now[r.ID] == r.Event })
 	if len(lost) > 0 {
-		s.Errorf("%d rows that were confirmed halfway are gone or have lost their actor, such as %+v, now %+v", len(lost), lost[0], now[lost[0].ID])
+		s.Errorf("%d rows that were confirmed halfway are gone, such as %+v", len(lost), lost[0])
 	}
 	s.say("%d rows were confirmed halfway, and %d of them still stand", len(earlier), len(earlier)-len(lost))
 }

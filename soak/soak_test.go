@@ -49,6 +49,7 @@ type sim struct {
 	hosts []*host
 	*fleet
 	memory []sample
+	shown  map[string]bool // the targets whose evidence has been printed
 }
 
 func run(t *testing.T, sc scenario) {
@@ -57,7 +58,7 @@ func run(t *testing.T, sc scenario) {
 			t.Logf("seed %d failed; replay its scenario with: %s", sc.seed, sc.replay())
 		}
 	})
-	s := &sim{T: t, scenario: sc, began: time.Now()}
+	s := &sim{T: t, scenario: sc, began: time.Now(), shown: map[string]bool{}}
 	s.say("%s", sc.replay())
 	s.hosts = []*host{newGitHub(t, sc), newGitLab(t, sc)}
 	s.fleet = newFleet(t, sc, s.hosts)

@@ -52,7 +52,7 @@ type Difference struct {
 	Target string // as "owner/name issue #7"
 	Gone   Fate
 	Detail string
-	Row    *Row // the row at fault, if there is one
+	Row    *Row // the row at fault, if there is one; for a present label, only its name and actor
 }
 
 func (d Difference) String() string {
@@ -248,7 +248,7 @@ func (c comparison) labels(shown []Present) {
 			continue
 		}
 		if got := shown[i].ActorID; got != l.ActorID && !slices.Contains(l.OtherActors, got) {
-			c.add(WrongPresent, nil, "%q was applied by %d, but is shown by %d", l.Name, l.ActorID, got)
+			c.add(WrongPresent, &Row{LabelName: l.Name, ActorID: got}, "%q was applied by %d, but is shown by %d", l.Name, l.ActorID, got)
 		}
 		shown = slices.Delete(shown, i, i+1)
 	}
