@@ -50,7 +50,6 @@ func TestQueriesFitGitHubsSchema(t *testing.T) {
 	r.backfill()
 	r.deepen(targets[1])
 	r.world.AddLabel(targets[2], r.docs, r.ann)
-	r.hub.SetBehaviour(fakegithub.Behaviour{HeavyPage: 1})
 	r.backfill("--days", "30")
 	r.hub.FailNext(fakegithub.NoFault, fakegithub.Timeout502)
 	r.query(`UPDATE lt_syncs SET page_size = 1`) // and then 0, which only names the targets

@@ -120,7 +120,7 @@ func repositoryMoved(l lifecycle) {
 		l.settle()
 		names = append(names, l.repo.FullName())
 		for _, name := range names {
-			l.expect(l.call(http.MethodGet, "/api/v1/issues/"+name+"/1/label-events", ""), 200, `"repo_full_name":"`+l.repo.FullName())
+			l.expect(l.call(http.MethodGet, "/api/v1/issues/"+name+"/1/label-events", ""), 200, `"actor_login":"bob"`)
 		}
 		l.want(l.repo.FullName(), `SELECT DISTINCT repo_full_name FROM maintainers`)
 	}

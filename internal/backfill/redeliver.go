@@ -23,7 +23,10 @@ type redeliverArgs struct{ provider.Account }
 
 func (redeliverArgs) Kind() string { return "labeltrail_redeliver" }
 
-func (s *Service) redeliverEvery() time.Duration { return min(s.Interval, 5*time.Minute) }
+// redeliverEvery is at least a second, the shortest period that River takes.
+func (s *Service) redeliverEvery() time.Duration {
+	return max(time.Second, min(s.Interval, 5*time.Minute))
+}
 
 func (s *Service) scheduleRedelivery(ctx context.Context, client *river.Client[pgx.Tx]) error {
 	for _, src := range s.Sources {

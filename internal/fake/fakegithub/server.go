@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -164,6 +165,10 @@ func (s *Server) Truth(repos ...*forge.Repo) forge.Truth {
 	for _, t := range truth.Targets {
 		for i, e := range t.Events {
 			t.Events[i].Hidden = e.Hidden || e.LabelDeleted
+			if e.LabelDeleted && s.Behaviour().DeletedLabels == LabelNull {
+				// First read after the deletion, the event has no name to give.
+				t.Events[i].OtherNames = append(slices.Clip(e.OtherNames), "(deleted label)")
+			}
 		}
 	}
 	return truth
