@@ -17,6 +17,7 @@ import (
 
 // Text keeps what users wrote from moving the cursor, changing colours or reversing a line.
 func Text(s string) string {
+	s = strings.ToValidUTF8(s, "\uFFFD") // a stray byte can be a control code too
 	unsafe := func(r rune) bool {
 		return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 	}
