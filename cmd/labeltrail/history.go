@@ -3,24 +3,24 @@ package main
 import (
 	"context"
 	"fmt"
-	"math"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"labeltrail/internal/console"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
+	"labeltrail/internal/when"
 )
 
 func (a *app) historyCommand() *cobra.Command {
-	return a.jsonFlag(&cobra.Command{
+	return a.asking(a.jsonFlag(&cobra.Command{
 		Use: "history TARGET", Short: "Show an issue's or pull request's label actions", Args: cobra.ExactArgs(1),
 		Example: "  labeltrail history acme/widgets#7\n  labeltrail history https://github.com/acme/widgets/pull/7",
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.history(cmd.Context(), args[0]) },
-	})
+	}), timeline.ParseTarget, a.history, "label", "actor", "period")
 }
 
 type targetHistory struct {
@@ -30,16 +30,12 @@ type targetHistory struct {
 	LabelChanges []store.LabelChange `json:"label_changes"`
 }
 
-func (a *app) history(ctx context.Context, arg string) error {
-	db, scope, err := a.scope(ctx, timeline.ParseTarget, arg)
-	if err != nil {
+func (a *app) history(ctx context.Context, q question) (err error) {
+	h := targetHistory{Repo: q.scope.Repo.FullName}
+	if h.Target, err = q.db.Target(ctx, q.scope); err != nil {
 		return err
 	}
-	h := targetHistory{Repo: scope.Repo.FullName}
-	if h.Target, err = db.Target(ctx, scope); err != nil {
-		return err
-	}
-	all, err := db.History(ctx, scope, "", math.MaxInt32)
+	all, err := q.db.History(ctx, q.scope, q.filter, store.All)
 	if err != nil {
 		return err
 	}
@@ -50,28 +46,35 @@ func (a *app) history(ctx context.Context, arg string) error {
 		fmt.Fprintln(os.Stderr, console.Text(strings.TrimSpace("This target is gone: "+*h.Target.Gone+" "+console.Cell(h.Target.MovedTo))))
 	}
 
-	var lines [][]string
+	type line struct {
+		at    time.Time
+		cells []string
+	}
+	var lines []line
 	for _, r := range h.Items {
-		var notes []string
-		if r.LabelNameThen != r.LabelName {
-			notes = append(notes, `then named "`+r.LabelNameThen+`"`)
-		}
+		note := formerName(r.LabelNameThen, r.LabelName)
 		if r.LabelDeleted {
-			notes = append(notes, "label since deleted")
+			note = strings.TrimPrefix(note+"; label since deleted", "; ")
 		}
-		lines = append(lines, []string{console.Time(&r.Timestamp), string(r.Action), r.LabelName, console.Cell(r.ActorLogin), string(r.State), strings.Join(notes, "; ")})
+		lines = append(lines, line{r.Timestamp, []string{string(r.Action), r.LabelName, console.Cell(r.ActorLogin), string(r.State), note}})
 	}
 	for _, c := range h.LabelChanges {
 		note := ""
 		if c.NewName != nil {
 			note = `to "` + *c.NewName + `"`
 		}
-		lines = append(lines, []string{console.Time(&c.NoticedAt), "label " + c.Kind, c.OldName, console.Cell(c.ActorLogin), "", note})
+		lines = append(lines, line{c.NoticedAt, []string{"label " + c.Kind, c.OldName, console.Cell(c.ActorLogin), "", note}})
 	}
-	slices.SortStableFunc(lines, func(a, b []string) int { return strings.Compare(a[0], b[0]) })
+	for _, anchor := range []when.Anchor{when.Merged, when.Closed} {
+		if at := h.Target.Moment(anchor); at != nil {
+			lines = append(lines, line{*at, []string{string(anchor), "", "", "", ""}})
+			break
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
 	table := console.NewTable(os.Stdout, "TIME", "ACTION", "LABEL", "ACTOR", "STATE", "NOTE")
-	for _, line := range lines {
-		table.Row(line...)
+	for _, l := range lines {
+		table.Row(append([]string{exactTime(&l.at)}, l.cells...)...)
 	}
 	return table.Flush()
 }

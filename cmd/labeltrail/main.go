@@ -69,10 +69,13 @@ func (a *app) root() *cobra.Command {
 	settingFlag(root.PersistentFlags(), "data-dir", "LABELTRAIL_DATA_DIR", "where the private PostgreSQL lives")
 	root.AddCommand(
 		a.backfillCommand(),
+		a.changesCommand(),
 		a.demoCommand(),
+		a.exportCommand(),
 		a.historyCommand(),
 		a.labelsCommand(),
 		a.migrateCommand(),
+		a.reportCommand(),
 		a.serveCommand(),
 		a.statusCommand(),
 		a.untrackCommand(),

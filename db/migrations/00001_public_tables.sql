@@ -44,7 +44,7 @@ CREATE UNIQUE INDEX IF NOT EXISTS uq_label_events_natural_key
     NULLS NOT DISTINCT WHERE natural_key;
 CREATE INDEX IF NOT EXISTS lt_rows_by_target ON label_events (target_id) WHERE target_id IS NOT NULL;
 CREATE INDEX IF NOT EXISTS lt_rows_by_time ON label_events (repo_id, "timestamp") WHERE repo_id IS NOT NULL;
-CREATE INDEX IF NOT EXISTS lt_rows_by_change ON label_events (changed_xid) WHERE changed_xid IS NOT NULL;
+CREATE INDEX IF NOT EXISTS lt_rows_by_change ON label_events (changed_xid, id) WHERE changed_xid IS NOT NULL;
 CREATE INDEX IF NOT EXISTS lt_rows_foreign ON label_events (repo_full_name, target_number) WHERE target_id IS NULL;
 CREATE INDEX IF NOT EXISTS lt_rows_unsettled ON label_events (repo_id, state) WHERE state <> 'confirmed' AND repo_id IS NOT NULL;
 

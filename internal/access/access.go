@@ -24,8 +24,8 @@ func (p Policy) Valid(key string) bool {
 	return match == 1 && key != ""
 }
 
-// KeyOf returns the key that a request's headers offer, or "".
-func KeyOf(header http.Header) string {
+// keyOf returns the key that a request's headers offer, or "".
+func keyOf(header http.Header) string {
 	if key := header.Get("X-Api-Key"); key != "" {
 		return key
 	}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync/atomic"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -26,7 +27,7 @@ type Config struct {
 	GitHubHost string
 	Metrics    http.Handler
 	GateState  func() string
-	Closing    <-chan struct{} // closed when the server begins to stop, which ends long polls
+	Open       context.Context // ends when the server begins to stop, and long polls with it
 	Version    string
 	Log        *slog.Logger
 }
@@ -34,6 +35,8 @@ type Config struct {
 type server struct {
 	Config
 	api huma.API
+
+	waiting, publicWaiting atomic.Int32 // long polls
 }
 
 func init() {
@@ -67,6 +70,9 @@ func New(c Config) http.Handler {
 	s := &server{Config: c, api: humago.New(mux, cfg)}
 	s.routeHealth()
 	s.routeHistory()
+	s.routeReports()
+	s.routeFeed()
+	s.routeExport()
 	s.routeAdmin()
 	mux.Handle("GET /metrics", c.Metrics)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
@@ -91,12 +97,17 @@ func (s *server) guard(mux *http.ServeMux) http.Handler {
 		// Judged by the route that will serve it, which no spelling of the path can disguise.
 		_, pattern := mux.Handler(r)
 		method, route, _ := strings.Cut(pattern, " ")
-		open := s.Access.PublicRead && method == http.MethodGet && route != "/metrics" && !strings.HasPrefix(route, adminPrefix)
-		switch key := access.KeyOf(r.Header); {
-		case route == healthPath || s.Access.Valid(key):
-		case open && key == "":
+		needs := access.Public
+		if route == healthPath {
+			needs = access.None
+		} else if (method != http.MethodGet && pattern != "/") || route == "/metrics" || strings.HasPrefix(route, adminPrefix) {
+			needs = access.Admin
+		}
+		level := s.Access.Level(r)
+		if level < access.Reader {
 			r = r.WithContext(context.WithValue(r.Context(), anonymousKey{}, true))
-		default:
+		}
+		if level < needs {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			httperr.Write(w, http.StatusUnauthorized, "the API key is missing or wrong: send one of API_KEYS as the header x-api-key, or as a bearer token")
 			return
@@ -105,6 +116,7 @@ func (s *server) guard(mux *http.ServeMux) http.Handler {
 			r.Header.Set("Content-Type", "application/json") // curl calls it a form unless told
 		}
 		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
 		mux.ServeHTTP(w, r)
 	})
 }
@@ -127,8 +139,13 @@ func get(id, path, summary string) huma.Operation {
 	return huma.Operation{OperationID: id, Method: http.MethodGet, Path: path, Summary: summary}
 }
 
-// problem turns an error into a reply. Only the kinds that a caller can act on keep their text.
-func (s *server) problem(ctx context.Context, err error) error {
+func (s *server) problem(ctx context.Context, err error) *httperr.Problem {
+	return Problem(ctx, err, s.Log)
+}
+
+// Problem turns an error into a reply. Only the kinds that a caller can act on keep their
+// text; the rest go to the log.
+func Problem(ctx context.Context, err error, log *slog.Logger) *httperr.Problem {
 	if p, ok := errors.AsType[*httperr.Problem](err); ok {
 		return p
 	}
@@ -137,11 +154,13 @@ func (s *server) problem(ctx context.Context, err error) error {
 		return httperr.New(http.StatusBadRequest, err.Error())
 	case errors.Is(err, timeline.ErrNotFound):
 		return httperr.New(http.StatusNotFound, err.Error())
+	case errors.Is(err, store.ErrCursorGone):
+		return httperr.New(http.StatusGone, err.Error())
 	case errors.Is(err, timeline.ErrUnavailable):
 		return httperr.New(http.StatusServiceUnavailable, err.Error())
 	case store.Unavailable(err) || ctx.Err() != nil:
 		return httperr.New(http.StatusServiceUnavailable, "the database does not answer: try again later")
 	}
-	s.Log.Error("request failed", "error", err)
+	log.Error("request failed", "error", err)
 	return httperr.New(http.StatusInternalServerError, "the request failed: see the server's log")
 }

@@ -6,52 +6,64 @@ import (
 	"labeltrail/internal/store"
 )
 
-// Paging selects a page of a history.
-type Paging struct {
-	Cursor string `query:"cursor" maxLength:"200" doc:"next_cursor of the page before."`
-	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"50"`
+// AsOf chooses the moment of an answer.
+type AsOf struct {
+	ByLabel
+	At string `query:"at" doc:"A time, a date (the end of that day), merged or closed. UTC unless it has a zone. A change at that very moment counts. By default, the present."`
 }
 
-type repoHistoryInput struct {
-	RepoPath
-	Paging
-}
-
-type targetHistoryInput struct {
-	TargetPath
-	Paging
-}
-
-type labelList struct {
-	Items []store.PresentLabel `json:"items"`
-}
+func (a AsOf) filter() store.TypedFilter { return store.TypedFilter{Labels: a.Labels, At: a.At} }
 
 func (s *server) routeHistory() {
-	route(s, get("repo-label-events", repoRoute+"/label-events", "A repository's label actions, oldest first"),
-		func(ctx context.Context, in *repoHistoryInput) (store.HistoryPage, error) {
-			scope, err := s.repoScope(ctx, in.RepoPath)
-			if err != nil {
-				return store.HistoryPage{}, err
-			}
-			return s.Store.History(ctx, scope, in.Cursor, in.Limit)
+	type repoHistory struct {
+		RepoPath
+		ByAction
+		Paging
+	}
+	aboutRepo(s, "label-events", "A repository's label actions, oldest first",
+		func(ctx context.Context, scope store.Scope, f store.Filter, in repoHistory) (store.HistoryPage, error) {
+			return s.Store.History(ctx, scope, f, store.Page(in.Paging))
+		})
+	type targetHistory struct {
+		TargetPath
+		ByAction
+		Paging
+	}
+	aboutTarget(s, "label-events", "A target's label actions, oldest first",
+		func(ctx context.Context, scope store.Scope, f store.Filter, in targetHistory) (store.HistoryPage, error) {
+			return s.Store.History(ctx, scope, f, store.Page(in.Paging))
+		})
+
+	type repoLabels struct {
+		RepoPath
+		AsOf
+		Paging
+	}
+	aboutRepo(s, "labels", "The labels on a repository's targets, now or as of a moment",
+		func(ctx context.Context, scope store.Scope, f store.Filter, in repoLabels) (store.LabelPage, error) {
+			return s.Store.Labels(ctx, scope, f, store.Page(in.Paging))
+		})
+	type targetLabels struct {
+		TargetPath
+		AsOf
+	}
+	aboutTarget(s, "labels", "A target's labels and who applied them, now or as of a moment",
+		func(ctx context.Context, scope store.Scope, f store.Filter, _ targetLabels) (store.LabelPage, error) {
+			return s.Store.Labels(ctx, scope, f, store.All)
+		})
+
+	type target struct {
+		TargetPath
+		Unfiltered
+	}
+	aboutTarget(s, "evidence", "The webhooks, events and read behind each of a target's rows",
+		func(ctx context.Context, scope store.Scope, _ store.Filter, _ target) (store.TargetEvidence, error) {
+			return s.Store.Explain(ctx, scope)
 		})
 	for _, t := range targetRoutes {
-		route(s, get(t.word+"-label-events", t.route+"/label-events", "A target's label actions, oldest first"),
-			func(ctx context.Context, in *targetHistoryInput) (store.HistoryPage, error) {
-				scope, err := s.targetScope(ctx, in.TargetPath, t.kind)
-				if err != nil {
-					return store.HistoryPage{}, err
-				}
-				return s.Store.History(ctx, scope, in.Cursor, in.Limit)
-			})
-		route(s, get(t.word+"-labels", t.route+"/labels", "A target's labels, and who applied them"),
-			func(ctx context.Context, in *TargetPath) (labelList, error) {
-				scope, err := s.targetScope(ctx, *in, t.kind)
-				if err != nil {
-					return labelList{}, err
-				}
-				items, err := s.Store.Labels(ctx, scope)
-				return labelList{items}, err
+		answer(s, t.word, t.route, "A target's author, state, and times of close and merge", t.kind,
+			func(ctx context.Context, scope store.Scope, _ store.Filter, _ target) (store.TargetInfo, error) {
+				return s.Store.Target(ctx, scope)
 			})
 	}
 }

@@ -32,7 +32,7 @@ type Server struct {
 	listener net.Listener
 	http     *http.Server
 	receiver *live.Receiver
-	closing  chan struct{}
+	closing  context.CancelFunc
 	log      *slog.Logger
 }
 
@@ -42,7 +42,7 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	if err != nil {
 		return nil, err
 	}
-	srv := &Server{closing: make(chan struct{}), log: log}
+	srv := &Server{log: log}
 	if srv.Backfill, err = s.Backfill(db, log); err != nil {
 		return nil, err
 	}
@@ -63,9 +63,11 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 			httperr.Write(w, http.StatusMethodNotAllowed, "this is the address to give the provider, which sends POST requests to it")
 		})
 	}
+	var open context.Context
+	open, srv.closing = context.WithCancel(context.Background())
 	rest := api.New(api.Config{
 		Store: db, Backfill: srv.Backfill, Access: s.Access, GitHubHost: s.GitHub.Host,
-		Metrics: meter.Handler(), GateState: gate.State, Closing: srv.closing, Version: version, Log: log,
+		Metrics: meter.Handler(), GateState: gate.State, Open: open, Version: version, Log: log,
 	})
 	for _, path := range []string{"/api/", "/metrics", "/openapi.json"} {
 		mux.Handle(path, rest)
@@ -104,7 +106,7 @@ func (s *Server) Run(ctx context.Context) error {
 
 	<-ctx.Done()
 	s.log.Info("stopping")
-	close(s.closing)
+	s.closing()
 	limit, cancel := context.WithTimeout(afterDrain, drainTimeout)
 	defer cancel()
 	if s.http.Shutdown(limit) != nil {

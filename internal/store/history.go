@@ -2,12 +2,7 @@ package store
 
 import (
 	"context"
-	"encoding/base64"
-	"encoding/binary"
 	"fmt"
-	"hash/crc32"
-	"math"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -48,7 +43,10 @@ type LabelChange struct {
 	ActorID    *string   `json:"actor_github_id" doc:"Null unless its webhook arrived."`
 	ActorLogin *string   `json:"actor_login"`
 	NoticedAt  time.Time `json:"noticed_at"`
+	ID         int64     `json:"-"`
 }
+
+const labelChangeColumns = `label_id, kind, old_name, new_name, actor_github_id, actor_login, noticed_at, id`
 
 // HistoryPage is part of a history, oldest first.
 type HistoryPage struct {
@@ -57,71 +55,33 @@ type HistoryPage struct {
 	LabelChanges []LabelChange `json:"label_changes" doc:"Renames and deletions of the labels on this page."`
 }
 
-// History returns up to limit rows of a scope, after those that cursor stands for.
-func (s *Store) History(ctx context.Context, scope Scope, cursor string, limit int) (HistoryPage, error) {
-	after, err := parseCursor(cursor)
+// History returns a page of a scope's rows.
+func (s *Store) History(ctx context.Context, scope Scope, f Filter, page Page) (HistoryPage, error) {
+	after, err := historyCursor.parsePosition(page.Cursor)
 	if err != nil {
 		return HistoryPage{}, err
 	}
-	ours, theirs := `h.repo_id = $1`, `h.repo_full_name = $2`
-	args := []any{scope.Repo.ID, scope.Repo.FullName, after.at, after.seq, after.id, limit + 1, scope.PublicOnly}
-	if scope.Target.Number != 0 {
-		ours, theirs = `h.target_id = $1`, theirs+` AND h.target_number = $8 AND h.target_type = $9`
-		args[0] = idOfTarget(scope.Repo.ID, scope.Target)
-		args = append(args, scope.Target.Number, scope.Target.Type)
+	w := newWhere().visible(scope).actions(f).bind(pgx.NamedArgs{"limit": int64(page.Limit) + 1})
+	if after != nil {
+		w.add(`"timestamp" >= @at AND ("timestamp", seq, id) > (@at, @seq, @id)`, pgx.NamedArgs{"at": after.at, "seq": after.seq, "id": after.id})
 	}
-	const part = `(SELECT ` + historyColumns + ` FROM label_history h
-		WHERE h."timestamp" >= $3 AND (h."timestamp", h.seq, h.id) > ($3, $4, $5) AND NOT (h.confidential AND $7) AND %s
-		ORDER BY h."timestamp", h.seq, h.id LIMIT $6)`
-	var page HistoryPage
-	page.Items, err = list(ctx, s.pool, pgx.RowToStructByPos[HistoryRow],
-		fmt.Sprintf(part+` UNION ALL `+part+` ORDER BY "timestamp", seq, id LIMIT $6`, ours, `h.target_id IS NULL AND `+theirs), args...)
+	// Each writer's rows apart, so that ours come in order from an index.
+	const rows, first = `(SELECT ` + historyColumns + ` FROM label_history h`, `ORDER BY "timestamp", seq, id LIMIT @limit`
+	ours, theirs := w.writers(scope)
+	var result HistoryPage
+	result.Items, err = list(ctx, s.pool, pgx.RowToStructByPos[HistoryRow], rows+w.and(ours)+first+`) UNION ALL `+rows+w.and(theirs)+first+`) `+first, w.args)
 	if err != nil {
 		return HistoryPage{}, fmt.Errorf("read history: %w", err)
 	}
-	if len(page.Items) > limit {
-		last := page.Items[limit-1]
-		page.Items, page.NextCursor = page.Items[:limit], new(position{last.Timestamp, last.Seq, last.ID}.cursor())
+	if len(result.Items) > page.Limit {
+		last := result.Items[page.Limit-1]
+		result.Items, result.NextCursor = result.Items[:page.Limit], historyCursor.spellPosition(position{last.Timestamp, last.Seq, last.ID})
 	}
-	page.LabelChanges, err = list(ctx, s.pool, pgx.RowToStructByPos[LabelChange], `
-		SELECT label_id, kind, old_name, new_name, actor_github_id, actor_login, noticed_at
-		FROM label_changes WHERE repo_id = $1 AND label_id = ANY($2) ORDER BY noticed_at, id`,
-		scope.Repo.ID, column(page.Items, func(r *HistoryRow) *int64 { return r.LabelID }))
+	result.LabelChanges, err = list(ctx, s.pool, pgx.RowToStructByPos[LabelChange],
+		`SELECT `+labelChangeColumns+` FROM label_changes WHERE repo_id = $1 AND label_id = ANY($2) ORDER BY noticed_at, id`,
+		scope.Repo.ID, column(result.Items, func(r *HistoryRow) *int64 { return r.LabelID }))
 	if err != nil {
 		return HistoryPage{}, fmt.Errorf("read history: %w", err)
 	}
-	return page, nil
-}
-
-// position is a place in history order.
-type position struct {
-	at      time.Time
-	seq, id int64
-}
-
-// earliest is the first moment that a provider's time can name.
-var earliest = time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC)
-
-// cursor spells p with a checksum, so that a mangled one is refused and not misread.
-func (p position) cursor() string {
-	b := binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(nil, p.at.UnixMicro()), p.seq), p.id)
-	return base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint32(b, crc32.ChecksumIEEE(b)))
-}
-
-func parseCursor(cursor string) (position, error) {
-	if cursor = strings.TrimSpace(cursor); cursor == "" {
-		return position{earliest, math.MinInt64, 0}, nil
-	}
-	b, _ := base64.RawURLEncoding.DecodeString(cursor)
-	var n [3]int64
-	for i := range n {
-		var size int
-		n[i], size = binary.Varint(b)
-		b = b[max(size, 0):]
-	}
-	p := position{time.UnixMicro(n[0]), n[1], n[2]}
-	if p.cursor() != cursor || p.at.Before(earliest) || p.at.Year() > 200_000 {
-		return position{}, timeline.Errorf(timeline.ErrInvalid, "the cursor is not one of ours: pass next_cursor unchanged, or leave it out to begin")
-	}
-	return p, nil
+	return result, nil
 }

@@ -1,20 +1,23 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/timeline"
+	"labeltrail/internal/when"
 )
 
 // Scope is what a question is about.
 type Scope struct {
-	Repo       Repo
+	Repo       Repo               // zero for every repository, which only the feed and exports take
 	Target     timeline.TargetKey // Number is zero for the whole repository
-	PublicOnly bool               // leave out confidential targets
+	PublicOnly bool               // leave out private repositories and confidential targets
 }
 
 // TargetInfo describes an issue or pull request.
@@ -32,6 +35,17 @@ type TargetInfo struct {
 	Gone         *string             `json:"gone" doc:"deleted, transferred, converted or missing, once it has left its repository."`
 	MovedTo      *string             `json:"moved_to"`
 	ReadAt       *time.Time          `json:"read_at" doc:"When its timeline was last read."`
+}
+
+// Moment returns when the target was merged or closed, or nil if it is not.
+func (t TargetInfo) Moment(anchor when.Anchor) *time.Time {
+	if anchor == when.Merged {
+		return t.MergedAt
+	}
+	if t.Status == nil || *t.Status == string(timeline.Open) {
+		return nil
+	}
+	return cmp.Or(t.ClosedAt, t.MergedAt)
 }
 
 // Target describes the scope's target. If the scope gives it no type, it finds the one
@@ -52,6 +66,9 @@ func (s *Store) Target(ctx context.Context, scope Scope) (TargetInfo, error) {
 		return TargetInfo{}, timeline.Errorf(timeline.ErrNotFound, "%s has no %s %d that is known here: check the number and kind, or run `labeltrail backfill %[1]s`",
 			scope.Repo.FullName, kind, scope.Target.Number)
 	}
+	if scope.PublicOnly {
+		found[0].MovedTo = nil // it may name a private repository
+	}
 	return found[0], nil
 }
 
@@ -65,8 +82,36 @@ func (s *Store) Scope(ctx context.Context, ref timeline.Ref, publicOnly bool) (S
 	if err != nil {
 		return Scope{}, err
 	}
-	scope := Scope{Repo: repo, Target: ref.Target, PublicOnly: publicOnly}
-	if ref.Target.Number != 0 {
+	return s.withTargetType(ctx, Scope{Repo: repo, Target: ref.Target, PublicOnly: publicOnly})
+}
+
+// unregistered is the id of a repository that only another writer's rows name.
+const unregistered RepoID = -1
+
+// Subject is Scope for a question, which may also be about a repository that only
+// another writer's rows name. Nothing says that such a one is public.
+func (s *Store) Subject(ctx context.Context, ref timeline.Ref, publicOnly bool) (Scope, error) {
+	scope, err := s.Scope(ctx, ref, publicOnly)
+	if publicOnly || !errors.Is(err, timeline.ErrNotFound) {
+		return scope, err
+	}
+	// The names are walked through the index, one step a repository.
+	names, findErr := list(ctx, s.pool, pgx.RowTo[string], `
+		WITH RECURSIVE names (name) AS (
+			SELECT min(repo_full_name) FROM label_events WHERE target_id IS NULL
+			UNION ALL
+			SELECT (SELECT min(repo_full_name) FROM label_events WHERE target_id IS NULL AND repo_full_name > name) FROM names WHERE name IS NOT NULL)
+		SELECT name FROM names WHERE lower(name) = lower($1) AND NOT EXISTS (SELECT FROM lt_repo_names WHERE name = lower($1))
+		ORDER BY name = $1 DESC LIMIT 1`, timeline.Text(ref.FullName))
+	if findErr != nil || len(names) == 0 {
+		return Scope{}, cmp.Or(findErr, err)
+	}
+	repo := Repo{ID: unregistered, Repo: timeline.Repo{Platform: timeline.GitHub, FullName: names[0], Private: true}}
+	return s.withTargetType(ctx, Scope{Repo: repo, Target: ref.Target})
+}
+
+func (s *Store) withTargetType(ctx context.Context, scope Scope) (Scope, error) {
+	if scope.Target.Number != 0 {
 		info, err := s.Target(ctx, scope)
 		if err != nil {
 			return Scope{}, err

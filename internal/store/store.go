@@ -36,6 +36,8 @@ type Store struct {
 	merges *pgxpool.Pool // apart, so that no report or export can hold up a delivery
 	window time.Duration
 	labels labelCache
+
+	reports, exports turns
 }
 
 // Open connects to PostgreSQL. window is the reconciler's.
@@ -59,7 +61,7 @@ func Open(ctx context.Context, url string, window time.Duration) (*Store, error)
 	mergeCfg.MaxConns = 8
 	cfg.AfterConnect, mergeCfg.AfterConnect = configure(sessionSettings), configure(sessionSettings+mergeSettings)
 
-	s := &Store{window: window}
+	s := &Store{window: window, reports: make(turns, maxReports), exports: make(turns, maxExports)}
 	if s.pool, err = pgxpool.NewWithConfig(ctx, cfg); err != nil {
 		return nil, fmt.Errorf("open database: %w", err)
 	}

@@ -1,0 +1,201 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"math"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"labeltrail/internal/timeline"
+)
+
+// The feed has two phases. The first lists the rows by id, and remembers the oldest
+// transaction that was running when it began. The second lists each row's last change from
+// that transaction on, by (transaction, id), but only below the oldest one still running.
+// Whatever commits later has a transaction at or above that horizon, and so sorts after
+// every cursor given out: nothing can be skipped.
+
+// ErrCursorGone refuses a feed's cursor from before a restore, or from another database.
+var ErrCursorGone = errors.New("the cursor is from another database, or from before this one was restored or failed over: " +
+	"empty your copy, and begin again with no cursor")
+
+// Change is the last thing that happened to a row.
+type Change struct {
+	Kind       string  `json:"change" enum:"added,confirmed,changed,merged,removed" doc:"Put row in your copy by id, or delete id if there is no row."`
+	ID         int64   `json:"id"`
+	MergedInto *int64  `json:"merged_into,omitempty" doc:"The row that now stands for the same action."`
+	Row        *Record `json:"row,omitempty"`
+}
+
+// FeedPage is some changes, and the place after them.
+type FeedPage struct {
+	Items []Change `json:"items"`
+	FeedMark
+}
+
+// FeedMark is a place in the feed.
+type FeedMark struct {
+	NextCursor string `json:"next_cursor" doc:"Never null: keep it with your copy."`
+	CaughtUp   bool   `json:"caught_up" doc:"False while more is to come, if only once an open transaction ends."`
+}
+
+// feedPlace is what a feed's cursor holds.
+type feedPlace struct {
+	database, scope int64 // hashes
+	listing         bool  // in the first phase
+	xid, id         int64
+}
+
+func (p feedPlace) cursor() string {
+	listing := int64(0)
+	if p.listing {
+		listing = 1
+	}
+	return feedCursor.spell(p.database, p.scope, listing, p.xid, p.id)
+}
+
+// parseFeedPlace returns nil for an empty cursor.
+func parseFeedPlace(cursor string) (*feedPlace, error) {
+	n, err := feedCursor.parse(cursor, 5)
+	if n == nil {
+		return nil, err
+	}
+	if n[2]&^1 != 0 || n[3] < 0 {
+		return nil, errCursor
+	}
+	return &feedPlace{n[0], n[1], n[2] == 1, n[3], n[4]}, nil
+}
+
+func hashOf(text string) int64 {
+	h := fnv.New32a()
+	h.Write([]byte(text))
+	return int64(h.Sum32())
+}
+
+// feedPoll is how often a waiting consumer looks again. It holds no connection between.
+const feedPoll = 200 * time.Millisecond
+
+// Feed returns the changes in a scope after a cursor. If there are none, it waits for
+// some until wait is closed.
+func (s *Store) Feed(ctx context.Context, scope Scope, page Page, wait <-chan struct{}) (FeedPage, error) {
+	place, err := parseFeedPlace(page.Cursor)
+	if err != nil {
+		return FeedPage{}, err
+	}
+	for {
+		var result FeedPage
+		if result, place, err = s.feed(ctx, scope, place, page.Limit); err != nil || len(result.Items) > 0 {
+			return result, err
+		}
+		select {
+		case <-wait:
+			return result, nil
+		case <-ctx.Done():
+			return FeedPage{}, ctx.Err()
+		case <-time.After(feedPoll):
+		}
+	}
+}
+
+func (s *Store) feed(ctx context.Context, scope Scope, from *feedPlace, limit int) (FeedPage, *feedPlace, error) {
+	// A logical restore makes a new table, and a physical one or a failover a new timeline.
+	var identity string
+	var oldest, next uint64
+	err := s.pool.QueryRow(ctx, `
+		SELECT concat_ws(' ', (pg_control_system()).system_identifier, (pg_control_checkpoint()).timeline_id,
+		                 (SELECT oid FROM pg_database WHERE datname = current_database()), 'label_events'::regclass::oid),
+		       pg_snapshot_xmin(pg_current_snapshot()), pg_snapshot_xmax(pg_current_snapshot())`).Scan(&identity, &oldest, &next)
+	if err != nil {
+		return FeedPage{}, nil, fmt.Errorf("read the feed: %w", err)
+	}
+	name := ""
+	if scope.Repo.ID == unregistered {
+		name = scope.Repo.FullName
+	}
+	at := feedPlace{hashOf(identity), hashOf(fmt.Sprint(scope.Repo.ID, name, scope.Target, scope.PublicOnly)), true, int64(oldest), math.MinInt64}
+	if from != nil {
+		if from.database != at.database || from.xid > int64(next) {
+			return FeedPage{}, nil, ErrCursorGone
+		}
+		if from.scope != at.scope {
+			return FeedPage{}, nil, timeline.Errorf(timeline.ErrInvalid, "the cursor is from the feed of another repository, or was taken with a key and used without, or the reverse: ask as you did then, or begin again with no cursor")
+		}
+		at = *from
+	}
+
+	page := FeedPage{Items: []Change{}}
+	if at.listing {
+		err = s.listRows(ctx, scope, &at, limit, &page)
+	}
+	if err == nil && !at.listing {
+		err = s.listChanges(ctx, scope, &at, int64(oldest), limit, &page)
+	}
+	if err != nil {
+		return FeedPage{}, nil, fmt.Errorf("read the feed: %w", err)
+	}
+	page.NextCursor = at.cursor()
+	return page, &at, nil
+}
+
+// listRows fills page from the first phase, and moves at on.
+func (s *Store) listRows(ctx context.Context, scope Scope, at *feedPlace, limit int, page *FeedPage) error {
+	w := newWhere().rows(scope).add(`id > @id`, pgx.NamedArgs{"id": at.id, "limit": limit})
+	var r Record
+	b := &pgx.Batch{}
+	each(b, `SELECT `+recordColumns+` FROM label_events h`+w.String()+`ORDER BY id LIMIT @limit`, []any{w.args}, r.fields(), func() {
+		page.Items, at.id = append(page.Items, Change{Kind: "added", ID: r.ID, Row: new(r)}), r.ID
+	})
+	if err := s.pool.SendBatch(ctx, b).Close(); err != nil {
+		return err
+	}
+	if len(page.Items) < limit {
+		at.listing, at.id = false, math.MinInt64
+	}
+	return nil
+}
+
+// listChanges fills the rest of page from the second phase, and moves at on. No
+// transaction below horizon was running before it began.
+func (s *Store) listChanges(ctx context.Context, scope Scope, at *feedPlace, horizon int64, limit int, page *FeedPage) error {
+	// A stamp from the future came with a restore, and the first phase has listed its row.
+	w := newWhere().rows(scope).add(`changed_xid >= @xid AND (changed_xid, id) > (@xid, @id) AND changed_xid < pg_snapshot_xmax(pg_current_snapshot())`,
+		pgx.NamedArgs{"xid": uint64(at.xid), "id": at.id, "limit": limit - len(page.Items) + 1})
+	var c Change
+	var r Record
+	var xid uint64
+	var settled bool
+	page.CaughtUp = true
+	b := &pgx.Batch{}
+	b.Queue(`SELECT changed_xid, settled, change, merged_into, id AS key, `+recordColumns+` FROM label_feed h`+w.String()+`ORDER BY changed_xid, h.id LIMIT @limit`, w.args).Query(func(rows pgx.Rows) error {
+		head := []any{&xid, &settled, &c.Kind, &c.MergedInto, &c.ID}
+		headOnly, rowOnly := append(head, make([]any, len(r.fields()))...), append(make([]any, len(head)), r.fields()...)
+		for rows.Next() {
+			if err := rows.Scan(headOnly...); err != nil {
+				return err
+			}
+			if !settled || len(page.Items) == limit {
+				page.CaughtUp = false
+				break
+			}
+			if c.Row = nil; c.Kind != "merged" && c.Kind != "removed" {
+				if err := rows.Scan(rowOnly...); err != nil {
+					return err
+				}
+				c.Row = new(r)
+			}
+			page.Items, at.xid, at.id = append(page.Items, c), int64(xid), c.ID
+		}
+		return rows.Err()
+	})
+	if err := s.pool.SendBatch(ctx, b).Close(); err != nil {
+		return err
+	}
+	if len(page.Items) < limit && at.xid < horizon {
+		at.xid, at.id = horizon, math.MinInt64 // so that other scopes' changes are not read again
+	}
+	return nil
+}

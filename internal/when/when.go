@@ -1,0 +1,88 @@
+// Package when reads times as people type them.
+//
+// A time with no zone is in UTC. A date, a month or a year stands for all of itself: a
+// period runs from the start of its first to the end of its last, and "as of" a date is
+// the end of that day. What could mean two moments is refused, with both named.
+package when
+
+import (
+	"strings"
+	"time"
+
+	"labeltrail/internal/timeline"
+)
+
+// maxText bounds a typed time.
+const maxText = 100
+
+// Span is the first and last instant that a typed time stands for. They are equal unless
+// it is a whole day, month or year.
+type Span struct{ First, Last time.Time }
+
+// Anchor is a moment in a target's own life.
+type Anchor string
+
+// The anchors.
+const (
+	Merged Anchor = "merged"
+	Closed Anchor = "closed"
+)
+
+// Moment is what "as of" names: a time or an anchor. The zero Moment is the present.
+type Moment struct {
+	Time   time.Time
+	Anchor Anchor
+}
+
+// IsPresent reports whether m is the present.
+func (m Moment) IsPresent() bool { return m.Anchor == "" && m.Time.IsZero() }
+
+// ParseMoment reads a time, "merged" or "closed". Nothing, or "now", is the present.
+func ParseMoment(input string, now time.Time) (Moment, error) {
+	switch tidy(input) {
+	case "", "now":
+		return Moment{}, nil
+	case "merged", "merge":
+		return Moment{Anchor: Merged}, nil
+	case "closed", "close":
+		return Moment{Anchor: Closed}, nil
+	}
+	span, err := Parse(input, now)
+	if err != nil {
+		return Moment{}, timeline.Errorf(timeline.ErrInvalid, "at: %w; merged and closed also work", err)
+	}
+	return Moment{Time: span.Last}, nil
+}
+
+// Period includes both of its ends. A zero end is open.
+type Period struct{ Since, Until time.Time }
+
+// ParsePeriod reads a period's ends, either of which may be empty.
+func ParsePeriod(since, until string, now time.Time) (Period, error) {
+	var p Period
+	if tidy(since) != "" {
+		span, err := Parse(since, now)
+		if err != nil {
+			return Period{}, timeline.Errorf(timeline.ErrInvalid, "since: %w", err)
+		}
+		p.Since = span.First
+	}
+	if tidy(until) != "" {
+		span, err := Parse(until, now)
+		if err != nil {
+			return Period{}, timeline.Errorf(timeline.ErrInvalid, "until: %w", err)
+		}
+		if p.Until = span.Last; p.Until.Before(p.Since) {
+			return Period{}, timeline.Errorf(timeline.ErrInvalid, "the period ends (%s) before it begins (%s): swap since and until", Format(p.Until), Format(p.Since))
+		}
+	}
+	return p, nil
+}
+
+// tidy drops what a copy and paste adds: case, quotes and odd spaces.
+func tidy(input string) string {
+	return strings.Join(strings.Fields(strings.ToLower(strings.Trim(strings.TrimSpace(input), "\"'`"))), " ")
+}
+
+// Format writes a time in UTC so that Parse reads back the same instant.
+func Format(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
