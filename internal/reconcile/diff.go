@@ -1,6 +1,11 @@
 package reconcile
 
-import "labeltrail/internal/timeline"
+import (
+	"cmp"
+	"slices"
+
+	"labeltrail/internal/timeline"
+)
 
 // Update is a stored row and what it becomes. The two have the same ID.
 type Update struct{ Old, New timeline.Row }
@@ -14,7 +19,7 @@ type Removal struct {
 
 // Changes turns stored rows into derived ones.
 type Changes struct {
-	Insert []timeline.Row
+	Insert []timeline.Row // one with an ID is an import that returns from the archive
 	Update []Update
 	Remove []Removal
 }
@@ -23,8 +28,9 @@ type Changes struct {
 func (c Changes) Empty() bool { return len(c.Insert)+len(c.Update)+len(c.Remove) == 0 }
 
 // Diff gives derived rows the IDs of the stored rows that they continue, and returns
-// what must be written. A row keeps its ID by its event, or else by its sighting, so
-// confirming it changes no ID. stored must be in ID order.
+// what must be written. A row keeps its ID by its event, or else as one of its
+// imports, or else by its sighting, so confirming it changes no ID. stored must be in
+// ID order.
 func Diff(stored []timeline.Row, derived []Row) Changes {
 	var c Changes
 	byEvent := make(map[int64]*Row, min(len(stored), len(derived)))
@@ -55,10 +61,11 @@ func Diff(stored []timeline.Row, derived []Row) Changes {
 			rest = append(rest, old)
 		}
 	}
+	byImport, rest := keepImports(rest, derived, keep)
 	for _, old := range rest {
-		r := byEvent[old.EventID]
-		if r == nil {
-			r = bySighting[old.SightingID]
+		r := cmp.Or(byEvent[old.EventID], byImport[old.ID], bySighting[old.SightingID])
+		if r == nil && len(byImport) > 0 {
+			r = findEqual(derived, old)
 		}
 		switch {
 		case keep(old, r):
@@ -68,10 +75,54 @@ func Diff(stored []timeline.Row, derived []Row) Changes {
 			c.Remove = append(c.Remove, Removal{Row: old})
 		}
 	}
-	for _, r := range derived {
-		if r.ID == 0 {
-			c.Insert = append(c.Insert, r.Row)
+	for i := range derived {
+		r := &derived[i]
+		if r.ID != 0 {
+			continue
 		}
+		if j := slices.IndexFunc(r.Imports, func(id int64) bool { return indexOf(stored, id) < 0 }); j >= 0 {
+			r.ID = r.Imports[j]
+		}
+		c.Insert = append(c.Insert, r.Row)
 	}
 	return c
+}
+
+// keepImports offers each derived row the stored rows that are its imports, best first.
+// It returns the row that accounts for each import, and the stored rows left over.
+func keepImports(stored []timeline.Row, derived []Row, keep func(timeline.Row, *Row) bool) (map[int64]*Row, []timeline.Row) {
+	var byImport map[int64]*Row
+	for i := range derived {
+		r := &derived[i]
+		for _, id := range r.Imports {
+			if byImport == nil {
+				byImport = make(map[int64]*Row, len(stored))
+			}
+			byImport[id] = r
+			if j := indexOf(stored, id); j >= 0 {
+				keep(stored[j], r)
+			}
+		}
+	}
+	return byImport, slices.DeleteFunc(stored, func(old timeline.Row) bool {
+		r := byImport[old.ID]
+		return r != nil && r.ID == old.ID
+	})
+}
+
+// findEqual serves a row whose imports' IDs have all stayed with other rows, so that it
+// has none to be known by.
+func findEqual(derived []Row, old timeline.Row) *Row {
+	old.ID = 0
+	if i := slices.IndexFunc(derived, func(r Row) bool { return r.Equal(old) }); i >= 0 {
+		return &derived[i]
+	}
+	return nil
+}
+
+func indexOf(stored []timeline.Row, id int64) int {
+	if i, found := slices.BinarySearchFunc(stored, id, func(r timeline.Row, id int64) int { return cmp.Compare(r.ID, id) }); found {
+		return i
+	}
+	return -1
 }

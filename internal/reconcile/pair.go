@@ -158,17 +158,21 @@ func (m *merge) pairAcrossLabels() {
 	m.nameBlankedEvents()
 }
 
-// nameBlankedEvents moves each event without a label to the label that its sighting names.
+// nameBlankedEvents moves each event without a label to the label that other evidence names.
 func (m *merge) nameBlankedEvents() {
 	if !slices.ContainsFunc(m.threads, func(t *thread) bool { return t.label == 0 }) {
 		return
 	}
 	blank := m.thread(0)
 	blank.events = slices.DeleteFunc(blank.events, func(e *entry) bool {
-		if e.sighting == nil {
+		switch imports := slices.Concat(e.hooks, e.copies); {
+		case e.sighting != nil:
+			e.label = m.resolve(e.sighting.Label)
+		case len(imports) > 0:
+			e.label = m.home(imports[0].pile)
+		default:
 			return false
 		}
-		e.label = m.resolve(e.sighting.Label)
 		t := m.thread(e.label)
 		i, _ := slices.BinarySearchFunc(t.events, e, (*entry).compare)
 		t.events = slices.Insert(t.events, i, e)

@@ -10,6 +10,7 @@ import (
 const (
 	seqAfterEvents  = 1 << 62
 	seqBeforeEvents = -1 << 62
+	seqImports      = 1 << 61 // plus the import's id: a mirror wrote in the order that it saw
 )
 
 // order turns the leftover sightings into rows and puts the thread in history order.
@@ -25,6 +26,10 @@ func (m *merge) order(t *thread) {
 		}
 	}
 	events := t.events
+	if len(t.kept) > 0 {
+		events = slices.Concat(events, t.kept)
+		slices.SortFunc(events, (*entry).compare)
+	}
 	for loose := t.loose; len(loose) > 0; {
 		at, n := loose[0].At, 1
 		for n < len(loose) && loose[n].At.Equal(at) {

@@ -6,6 +6,9 @@
 // sighting, the event behind it is known, so the sighting is paired with an event,
 // or is a repeat of one, or is set apart as unconfirmed.
 //
+// Rows imported from a mirror are held to the same rule: one yields a row only while
+// nothing else accounts for it. See imports.go.
+//
 // Why the order of arrival cannot matter: Target is a pure function of the set of
 // evidence, which it first sorts by the providers' times and ids. No pairing is
 // remembered, so a wrong one is undone as soon as more is known.
@@ -23,21 +26,27 @@ import (
 type Row struct {
 	timeline.Row
 	Sightings []int64 // the paired sighting first, then its repeats
+	Imports   []int64 // the one that best stands for the row first
+	Doubtful  bool    // it rests on imports alone, and a read may show that it is no action of its own
 }
 
 // Result is what a target's evidence yields.
 type Result struct {
 	Rows   []Row                 // in history order, with no IDs
 	Labels []timeline.LabelState // by label id
+	MadeUp []int64               // imports that stand for a label's rename or deletion, and yield no row
 	// NextRead is when the target should be read again; zero if there is no need.
 	NextRead time.Time
 }
 
-// entry is a row in the making: an event, a sighting, or the two paired.
+// entry is a row in the making: an event, a sighting, imports, or several of these paired.
 type entry struct {
 	event    *timeline.Event
 	sighting *timeline.Sighting
 	repeats  []*timeline.Sighting
+	copies   []*item // imports that a mirror copied from the timeline
+	hooks    []*item // imports that it made of webhooks
+	doubtful bool
 	label    timeline.LabelID
 	action   timeline.Action
 	at       time.Time
@@ -51,7 +60,8 @@ type thread struct {
 	label  timeline.LabelID
 	events []*entry             // by time, then the provider's order
 	loose  []*timeline.Sighting // not yet accounted for, by time
-	rows   []*entry             // events and leftover sightings, in history order
+	kept   []*entry             // imports that no event accounts for
+	rows   []*entry             // all of these, in history order
 }
 
 // merge is one run of the reconciler.
@@ -77,7 +87,10 @@ func Target(ev timeline.Evidence, window time.Duration) Result {
 	m.absorbEchoesOfMove()
 
 	var res Result
-	entries := make([]*entry, 0, len(ev.Events))
+	if len(ev.Imports) > 0 {
+		res.MadeUp = m.placeImports()
+	}
+	entries := make([]*entry, 0, max(len(ev.Events), len(ev.Imports)))
 	for _, t := range m.threads {
 		m.order(t)
 		entries = append(entries, t.rows...)
@@ -159,6 +172,9 @@ func (m *merge) row(e *entry) Row {
 		r.Sightings = append(r.Sightings, s.ID)
 	}
 	r.LabelName = m.name(e.label, r.SeenName)
+	if len(e.copies)+len(e.hooks) > 0 {
+		m.addImports(&r, e)
+	}
 	return r
 }
 

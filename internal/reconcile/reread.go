@@ -41,8 +41,14 @@ func (m *merge) nextRead(entries []*entry) time.Time {
 			want(began.Add(max(firstRetry, began.Sub(s.ReceivedAt))))
 		}
 	}
+	for _, i := range m.Imports {
+		if !m.Read.CoversImport(i) {
+			want(i.At.Add(timeline.Lag))
+		}
+	}
 	for _, e := range entries {
 		switch s := e.sighting; {
+		case e.event == nil && s == nil:
 		case e.event == nil:
 			doubt(s, true)
 		case m.overtakesRead(e):

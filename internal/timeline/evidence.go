@@ -4,6 +4,7 @@ package timeline
 
 import (
 	"cmp"
+	"strings"
 	"time"
 )
 
@@ -51,6 +52,9 @@ func (a Actor) MayBe(b Actor) bool {
 func (a Actor) Or(b Actor) Actor {
 	if !a.MayBe(b) {
 		return a
+	}
+	if a.ID == 0 && strings.HasSuffix(b.Login, "[bot]") {
+		a.Login = b.Login // a mirror's backfill drops a bot's suffix along with its id
 	}
 	return Actor{ID: cmp.Or(a.ID, b.ID), Login: cmp.Or(a.Login, b.Login)}
 }
@@ -103,6 +107,22 @@ type Event struct {
 	At     time.Time
 }
 
+// Import is a row that a mirror wrote, as it stood when dedup took it in.
+type Import struct {
+	ID        int64 // its id in label_events
+	LabelName string
+	Action    Action
+	Actor     Actor
+	At        time.Time // the provider's time if it is Copied, else when its webhook arrived
+	Shared    bool      // it removes a label at the very instant that a row of another target does
+}
+
+// Copied reports whether the row looks copied from a timeline, which has whole seconds
+// and names a bot without its suffix. One webhook row in a thousand looks so too.
+func (i Import) Copied() bool {
+	return i.At.Nanosecond() == 0 && !strings.HasSuffix(i.Actor.Login, "[bot]")
+}
+
 // Read is what one complete fetch of a target showed beside its events.
 type Read struct {
 	BeganAt time.Time // by the database's clock
@@ -115,11 +135,20 @@ func (r *Read) Covers(s Sighting) bool {
 	return r != nil && r.BeganAt.After(s.ReceivedAt) && !r.BeganAt.Before(s.At.Add(Lag))
 }
 
+// CoversImport reports whether the read must have shown the action behind i.
+func (r *Read) CoversImport(i Import) bool {
+	return r != nil && !r.BeganAt.Before(i.At.Add(Lag))
+}
+
 // Evidence is everything known about one target.
 type Evidence struct {
 	Sightings []Sighting
 	Events    []Event
+	Imports   []Import
 	Read      *Read // the one that began last; nil before any
 	Labels    Labels
+	// Unlisted is the labels that no list of the repository's labels has shown, though
+	// they are not yet known to be deleted. Only imports need it.
+	Unlisted  []LabelID
 	MovedInAt time.Time // when the target came from another repository, if it did
 }

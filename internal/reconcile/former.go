@@ -1,0 +1,145 @@
+package reconcile
+
+import (
+	"slices"
+
+	"labeltrail/internal/timeline"
+)
+
+// followRenames returns the covered pairs of rows that the mirror made up for a rename,
+// and lets the events of each new name answer for the rows under the old.
+func (m *merge) followRenames(piles []*pile) (madeUp []*item) {
+	var removals []*item
+	for _, p := range piles {
+		for _, it := range m.open(p) {
+			if it.partner != nil && it.Action == timeline.Unlabeled && !m.isSwap(it, it.partner) {
+				removals = append(removals, it)
+			}
+		}
+	}
+	// The newest first, so that a label passes back along a chain of names.
+	slices.SortStableFunc(removals, func(a, b *item) int { return b.At.Compare(a.At) })
+	for _, it := range removals {
+		from, to := it.pile, it.partner.pile
+		if len(from.labels) == 0 && from.renamedTo == nil && !m.listed(from.name) {
+			from.renamedTo = to
+		}
+		for _, label := range to.labels {
+			if !slices.Contains(from.labels, label) {
+				from.labels = append(from.labels, label)
+			}
+		}
+		it.placed, madeUp = true, append(madeUp, it)
+		if add := it.partner; slices.Contains(to.items, add) { // else it went with the row that it duplicates
+			add.placed, madeUp = true, append(madeUp, add)
+		}
+	}
+	return madeUp
+}
+
+// isSwap reports whether a removal and an add of one instant are real: one edit can
+// exchange two labels, and its webhooks arrive together.
+func (m *merge) isSwap(removal, add *item) bool {
+	if !removal.Actor.MayBe(add.Actor) {
+		return false
+	}
+	for _, t := range m.threads {
+		_, hi := m.around(t.events, removal.At)
+		for _, e := range t.events[:hi] {
+			if e.action != timeline.Unlabeled || !removal.Actor.MayBe(e.actor) {
+				continue
+			}
+			// Late or not, its event has an add of another label beside it.
+			if (slices.Contains(removal.pile.labels, t.label) || apart(e.at, removal.At) <= m.window) && m.addedBeside(e, add) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// addedBeside reports whether an event that add may stand for is in the second of a
+// removal of another label, or the next.
+func (m *merge) addedBeside(removal *entry, add *item) bool {
+	for _, t := range m.threads {
+		if (t.label == removal.label && t.label != 0) || (len(add.pile.labels) > 0 && !slices.Contains(add.pile.labels, t.label)) {
+			continue
+		}
+		for _, e := range t.events[firstAt(t.events, removal.at.Add(-usualSkew)):firstAt(t.events, removal.at.Add(usualSkew))] {
+			if e.action == timeline.Labeled && add.Actor.MayBe(e.actor) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// listed reports whether the repository now has a label of that name.
+func (m *merge) listed(name string) bool { return !m.gone(m.resolve(timeline.NamedLabel(name))) }
+
+// formerLabel finds the label that once had a pile's name, where no rows tell of the
+// rename: the one whose events account best for all that is left of the pile.
+func (m *merge) formerLabel(p *pile) (label timeline.LabelID, found bool) {
+	items := m.open(p)
+	if len(items) == 0 {
+		return 0, false
+	}
+	listed := m.listed(p.name)
+	if listed && len(p.labels) == 0 && m.shown(m.home(p)) {
+		return 0, false // the label is on under this very name, so its events have vanished
+	}
+	var least cost
+	for _, t := range m.threads {
+		if len(t.events) == 0 || slices.Contains(p.labels, t.label) {
+			continue
+		}
+		if c, ok := m.accountsFor(t, items, listed); ok && (!found || c.less(least)) {
+			label, least, found = t.label, c, true
+		}
+	}
+	return label, found
+}
+
+// accountsFor says whether, and how well, a label's events account for rows of another
+// name. If a label still has that name, the rows are more likely its own.
+func (m *merge) accountsFor(t *thread, items []*item, listed bool) (total cost, ok bool) {
+	var near, unclaimed bool
+	for _, it := range items {
+		e := copiedEvent(t.events, it)
+		copied := it.Copied() && e != nil && it.Actor.MayBe(e.actor)
+		if !copied {
+			e = m.repeatedEvent(t.events, it)
+		}
+		switch {
+		case copied:
+			if slices.ContainsFunc(e.copies, func(o *item) bool { return listed && max(o.ID-it.ID, it.ID-o.ID) <= runGap }) {
+				return cost{}, false // one backfill saw both names
+			}
+			near, total = true, total.plus(pairCost(len(e.copies) == 0, 0))
+		case it.surelyCopied():
+			return cost{}, false
+		case e == nil && it.Action == timeline.Unlabeled && m.gone(t.label): // made up for its deletion
+			total.unpaired++
+		case e == nil:
+			return cost{}, false
+		case apart(e.at, it.At) <= m.window:
+			if m.hookedAlready(t, it) {
+				return cost{}, false
+			}
+			near, total = true, total.plus(pairCost(true, apart(e.at, it.At)))
+		default:
+			unclaimed = unclaimed || len(e.hooks) == 0
+			total.unpaired++
+		}
+	}
+	return total, near || (unclaimed && !listed)
+}
+
+// hookedAlready reports whether every event near it that it could be has had a webhook
+// under another name. A label has one name at a time.
+func (m *merge) hookedAlready(t *thread, it *item) bool {
+	lo, hi := m.around(t.events, it.At)
+	return !slices.ContainsFunc(t.events[lo:hi], func(e *entry) bool {
+		return e.action == it.Action && it.Actor.MayBe(e.actor) && (len(e.hooks) == 0 || apart(e.hooks[0].At, e.at) > m.window)
+	})
+}
