@@ -1,0 +1,62 @@
+package e2e
+
+import (
+	"net/url"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"labeltrail/internal/fake/fakegithub"
+	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/localpg"
+	"labeltrail/internal/testrig"
+)
+
+// The steps are those of docs/production.md.
+func TestDistRestoreCatchesUp(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	bin, err := localpg.FindBinDir()
+	r.must(err)
+	valkey := "VALKEY_URL=" + testrig.Valkey(t).URL()
+	r.serve(valkey)
+	target := r.open(forge.Issue)
+	r.world.AddLabel(target, r.bug, r.ann)
+	r.flush()
+	r.backfill()
+	env := []string{"BIN=" + bin, "DUMP=" + filepath.Join(t.TempDir(), "labeltrail.dump")}
+	distShell(t, ".", `"$BIN/pg_dump" --format=custom --file="$DUMP" "$DATABASE_URL"`, append(env, "DATABASE_URL="+r.dbURL)...)
+
+	r.pass(time.Hour)
+	r.world.AddLabel(target, r.docs, r.bob)
+	late := r.courier.Take()
+	r.deliver(late...)
+	r.pass(time.Hour)
+	r.world.RemoveLabel(target, r.bug, r.bob)
+	r.flush()
+	r.server.Terminate()
+
+	restored := testrig.Database(t)
+	distShell(t, ".", `"$BIN/pg_restore" --no-owner --single-transaction --dbname="$DATABASE_URL" "$DUMP"`, append(env, "DATABASE_URL="+restored)...)
+	r.env = append(r.env, "DATABASE_URL="+restored)
+	r.serve(valkey)
+	r.expect(r.post(r.server, late[0]), 202, `"accepted":true`)
+	if counts := r.backfill(); counts.Unchanged != 1 || counts.Confirmed != 1 || counts.New != 1 {
+		t.Errorf("counts are %+v, want one row from the backup, one from the redelivery and one from the read", counts)
+	}
+	r.run("verify", "acme/widgets")
+}
+
+func TestDistNeedsNoSuperuser(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	u, err := url.Parse(r.dbURL)
+	r.must(err)
+	role := "plain_" + u.Path[1:]
+	r.query(`CREATE ROLE ` + role + ` LOGIN PASSWORD 'plain'`)
+	r.query(`GRANT CREATE ON SCHEMA public TO ` + role)
+	u.User = url.UserPassword(role, "plain")
+	r.serve(append(r.credentials, "DATABASE_URL="+u.String())...)
+	r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann)
+	r.flush()
+	r.await("labeled bug ann confirmed", rowsSQL)
+	r.want(role, `SELECT tableowner FROM pg_tables WHERE tablename = 'label_events'`)
+}
