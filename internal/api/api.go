@@ -74,6 +74,7 @@ func New(c Config) http.Handler {
 	s.routeFeed()
 	s.routeExport()
 	s.routeAdmin()
+	s.describeOthers()
 	mux.Handle("GET /metrics", c.Metrics)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		httperr.Write(w, http.StatusNotFound, "there is no such route for "+r.Method+": see /openapi.json")

@@ -1,0 +1,71 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"labeltrail/internal/fake/fakegithub"
+	"labeltrail/internal/fake/forge"
+)
+
+// fillTargets gives the seeded repository pull requests 2 to n, each with the rows and
+// labels of its pull request 1, and another writer's row.
+func (r *rig) fillTargets(n int) {
+	r.query(`
+		INSERT INTO lt_targets (id, repo_id, number, type, status, closed_at, merged_at)
+		SELECT id + i, repo_id, number + i, type, status, closed_at, merged_at FROM lt_targets, generate_series(1, $1 - 1) i`, n)
+	r.query(`
+		INSERT INTO lt_label_states SELECT target_id + i, label_id, since, noticed_at, actor_id, actor_login, state, present
+		FROM lt_label_states, generate_series(1, $1 - 1) i`, n)
+	r.query(`
+		INSERT INTO label_events (repo_full_name, target_number, target_type, label_name, action, actor_github_id, actor_login, "timestamp",
+		                          state, repo_id, target_id, label_id, seq, natural_key)
+		SELECT repo_full_name, target_number + i, target_type, label_name, action, actor_github_id, actor_login, "timestamp" - i * interval '1 s',
+		       state, repo_id, target_id + i, label_id, seq, false
+		FROM label_events, generate_series(1, $1 - 1) i`, n)
+	r.query(`
+		INSERT INTO label_events (repo_full_name, target_number, target_type, label_name, action, "timestamp")
+		SELECT 'acme/widgets', i, 'pr', 'theirs', 'labeled', '2025-01-01Z' FROM generate_series(2, $1) i`, n)
+	r.query(`ANALYZE`)
+}
+
+// Counts of rows read stand in for time: they are the same on any machine.
+func TestOneTargetIsReadByIndex(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	pr := r.open(forge.PR)
+	for _, by := range []*forge.Account{r.ann, r.bob} {
+		r.world.RemoveLabel(pr, r.bug, by)
+		r.world.EditLabels(pr, by, []*forge.Label{r.bug, r.docs}, nil)
+	}
+	r.world.Merge(pr, r.ann)
+	r.backfill()
+	r.world.RenameLabel(r.bug, "defect", r.ann)
+	r.backfill("--full")
+	const targets = 4000
+	r.query(`ALTER TABLE label_events SET (autovacuum_enabled = off)`)
+	r.fillTargets(targets)
+
+	// A backend's counts are in by the time that it has gone.
+	read := func() (rows int) {
+		r.db.Reset()
+		r.await("0", `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()`)
+		_, err := fmt.Sscan(r.query(`
+			SELECT ((SELECT sum(seq_tup_read) FROM pg_stat_user_tables) + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes))::bigint`), &rows)
+		r.must(err)
+		return rows
+	}
+	for _, mode := range []string{"force_custom_plan", "force_generic_plan"} {
+		r.query(`ALTER DATABASE ` + r.query(`SELECT current_database()`) + ` SET plan_cache_mode = ` + mode)
+		before := read()
+		r.serve()
+		for _, question := range []string{"labels", "labels?at=merged", "labels?at=1h", "label-events", "label-intervals", "signs", "evidence"} {
+			r.expect(r.call("GET", "/api/v1/pulls/acme/widgets/2000/"+question, ""), http.StatusOK, `"items":[{`)
+		}
+		r.server.Terminate()
+		rows := read() - before
+		if t.Log(mode, rows); rows == 0 || rows > targets/4 {
+			t.Errorf("with %s, the questions about one target read %d rows", mode, rows)
+		}
+	}
+}
