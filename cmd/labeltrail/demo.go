@@ -13,7 +13,7 @@ func (a *app) demoCommand() *cobra.Command {
 	options := demo.Options{Out: os.Stdout, Progress: os.Stderr, Version: releaseVersion()}
 	cmd := &cobra.Command{
 		Use: "demo", Short: "Run against fake providers that lose, repeat and shuffle webhooks", Args: cobra.NoArgs,
-		Long: "Runs the real server and backfill on a throwaway database, with no token and no network,\nand compares the store with what really happened.",
+		Long: "Runs the real server and backfill on a throwaway database, with no token and no network,\ncompares the store with what really happened, and then serves the pages.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options.Log = a.newLog(slog.LevelError)
 			if cmd.Flags().Changed("listen") || os.Getenv("LISTEN_ADDR") != "" {

@@ -13,7 +13,7 @@ SELECT e.id, e.repo_full_name, e.target_type, e.target_number,
                 e.seen_name, e.label_name) AS label_name_then,
        l.deleted_at IS NOT NULL OR coalesce(e.label_id = 0, false) AS label_deleted,
        t.gone AS target_gone, coalesce(t.confidential, false) AS confidential,
-       e.seq, e.repo_id, e.target_id
+       e.seq, e.repo_id, e.target_id, coalesce(l.color, '') AS color
 FROM label_events e
 LEFT JOIN lt_labels l ON l.repo_id = e.repo_id AND l.id = e.label_id
 LEFT JOIN lt_targets t ON t.id = e.target_id;

@@ -14,6 +14,7 @@ import (
 	"labeltrail/internal/config"
 	"labeltrail/internal/console"
 	"labeltrail/internal/fake/audit"
+	"labeltrail/internal/fake/fakegithub"
 	"labeltrail/internal/fake/forge"
 	"labeltrail/internal/localpg"
 	"labeltrail/internal/server"
@@ -35,15 +36,10 @@ type Options struct {
 
 // Run runs the demo, and unless Exit is set serves its result until ctx ends.
 func Run(ctx context.Context, o Options) (err error) {
-	stage, err := newStage(o.Seed)
+	stage, err := newStage(o)
+	defer stage.close()
 	if err != nil {
 		return err
-	}
-	defer stage.close()
-	if o.Timelines != "" {
-		if err := stage.load(o.Timelines); err != nil {
-			return err
-		}
 	}
 
 	dir, err := os.MkdirTemp("", "labeltrail-demo-")
@@ -85,13 +81,20 @@ func Run(ctx context.Context, o Options) (err error) {
 		return err
 	}
 	printReport(o.Out, stage, report)
-	if !o.Exit {
-		printTour(o.Out, stage, srv.URL, dir)
-		<-ctx.Done()
-	} else if !report.OK() {
+	switch {
+	case o.Exit && !report.OK():
 		return errors.New("the store differs from the truth")
+	case o.Exit:
+		return nil
+	case len(stage.plays) == 0:
+		printTour(o.Out, stage, nil, srv.URL, dir)
+		<-ctx.Done()
+		return nil
 	}
-	return nil
+	stage.github.SetBehaviour(fakegithub.Behaviour{Lag: liveLag})
+	live := stage.plays[0].openLive()
+	printTour(o.Out, stage, live, srv.URL, dir)
+	return stage.plays[0].keepLive(ctx, live)
 }
 
 func listen(settings config.Settings, db *store.Store, o Options) (*server.Server, error) {
@@ -110,32 +113,50 @@ func listen(settings config.Settings, db *store.Store, o Options) (*server.Serve
 
 // play lets the history happen, with the server reading it meanwhile, and ends with one
 // backfill that covers every webhook.
-func play(ctx context.Context, stage *stage, srv *server.Server, db *store.Store, o Options) (forge.Report, error) {
+func play(ctx context.Context, stage *stage, srv *server.Server, db *store.Store, o Options) (result outcome, err error) {
 	progress := console.NewProgress(o.Progress)
 	defer progress.Clear()
 	progress.Say("Sending webhooks: some lost, some repeated, some late, all shuffled.")
-	stage.connect(srv.URL)
-	send := stage.perform
-	if o.Timelines != "" {
-		send = stage.flush
+	for _, h := range stage.hosts {
+		h.courier.SetURLs(srv.URL + h.hookPath)
 	}
-	if err := send(ctx); err != nil {
-		return forge.Report{}, err
-	}
-	for _, repo := range stage.repos() {
-		progress.Say("Reading the timelines of " + repo.FullName() + ".")
-		ref, err := timeline.ParseRef(repo.FullName(), "")
-		if err != nil {
-			return forge.Report{}, err
+	for _, script := range stage.plays {
+		if err := script.play(ctx); err != nil {
+			return result, err
 		}
-		_, _, err = srv.Backfill.Backfill(ctx, ref, store.Request{Full: true}, func(run store.Run, _ time.Duration) {
-			if run.Counts.Targets > 0 && run.Total > 500 {
-				progress.Show("targets read", run.Counts.Targets, run.Total)
+	}
+	var truths []forge.Truth
+	for _, h := range stage.hosts {
+		if err := h.courier.Flush(ctx); err != nil {
+			return result, err
+		}
+		for _, repo := range h.repos() {
+			if err := read(ctx, srv, repo, progress); err != nil {
+				return result, err
 			}
-		})
-		if err != nil {
-			return forge.Report{}, err
 		}
+		truths = append(truths, h.truth())
 	}
-	return audit.Compare(ctx, db.Pool(), stage.truths()...)
+	if result.Report, err = audit.Compare(ctx, db.Pool(), truths...); err != nil {
+		return result, err
+	}
+	status, err := db.Status(ctx, 0)
+	for _, repo := range status.Repos {
+		result.unconfirmed += int(repo.Unconfirmed)
+	}
+	return result, err
+}
+
+func read(ctx context.Context, srv *server.Server, repo *forge.Repo, progress *console.Progress) error {
+	progress.Say("Reading the timelines of " + repo.FullName() + ".")
+	ref, err := timeline.ParseRef(repo.FullName(), "")
+	if err != nil {
+		return err
+	}
+	_, _, err = srv.Backfill.Backfill(ctx, ref, store.Request{Full: true}, func(run store.Run, _ time.Duration) {
+		if run.Counts.Targets > 0 && run.Total > 500 {
+			progress.Show("targets read", run.Counts.Targets, run.Total)
+		}
+	})
+	return err
 }

@@ -1,7 +1,6 @@
 package demo
 
 import (
-	"context"
 	"crypto/rand"
 	"fmt"
 	"net/http/httptest"
@@ -9,6 +8,7 @@ import (
 	"time"
 
 	"labeltrail/internal/fake/fakegithub"
+	"labeltrail/internal/fake/fakegitlab"
 	"labeltrail/internal/fake/forge"
 	"labeltrail/internal/timeline"
 )
@@ -16,74 +16,96 @@ import (
 // apiKey guards nothing but made-up data.
 const apiKey = "demo"
 
-// stage is the fake providers and the history that happens on them.
-type stage struct {
-	seed     uint64
-	settings map[string]string
-
-	world   *forge.World
-	courier *forge.Courier
-	github  *fakegithub.Server
-	servers []*httptest.Server
+// host is a fake provider, and the world that it serves.
+type host struct {
+	name, hookPath string
+	world          *forge.World
+	courier        *forge.Courier
+	policy         forge.Policy
+	server         *httptest.Server
+	truth          func(...*forge.Repo) forge.Truth
 }
 
-func newStage(seed uint64) (*stage, error) {
-	s := &stage{seed: seed, world: forge.New()}
-	s.courier = forge.NewCourier(forge.Policy{Seed: seed, Lose: .15, Repeat: .1, Duplicate: .05, Delay: .2, Shuffle: true, Workers: 16})
-	secret := rand.Text()
-	var err error
-	s.github, err = fakegithub.New(s.world, fakegithub.Options{Courier: s.courier, Secret: secret, Behaviour: fakegithub.Behaviour{SkewMax: 2 * time.Second}})
+func newHost(name, hookPath string, seed uint64) *host {
+	policy := forge.Policy{Seed: seed, Lose: .15, Repeat: .1, Duplicate: .05, Delay: .2, Shuffle: true, Workers: 16}
+	return &host{name: name, hookPath: hookPath, world: forge.New(), courier: forge.NewCourier(policy), policy: policy, server: httptest.NewUnstartedServer(nil)}
+}
+
+// surely does something whose webhooks are not lost.
+func (h *host) surely(do func()) {
+	h.courier.SetPolicy(forge.Policy{Workers: h.policy.Workers})
+	do()
+	h.courier.SetPolicy(h.policy)
+}
+
+func (h *host) repos() (repos []*forge.Repo) {
+	h.world.Read(func(v forge.View) { repos = v.Repos() })
+	return repos
+}
+
+// stage is the fake providers and the history that happens on them.
+type stage struct {
+	settings map[string]string
+	hosts    []*host
+	github   *fakegithub.Server
+	plays    []*script // none for recorded timelines
+}
+
+func newStage(o Options) (s *stage, err error) {
+	secret, hub := rand.Text(), newHost("GitHub", "/webhooks/github", o.Seed)
+	s = &stage{hosts: []*host{hub}}
+	s.github, err = fakegithub.New(hub.world, fakegithub.Options{Courier: hub.courier, Secret: secret, Behaviour: fakegithub.Behaviour{SkewMax: 2 * time.Second}})
 	if err != nil {
-		return nil, err
+		return s, err
 	}
-	s.servers = append(s.servers, httptest.NewServer(s.github))
+	hub.server.Config.Handler, hub.truth = s.github, s.github.Truth
+	hub.server.Start()
 	s.settings = map[string]string{
 		"API_KEYS": apiKey, "PUBLIC_READ": "true",
-		"GITHUB_API_URL": s.servers[0].URL, "GITHUB_TOKEN": fakegithub.Token, "GITHUB_WEBHOOK_SECRET": secret,
+		"GITHUB_API_URL": hub.server.URL, "GITHUB_TOKEN": fakegithub.Token, "GITHUB_WEBHOOK_SECRET": secret,
 	}
+	if o.Timelines != "" {
+		return s, load(hub.world, o.Timelines)
+	}
+
+	lab := newHost("GitLab", "/webhooks/gitlab", o.Seed)
+	s.hosts = append(s.hosts, lab)
+	address := lab.server.Listener.Addr().String()
+	gitlab, err := fakegitlab.New(lab.world, fakegitlab.Options{Host: address, Courier: lab.courier, Secret: secret})
+	if err != nil {
+		return s, err
+	}
+	lab.server.Config.Handler, lab.truth = gitlab, gitlab.Truth
+	lab.server.Start()
+	s.settings["GITLAB_URL"], s.settings["GITLAB_TOKEN"], s.settings["GITLAB_WEBHOOK_SECRET"] = lab.server.URL, fakegitlab.Token, secret
+
+	now := time.Now()
+	widgets, gadgets := newScript(hub, "widgets", forge.RepoSettings{}, o.Seed, now), newScript(lab, "gadgets", fakegitlab.Settings(address), o.Seed+1, now)
+	widgets.everydayWork(300)
+	widgets.gaming()
+	widgets.gamedBounty()
+	gadgets.everydayWork(90)
+	gadgets.gaming()
+	gadgets.confidentialIssue()
+	s.plays = []*script{widgets, gadgets}
 	return s, nil
 }
 
 func (s *stage) close() {
-	s.courier.Close()
-	for _, server := range s.servers {
-		server.Close()
+	for _, h := range s.hosts {
+		h.courier.Close()
+		h.server.Close()
 	}
 }
 
-func (s *stage) connect(url string) { s.courier.SetURLs(url + "/webhooks/github") }
-
-func (s *stage) flush(ctx context.Context) error { return s.courier.Flush(ctx) }
-
-func (s *stage) load(path string) error {
+func load(world *forge.World, path string) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return timeline.Errorf(timeline.ErrInvalid, "--timelines: %w", err)
 	}
 	defer f.Close()
-	if _, err := s.world.LoadTimelines(f, true); err != nil {
+	if _, err := world.LoadTimelines(f, true); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }
-
-// perform makes up a month of work.
-func (s *stage) perform(ctx context.Context) error {
-	s.world.Clock.Set(time.Now().Add(-40 * 24 * time.Hour))
-	driver := forge.NewDriver(s.world, forge.DriverOptions{Seed: s.seed, Targets: 60, Pace: time.Hour})
-	for range 16 {
-		driver.Steps(50)
-		if err := s.courier.Send(ctx); err != nil {
-			return err
-		}
-	}
-	s.world.Clock.UseRealTime()
-	return s.flush(ctx)
-}
-
-func (s *stage) repos() (repos []*forge.Repo) {
-	s.world.Read(func(v forge.View) { repos = v.Repos() })
-	return repos
-}
-
-func (s *stage) truths() []forge.Truth { return []forge.Truth{s.github.Truth()} }

@@ -19,6 +19,7 @@ import (
 	"labeltrail/internal/metrics"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
+	"labeltrail/internal/web"
 )
 
 // drainTimeout is how long requests in flight get to finish.
@@ -72,6 +73,7 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	for _, path := range []string{"/api/", "/metrics", "/openapi.json"} {
 		mux.Handle(path, rest)
 	}
+	mux.Handle("/", web.New(web.Config{Store: db, Access: s.Access, GitHubHost: s.GitHub.Host, Version: version, Log: log}))
 
 	srv.http = &http.Server{
 		Handler: mux, ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second, IdleTimeout: 2 * time.Minute,

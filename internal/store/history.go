@@ -27,12 +27,13 @@ type HistoryRow struct {
 	LabelID       *int64            `json:"label_id"`
 	LabelNameThen string            `json:"label_name_then" doc:"The earliest name known for the label since the action."`
 	LabelDeleted  bool              `json:"label_deleted"`
+	Color         string            `json:"color"`
 	Seq           int64             `json:"-"`
 }
 
 // historyColumns, of label_history h, fill a HistoryRow.
 const historyColumns = `h.id, h.label_name, h.action, h.actor_github_id, h.actor_login, h."timestamp", h.state, h.github_node_id, h.platform,
-	h.target_type, h.target_number, h.target_gone, CASE WHEN h.label_id > 0 THEN h.label_id END, h.label_name_then, h.label_deleted, h.seq`
+	h.target_type, h.target_number, h.target_gone, CASE WHEN h.label_id > 0 THEN h.label_id END, h.label_name_then, h.label_deleted, h.color, h.seq`
 
 // LabelChange is a row of the view label_changes.
 type LabelChange struct {
@@ -61,17 +62,13 @@ func (s *Store) History(ctx context.Context, scope Scope, f Filter, page Page) (
 	if err != nil {
 		return HistoryPage{}, err
 	}
-	w := newWhere().visible(scope).actions(f).bind(pgx.NamedArgs{"limit": int64(page.Limit) + 1})
+	w := newWhere().visible(scope).actions(f)
 	if after != nil {
 		w.add(`"timestamp" >= @at AND ("timestamp", seq, id) > (@at, @seq, @id)`, pgx.NamedArgs{"at": after.at, "seq": after.seq, "id": after.id})
 	}
-	// Each writer's rows apart, so that ours come in order from an index.
-	const rows, first = `(SELECT ` + historyColumns + ` FROM label_history h`, `ORDER BY "timestamp", seq, id LIMIT @limit`
-	ours, theirs := w.writers(scope)
 	var result HistoryPage
-	result.Items, err = list(ctx, s.pool, pgx.RowToStructByPos[HistoryRow], rows+w.and(ours)+first+`) UNION ALL `+rows+w.and(theirs)+first+`) `+first, w.args)
-	if err != nil {
-		return HistoryPage{}, fmt.Errorf("read history: %w", err)
+	if result.Items, err = s.historyRows(ctx, scope, w, `"timestamp", seq, id`, page.Limit+1); err != nil {
+		return HistoryPage{}, err
 	}
 	if len(result.Items) > page.Limit {
 		last := result.Items[page.Limit-1]
@@ -84,4 +81,16 @@ func (s *Store) History(ctx context.Context, scope Scope, f Filter, page Page) (
 		return HistoryPage{}, fmt.Errorf("read history: %w", err)
 	}
 	return result, nil
+}
+
+// historyRows reads each writer's rows apart, so that ours come in order from an index.
+func (s *Store) historyRows(ctx context.Context, scope Scope, w *where, order string, limit int) ([]HistoryRow, error) {
+	const query = `(SELECT ` + historyColumns + ` FROM label_history h`
+	first := `ORDER BY ` + order + ` LIMIT @limit`
+	ours, theirs := w.bind(pgx.NamedArgs{"limit": limit}).writers(scope)
+	rows, err := list(ctx, s.pool, pgx.RowToStructByPos[HistoryRow], query+w.and(ours)+first+`) UNION ALL `+query+w.and(theirs)+first+`) `+first, w.args)
+	if err != nil {
+		return nil, fmt.Errorf("read history: %w", err)
+	}
+	return rows, nil
 }

@@ -24,7 +24,7 @@ const targetChunk = 500
 // byTarget lists what a view says of a scope's targets, by number. A page holds whole
 // targets, and ends with the one that brings it to its limit. A repository is walked in
 // ranges of numbers, so a page costs the same wherever it lies.
-func byTarget[T interface{ Number() int }](ctx context.Context, s *Store, scope Scope, page Page, query string, w *where, order string) (items []T, next *string, err error) {
+func byTarget[T interface{ Key() timeline.TargetKey }](ctx context.Context, s *Store, scope Scope, page Page, query string, w *where, order string) (items []T, next *string, err error) {
 	order = ` ORDER BY target_number, target_type, ` + order
 	if scope.Target.Number != 0 {
 		items, err = list(ctx, s.pool, pgx.RowToStructByPos[T], query+w.String()+order, w.args)
@@ -60,7 +60,7 @@ func byTarget[T interface{ Number() int }](ctx context.Context, s *Store, scope 
 			return items, nil, err
 		}
 		for end := page.Limit; end < len(items); end++ {
-			if last := items[end-1].Number(); items[end].Number() != last {
+			if last := items[end-1].Key().Number; items[end].Key().Number != last {
 				return items[:end], new(targetCursor.spell(int64(last))), nil
 			}
 		}

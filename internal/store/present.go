@@ -29,8 +29,10 @@ type On struct {
 	TargetNumber int                 `json:"target_number"`
 }
 
-// Number returns the target's number.
-func (o On) Number() int { return o.TargetNumber }
+// Key returns the target's key.
+func (o On) Key() timeline.TargetKey {
+	return timeline.TargetKey{Type: o.TargetType, Number: o.TargetNumber}
+}
 
 // LabelPage is the labels on some targets.
 type LabelPage struct {

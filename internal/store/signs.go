@@ -100,7 +100,7 @@ var readOnlySnapshot = pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: p
 
 // findSigns returns the newest signs before a position, and counts all into result.
 func findSigns(ctx context.Context, tx pgx.Tx, scope Scope, f Filter, before *position, limit int, result *SignPage) ([]signRow, error) {
-	all := newWhere().rows(scope).actions(f).bind(pgx.NamedArgs{"trusted": append([]string{}, f.Trusted...), "kinds": SignKinds, "limit": int64(limit)})
+	all := newWhere().rows(scope).actions(f).bind(pgx.NamedArgs{"trusted": append([]string{}, f.Trusted...), "kinds": SignKinds, "limit": limit})
 	shown := &where{terms: []string{"true"}, args: all.args}
 	if len(f.Signs) > 0 {
 		shown.add(`sign = ANY (@signs::text[])`, pgx.NamedArgs{"signs": f.Signs})

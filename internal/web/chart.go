@@ -1,0 +1,113 @@
+package web
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"labeltrail/internal/console"
+	"labeltrail/internal/store"
+)
+
+// How much a chart draws. Further labels are summed in one band, and a long period is sampled.
+const (
+	chartLabels = 8
+	chartPoints = 190
+)
+
+// chart is stacked bands, one a label, in a box of 1000 by 1000 that is stretched to fit.
+type chart struct {
+	Bands   []band
+	X, Y    []tick
+	Columns []column
+}
+
+type band struct {
+	chip
+	Area, Edge string // SVG points
+	Last       int
+	IsRest     bool
+}
+
+// column is a day's figures, shown on hover.
+type column struct {
+	X, Width percent
+	Text     string
+}
+
+// newChart returns nil if there is nothing to draw.
+func newChart(days store.LabelDays) *chart {
+	series := topSeries(days.Items)
+	if len(series) == 0 {
+		return nil
+	}
+	last := len(days.Days) - 1
+	points := max(min(last+1, chartPoints), 2)
+	dayOf := func(point int) int { return point * last / (points - 1) }
+
+	c, top := &chart{}, 1
+	for p := range points {
+		text, total := days.Days[dayOf(p)], 0
+		for _, s := range slices.Backward(series) {
+			if n := s.OpenTargets[dayOf(p)]; n > 0 {
+				text, total = fmt.Sprintf("%s\n%s: %d", text, console.Text(s.LabelName), n), total+n
+			}
+		}
+		width := 100 / percent(points-1)
+		c.Columns, top = append(c.Columns, column{(percent(p) - .5) * width, width, text}), max(top, total)
+	}
+	step := roundStep(top)
+	top = (top + step - 1) / step * step
+	for n := 0; n <= top; n += step {
+		c.Y = append(c.Y, tick{At: 100 - 100*percent(n)/percent(top), Text: console.Count(n)})
+	}
+
+	heights, below := make([]int, points), []string{"1000,1000", "0,1000"}
+	for i, s := range series {
+		edge := make([]string, points)
+		for p := range points {
+			heights[p] += s.OpenTargets[dayOf(p)]
+			edge[p] = fmt.Sprintf("%d,%d", 1000*p/(points-1), 1000-1000*heights[p]/top)
+		}
+		c.Bands = append(c.Bands, band{
+			chip{s.LabelName, colorOf(s.LabelName, s.Color)}, strings.Join(slices.Concat(edge, below), " "), strings.Join(edge, " "),
+			s.OpenTargets[last], i == chartLabels,
+		})
+		slices.Reverse(edge)
+		below = edge
+	}
+	if first, err := time.Parse(time.DateOnly, days.Days[0]); err == nil && last >= 5 {
+		c.X = axis{first, first.AddDate(0, 0, last)}.ticks()
+	} else {
+		for i, name := range days.Days {
+			c.X = append(c.X, tick{At: percent(5 + 90*i/max(last, 1)), Text: name[len("2006-"):]})
+		}
+	}
+	return c
+}
+
+func topSeries(all []store.LabelSeries) []store.LabelSeries {
+	if len(all) <= chartLabels {
+		return all
+	}
+	rest := store.LabelSeries{LabelName: fmt.Sprint(len(all)-chartLabels, " more"), Color: "8b93a7", OpenTargets: make([]int, len(all[0].OpenTargets))}
+	for _, s := range all[chartLabels:] {
+		for i, n := range s.OpenTargets {
+			rest.OpenTargets[i] += n
+		}
+	}
+	return append(all[:chartLabels:chartLabels], rest)
+}
+
+// roundStep returns 1, 2 or 5 times a power of ten, such that five steps reach top.
+func roundStep(top int) int {
+	for power := 0; ; power++ {
+		for _, digit := range []int{1, 2, 5} {
+			if step := digit * int(math.Pow10(power)); 5*step >= top {
+				return step
+			}
+		}
+	}
+}

@@ -1,0 +1,156 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
+	"labeltrail/internal/when"
+)
+
+// maxRows is how much of a target's history its page lists.
+const maxRows = 1000
+
+type targetPage struct {
+	Repo     store.Repo
+	Info     store.TargetInfo
+	Link     targetLink
+	Kind     string
+	Source   string // its address at the provider
+	Query    query
+	Problem  string // with "as of"
+	At       when.Moment
+	AsOf     *time.Time // nil for the present
+	Anchors  []when.Anchor
+	Labels   []store.PresentLabel
+	Lanes    *lanes
+	Entries  []entry
+	Read     *store.ReadEvidence
+	CutShort bool
+}
+
+// entry is a line of the history: a row, a change to a label, or the close or merge.
+type entry struct {
+	At       time.Time
+	Row      *store.HistoryRow
+	Evidence store.RowEvidence
+	Signs    []store.Sign
+	Change   *store.LabelChange
+	Anchor   when.Anchor
+	Later    bool // than "as of"
+}
+
+func (s *site) target(kind timeline.TargetType) func(visit) (page, error) {
+	return func(v visit) (page, error) {
+		ctx, ref := v.Context(), refOf(v)
+		number, err := strconv.ParseUint(v.PathValue("number"), 10, 31)
+		if ref.Target = (timeline.TargetKey{Type: kind, Number: int(number)}); err != nil || number == 0 {
+			return page{}, timeline.Errorf(timeline.ErrNotFound, "%.40q is not the number of an issue or pull request", v.PathValue("number"))
+		}
+		scope, err := s.Store.Subject(ctx, ref, v.publicOnly())
+		if err != nil {
+			return page{}, err
+		}
+		p := &targetPage{Repo: scope.Repo, Query: queryOf(v), Link: linkTo(scope.Repo, scope.Target, "")}
+		p.Kind, p.Source = describeTarget(scope)
+		if p.Info, err = s.Store.Target(ctx, scope); err != nil {
+			return page{}, err
+		}
+		result := page{template: "target", title: scope.Repo.FullName + p.Link.Name, body: p}
+		if err := s.fillAsOf(v, scope, p); errors.Is(err, timeline.ErrInvalid) {
+			p.Problem, result.status = err.Error(), http.StatusBadRequest
+		} else if err != nil {
+			return page{}, err
+		}
+		return result, s.fillHistory(v, scope, p)
+	}
+}
+
+func describeTarget(scope store.Scope) (kind, source string) {
+	repo, pr := scope.Repo, scope.Target.Type == timeline.PR
+	kind, path := "Issue", "issues"
+	switch {
+	case repo.Platform == timeline.GitLab && pr:
+		kind, path = "Merge request", "-/merge_requests"
+	case repo.Platform == timeline.GitLab:
+		path = "-/issues"
+	case pr:
+		kind, path = "Pull request", "pull"
+	}
+	if repo.Host != "" {
+		source = fmt.Sprintf("https://%s/%s/%s/%d", repo.Host, repo.Path(), path, scope.Target.Number)
+	}
+	return kind, source
+}
+
+func (s *site) fillAsOf(v visit, scope store.Scope, p *targetPage) error {
+	for _, anchor := range []when.Anchor{when.Merged, when.Closed} {
+		if p.Info.Moment(anchor) != nil && len(p.Anchors) == 0 {
+			p.Anchors = append(p.Anchors, anchor)
+		}
+	}
+	f, err := store.TypedFilter{At: p.Query.Get("at")}.Parse(time.Now())
+	if err != nil {
+		return err
+	}
+	labels, err := s.Store.Labels(v.Context(), scope, f, store.All)
+	if err != nil {
+		return err
+	}
+	if p.At, p.Labels = f.At, labels.Items; f.At.Anchor != "" {
+		p.AsOf = p.Info.Moment(f.At.Anchor)
+	} else if !f.At.IsPresent() {
+		p.AsOf = &f.At.Time
+	}
+	return nil
+}
+
+func (s *site) fillHistory(v visit, scope store.Scope, p *targetPage) error {
+	ctx := v.Context()
+	history, err := s.Store.History(ctx, scope, store.Filter{}, store.Page{Limit: maxRows})
+	if err != nil {
+		return err
+	}
+	intervals, err := s.Store.Intervals(ctx, scope, store.Filter{}, store.All)
+	if err != nil {
+		return err
+	}
+	signs, err := s.Store.Signs(ctx, scope, store.Filter{}, store.All)
+	if err != nil {
+		return err
+	}
+	evidence, err := s.Store.Explain(ctx, scope)
+	if err != nil {
+		return err
+	}
+	p.Read, p.CutShort = evidence.Read, history.NextCursor != nil
+
+	evidenceOf, signsOf := map[int64]store.RowEvidence{}, map[int64][]store.Sign{}
+	for _, e := range evidence.Items {
+		evidenceOf[e.RowID] = e
+	}
+	for _, sign := range slices.Backward(signs.Items) {
+		id := sign.Events[len(sign.Events)-1].ID
+		signsOf[id] = append(signsOf[id], sign)
+	}
+	for _, row := range history.Items {
+		p.Entries = append(p.Entries, entry{At: row.Timestamp, Row: &row, Evidence: evidenceOf[row.ID], Signs: signsOf[row.ID]})
+	}
+	for _, change := range history.LabelChanges {
+		p.Entries = append(p.Entries, entry{At: change.NoticedAt, Change: &change})
+	}
+	for _, anchor := range p.Anchors {
+		p.Entries = append(p.Entries, entry{At: *p.Info.Moment(anchor), Anchor: anchor})
+	}
+	slices.SortStableFunc(p.Entries, func(a, b entry) int { return a.At.Compare(b.At) })
+	for i := range p.Entries {
+		p.Entries[i].Later = p.AsOf != nil && p.Entries[i].At.After(*p.AsOf)
+	}
+	p.Lanes = newLanes(p, history.Items, intervals.Items[:min(len(intervals.Items), maxRows)], time.Now())
+	return nil
+}
