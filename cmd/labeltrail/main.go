@@ -70,6 +70,7 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(
 		a.backfillCommand(),
 		a.changesCommand(),
+		a.dedupCommand(),
 		a.demoCommand(),
 		a.exportCommand(),
 		a.historyCommand(),

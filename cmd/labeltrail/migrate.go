@@ -2,15 +2,25 @@ package main
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
+
+	"labeltrail/internal/dedup"
 )
 
 func (a *app) migrateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "migrate", Short: "Bring the database's schema up to date", Args: cobra.NoArgs,
+		Long: "Brings the schema up to date. In a mirror's database it adopts label_events and maintainers,\nand converts no rows; see docs/dedup.md.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			db, err := a.migrated(cmd.Context())
+			db, err := a.connect(cmd.Context())
+			if err != nil {
+				return err
+			}
+			err = db.Adopt(cmd.Context(), func() {
+				fmt.Fprintln(os.Stderr, dedup.Adopting+"; its rows stay as they are until `labeltrail dedup`")
+			})
 			if err != nil {
 				return err
 			}

@@ -16,6 +16,46 @@ CREATE TABLE IF NOT EXISTS label_events (
     "timestamp"     timestamptz NOT NULL
 );
 
+-- Adoption: a mirror's natural key gives way to the partial one below, and its id is
+-- widened. Its shape has been checked, so any other unique index is that key.
+-- +goose StatementBegin
+DO $$
+DECLARE
+    statement text;
+    restore   text[] := '{}';
+    v         record;
+BEGIN
+    -- No column can change type under a view. An empty stand-in, unlike a drop, keeps
+    -- the view's grants and dependants. Readers too lock the view before the table.
+    FOR v IN SELECT oid::regclass AS name, pg_get_viewdef(oid) AS query FROM pg_class
+             WHERE oid IN (to_regclass('issue_labels_by_actor'), to_regclass('pr_labels_by_actor')) ORDER BY relname LOOP
+        restore := restore || format('CREATE OR REPLACE VIEW %s AS %s', v.name, v.query);
+        EXECUTE (SELECT format('CREATE OR REPLACE VIEW %s AS SELECT %s', v.name,
+                               string_agg(format('NULL::%s AS %I', format_type(atttypid, atttypmod), attname), ', ' ORDER BY attnum))
+                 FROM pg_attribute WHERE attrelid = v.name AND attnum > 0);
+    END LOOP;
+    LOCK TABLE label_events;
+    FOR statement IN
+        SELECT CASE WHEN c.oid IS NULL THEN format('DROP INDEX %s', i.indexrelid::regclass)
+                    ELSE format('ALTER TABLE label_events DROP CONSTRAINT %I', c.conname) END
+        FROM pg_index i LEFT JOIN pg_constraint c ON c.conindid = i.indexrelid AND c.conrelid = i.indrelid
+        WHERE i.indrelid = 'label_events'::regclass AND NOT i.indisprimary
+          AND (i.indisunique OR i.indexrelid = to_regclass('uq_label_events_natural_key'))
+    LOOP
+        EXECUTE statement;
+    END LOOP;
+    IF (SELECT atttypid <> 'bigint'::regtype FROM pg_attribute WHERE attrelid = 'label_events'::regclass AND attname = 'id') THEN
+        ALTER TABLE label_events ALTER COLUMN id TYPE bigint;
+    END IF;
+    IF pg_get_serial_sequence('label_events', 'id') IS NOT NULL THEN
+        EXECUTE format('ALTER SEQUENCE %s AS bigint', pg_get_serial_sequence('label_events', 'id'));
+    END IF;
+    FOREACH statement IN ARRAY restore LOOP
+        EXECUTE statement;
+    END LOOP;
+END $$;
+-- +goose StatementEnd
+
 -- The defaults describe a row from another writer. Ours have a target_id.
 ALTER TABLE label_events
     ADD COLUMN IF NOT EXISTS github_node_id text,
@@ -38,10 +78,26 @@ ALTER TABLE label_events ALTER COLUMN changed_xid SET DEFAULT pg_current_xact_id
 CREATE INDEX IF NOT EXISTS idx_label_events_target ON label_events (repo_full_name, target_number, "timestamp");
 CREATE UNIQUE INDEX IF NOT EXISTS uq_label_events_node_id ON label_events (github_node_id) WHERE github_node_id IS NOT NULL;
 -- The mirror's repeated backfills lean on this key. It would fold real same-second
--- events, so it binds only the mirror's rows.
-CREATE UNIQUE INDEX IF NOT EXISTS uq_label_events_natural_key
-    ON label_events (repo_full_name, target_number, target_type, label_name, action, "timestamp")
-    NULLS NOT DISTINCT WHERE natural_key;
+-- events, so it binds only the mirror's rows. Where a mirror ran without it, the first
+-- of each set of duplicates takes it.
+-- +goose StatementBegin
+DO $$
+DECLARE
+    build CONSTANT text := 'CREATE UNIQUE INDEX uq_label_events_natural_key
+        ON label_events (repo_full_name, target_number, target_type, label_name, action, "timestamp")
+        NULLS NOT DISTINCT WHERE natural_key';
+BEGIN
+    EXECUTE build;
+EXCEPTION WHEN unique_violation THEN
+    UPDATE label_events SET natural_key = false WHERE id IN (
+        SELECT id FROM (
+            SELECT id, row_number() OVER (
+                PARTITION BY repo_full_name, target_number, target_type, label_name, action, "timestamp" ORDER BY id) AS n
+            FROM label_events) ranked
+        WHERE n > 1);
+    EXECUTE build;
+END $$;
+-- +goose StatementEnd
 CREATE INDEX IF NOT EXISTS lt_rows_by_target ON label_events (target_id) WHERE target_id IS NOT NULL;
 CREATE INDEX IF NOT EXISTS lt_rows_by_time ON label_events (repo_id, "timestamp") WHERE repo_id IS NOT NULL;
 CREATE INDEX IF NOT EXISTS lt_rows_by_change ON label_events (changed_xid, id) WHERE changed_xid IS NOT NULL;

@@ -49,7 +49,7 @@ func (s *Service) resolve(ctx context.Context, named timeline.Repo, req store.Re
 	ctx, cancel := context.WithTimeout(ctx, resolveTimeout)
 	defer cancel()
 	err = s.use(ctx, named, s.Store.NoteUsage, func(reader provider.Reader) error {
-		found, err := s.catalogue(ctx, reader)
+		found, err := s.catalogue(ctx, reader, named.FullName)
 		if err != nil {
 			return err
 		}

@@ -49,7 +49,7 @@ func (s *Service) advance(ctx context.Context, src provider.Source, account prov
 func (st *step) advance(ctx context.Context, run *store.Run) error {
 	switch run.Phase {
 	case store.Queued:
-		found, err := st.catalogue(ctx, st.reader)
+		found, err := st.catalogue(ctx, st.reader, st.repo.FullName)
 		if err != nil {
 			return err
 		}
@@ -76,14 +76,14 @@ type catalogued struct {
 	began  time.Time
 }
 
-func (s *Service) catalogue(ctx context.Context, reader provider.Reader) (c catalogued, err error) {
+func (s *Service) catalogue(ctx context.Context, reader provider.Reader, name string) (c catalogued, err error) {
 	if c.began, err = s.Store.Now(ctx); err != nil {
 		return c, err
 	}
 	if c.Catalogue, err = reader.Catalogue(ctx); err != nil {
 		return c, err
 	}
-	c.stored, err = s.Store.ApplyCatalogue(ctx, c.began, c.Repo, c.Labels)
+	c.stored, err = s.Store.ApplyCatalogue(ctx, c.began, name, c.Repo, c.Labels)
 	return c, err
 }
 

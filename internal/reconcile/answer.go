@@ -85,7 +85,7 @@ func (m *merge) pairNear(p *pile) {
 			}
 		}
 	}
-	hooks := slices.DeleteFunc(m.open(p), (*item).surelyCopied)
+	hooks := m.open(p)
 	taken := assign(len(hooks), len(events),
 		func(i int) (int, int) { return m.around(events, hooks[i].At) },
 		func(i, j int) (cost, bool) {
@@ -93,7 +93,8 @@ func (m *merge) pairNear(p *pile) {
 			same := it.Actor.MayBe(e.actor)
 			// A row that may be made up must not lend its actor to an older removal.
 			passed := it.Shared && j+1 < len(events) && events[j+1].action != it.Action && events[j+1].at.Before(it.At)
-			return pairCost(same, apart(it.At, e.at)), it.Action == e.action && len(e.hooks) == 0 && !passed && (same || !e.at.After(it.At))
+			return pairCost(same, apart(it.At, e.at)), it.Action == e.action && len(e.hooks) == 0 && !passed && !it.copiedAfter(e) &&
+				(same || !e.at.After(it.At))
 		})
 	for i, j := range taken {
 		if j >= 0 {
@@ -102,9 +103,15 @@ func (m *merge) pairNear(p *pile) {
 	}
 }
 
-// surelyCopied reports whether more than its whole second says that a row is a copy.
-func (it *item) surelyCopied() bool {
+// likelyCopied reports whether more than its whole second says that a row is a copy.
+func (it *item) likelyCopied() bool {
 	return it.inRun || (it.Copied() && it.Actor.ID == 0)
+}
+
+// copiedAfter reports whether it is the copy of some other event than e, one that has
+// vanished. A backfill goes in order, so it would have copied an earlier e first.
+func (it *item) copiedAfter(e *entry) bool {
+	return it.likelyCopied() && (e.at.After(it.At) || slices.ContainsFunc(e.copies, func(o *item) bool { return o.ID < it.ID }))
 }
 
 // copiedEvent returns the event that it is a copy of: one of its second and action,
@@ -138,7 +145,7 @@ func (m *merge) settle(p *pile) (madeUp []*item) {
 	for _, it := range m.open(p) {
 		e, n := m.repeatedEvent(events, it), firstAt(events, it.At.Add(1))
 		if n == 0 {
-			if e != nil && !it.surelyCopied() {
+			if e != nil && !it.copiedAfter(e) {
 				m.take(e, it, false)
 			}
 			continue
@@ -150,10 +157,10 @@ func (m *merge) settle(p *pile) (madeUp []*item) {
 			before = stayed.Action
 		}
 		switch gone := m.gone(last.label); {
-		case isEnd && gone && it.Action == timeline.Unlabeled && !it.surelyCopied() && (last.action == timeline.Labeled || e == nil || it.Shared):
+		case isEnd && gone && it.Action == timeline.Unlabeled && !it.copiedAfter(last) && (last.action == timeline.Labeled || e == nil || it.Shared):
 			it.placed, madeUp = true, append(madeUp, it)
 		case e == nil,
-			it.surelyCopied() && it.Action != before,
+			it.copiedAfter(e) && it.Action != before,
 			// It alone explains why the label is on, or off.
 			n == len(events) && !gone && it.Action != last.action && m.shown(last.label) == (it.Action == timeline.Labeled):
 			stayed = it

@@ -12,7 +12,7 @@ func (m *merge) followRenames(piles []*pile) (madeUp []*item) {
 	var removals []*item
 	for _, p := range piles {
 		for _, it := range m.open(p) {
-			if it.partner != nil && it.Action == timeline.Unlabeled && !m.isSwap(it, it.partner) {
+			if it.partner != nil && it.Action == timeline.Unlabeled && !m.isSwap(piles, it, it.partner) {
 				removals = append(removals, it)
 			}
 		}
@@ -39,7 +39,7 @@ func (m *merge) followRenames(piles []*pile) (madeUp []*item) {
 
 // isSwap reports whether a removal and an add of one instant are real: one edit can
 // exchange two labels, and its webhooks arrive together.
-func (m *merge) isSwap(removal, add *item) bool {
+func (m *merge) isSwap(piles []*pile, removal, add *item) bool {
 	if !removal.Actor.MayBe(add.Actor) {
 		return false
 	}
@@ -50,7 +50,8 @@ func (m *merge) isSwap(removal, add *item) bool {
 				continue
 			}
 			// Late or not, its event has an add of another label beside it.
-			if (slices.Contains(removal.pile.labels, t.label) || apart(e.at, removal.At) <= m.window) && m.addedBeside(e, add) {
+			own := slices.Contains(removal.pile.labels, t.label) || (apart(e.at, removal.At) <= m.window && !m.hookedAmong(piles, e))
+			if own && m.addedBeside(e, add) {
 				return true
 			}
 		}
@@ -58,8 +59,17 @@ func (m *merge) isSwap(removal, add *item) bool {
 	return false
 }
 
-// addedBeside reports whether an event that add may stand for is in the second of a
-// removal of another label, or the next.
+// hookedAmong reports whether there is a hook for e under a name that its label is known by.
+func (m *merge) hookedAmong(piles []*pile, e *entry) bool {
+	return slices.ContainsFunc(piles, func(p *pile) bool {
+		return slices.Contains(p.labels, e.label) && slices.ContainsFunc(p.items, func(it *item) bool {
+			return it.Action == e.action && it.At.After(e.at) && apart(it.At, e.at) <= m.window
+		})
+	})
+}
+
+// addedBeside reports whether an event that add may stand for lies within seconds of a
+// removal of another label.
 func (m *merge) addedBeside(removal *entry, add *item) bool {
 	for _, t := range m.threads {
 		if (t.label == removal.label && t.label != 0) || (len(add.pile.labels) > 0 && !slices.Contains(add.pile.labels, t.label)) {
@@ -116,7 +126,7 @@ func (m *merge) accountsFor(t *thread, items []*item, listed bool) (total cost, 
 				return cost{}, false // one backfill saw both names
 			}
 			near, total = true, total.plus(pairCost(len(e.copies) == 0, 0))
-		case it.surelyCopied():
+		case it.likelyCopied() && (e == nil || it.copiedAfter(e)):
 			return cost{}, false
 		case e == nil && it.Action == timeline.Unlabeled && m.gone(t.label): // made up for its deletion
 			total.unpaired++

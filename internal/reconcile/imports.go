@@ -21,12 +21,9 @@ type item struct {
 	pile       *pile
 	duplicates []int64
 	partner    *item // the other half, if it and a row of another label look like a rename
-	inRun      bool  // it is a copy, written next to another
+	inRun      bool  // it looks like a copy, and so does a row of the target with the id next to its own
 	placed     bool  // an entry accounts for it, or it is made up
 }
-
-// suspect reports whether the mirror may have made the row up.
-func (it *item) suspect() bool { return it.partner != nil || it.Shared }
 
 // pile is a target's imports under one label name.
 type pile struct {
@@ -49,7 +46,7 @@ func (m *merge) placeImports() (madeUp []int64) {
 		}
 		m.nameBlankedEvents()
 	}
-	seen := m.horizon()
+	seen := m.horizon(piles)
 	for _, p := range piles {
 		m.keep(p, seen)
 	}
@@ -68,13 +65,12 @@ func pileUp(imports []timeline.Import) []*pile {
 	}
 	slices.SortFunc(items, func(a, b *item) int { return cmp.Compare(a.ID, b.ID) })
 	for i, it := range items[1:] {
-		switch prev := items[i]; {
-		case it.ID-prev.ID > runGap:
-		case prev.Copied() && it.Copied():
-			if !it.At.Before(prev.At) {
-				prev.inRun, it.inRun = true, true
-			}
-		case it.At.Equal(prev.At) && prev.Action == timeline.Unlabeled && it.Action == timeline.Labeled && it.LabelName != prev.LabelName:
+		prev := items[i]
+		if prev.Copied() && it.Copied() && it.ID == prev.ID+1 && !it.At.Before(prev.At) {
+			prev.inRun, it.inRun = true, true
+		}
+		if it.At.Equal(prev.At) && prev.Action == timeline.Unlabeled && it.Action == timeline.Labeled &&
+			it.LabelName != prev.LabelName && (it.At.Nanosecond() != 0 || prev.Shared) {
 			prev.partner, it.partner = it, prev
 		}
 	}

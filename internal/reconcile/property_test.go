@@ -66,10 +66,13 @@ func applied(stored []timeline.Row, c Changes, lastID *int64) []timeline.Row {
 		stored = slices.DeleteFunc(stored, func(r timeline.Row) bool { return r.ID == gone.Row.ID })
 	}
 	for _, r := range c.Insert {
-		*lastID++
-		r.ID = *lastID
+		if r.ID == 0 {
+			*lastID++
+			r.ID = *lastID
+		}
 		stored = append(stored, r)
 	}
+	slices.SortFunc(stored, func(a, b timeline.Row) int { return int(a.ID - b.ID) })
 	return stored
 }
 

@@ -16,13 +16,18 @@ type horizon struct {
 	lastCopy int64     // the id of the copy written last, unless the timeline was cut short
 }
 
-func (m *merge) horizon() (h horizon) {
+func (m *merge) horizon(piles []*pile) (h horizon) {
 	copies := 0
-	for _, i := range m.Imports {
-		if i.Copied() {
-			copies, h.lastCopy = copies+1, max(h.lastCopy, i.ID)
-			if i.At.After(h.at) {
-				h.at = i.At
+	for _, p := range piles {
+		for _, it := range p.items {
+			if it.Copied() {
+				copies++
+			}
+			if it.likelyCopied() {
+				h.lastCopy = max(h.lastCopy, it.ID)
+				if it.At.After(h.at) {
+					h.at = it.At
+				}
 			}
 		}
 	}
@@ -75,7 +80,9 @@ func (m *merge) keep(p *pile, seen horizon) {
 			anchors = append(anchors, add(it, true))
 		default:
 			hooks = append(hooks, it)
-			arrivals = append(arrivals, arrival{it.At, it.Action, it.Actor, seen.passed(it) && !it.suspect()})
+			// No timeline holds a row that was made up, as a label's last removal can be.
+			genuine := it.partner == nil && (it.Action == timeline.Labeled || it != p.items[len(p.items)-1])
+			arrivals = append(arrivals, arrival{it.At, it.Action, it.Actor, genuine && seen.passed(it)})
 		}
 	}
 	slices.SortFunc(anchors, (*entry).compare)
@@ -89,7 +96,7 @@ func (m *merge) keep(p *pile, seen horizon) {
 			continue
 		}
 		e := add(it, false)
-		e.doubtful = e.state == timeline.Provisional && (it.suspect() || seen.passed(it) || p.hasEarlier(it) || m.repeatedEvent(anchors, it) != nil)
+		e.doubtful = e.state == timeline.Provisional && (it.partner != nil || it.Shared || seen.passed(it) || p.hasEarlier(it) || m.repeatedEvent(anchors, it) != nil)
 	}
 }
 
@@ -139,7 +146,7 @@ func (m *merge) align(arrivals []arrival, entries []*entry, free func(*entry) bo
 	for i, j := range taken {
 		a := &arrivals[i]
 		// Moving a back to its twin's time must not let an earlier arrival have the last word.
-		if j < 0 || crosses(*a, i, j, entries, twins) ||
+		if j < 0 || crosses(*a, i, j, entries, twins) || overtaken(arrivals[i:], taken[i:], entries[j]) ||
 			(left != nil && !left.at.Before(entries[j].at) && (left.action != a.action || !left.actor.MayBe(a.actor))) {
 			taken[i], left = -1, a
 		}
@@ -159,6 +166,17 @@ func crosses(a arrival, i, j int, entries []*entry, twins []int) bool {
 	}
 	for k := j - 1; k >= 0 && entries[k].at.After(a.at); k-- {
 		if entries[k].action != a.action && (twins[k] < 0 || twins[k] > i) {
+			return true
+		}
+	}
+	return false
+}
+
+// overtaken reports whether an opposite action arrives between the first arrival and
+// its entry, and has no later entry of its own. The entry is then a repetition.
+func overtaken(arrivals []arrival, taken []int, e *entry) bool {
+	for k := 1; k < len(arrivals) && !arrivals[k].at.After(e.at); k++ {
+		if arrivals[k].action != e.action && taken[k] < taken[0] {
 			return true
 		}
 	}

@@ -54,6 +54,7 @@ type merge struct {
 	newEvents     []on[timeline.Event]
 	changedEvents []on[timeline.Event]
 	misnamed      []RepoID // evidence disagreed with a stored name
+	archive       archive
 }
 
 // repoState is a repository as it stays for the length of a merge.
@@ -61,6 +62,9 @@ type repoState struct {
 	Repo
 	version [16]byte
 	labels  timeline.Labels
+
+	hasImports bool
+	unlisted   []timeline.LabelID // loaded only if it has imports
 }
 
 // targetState is a locked target with its evidence and what is stored of its rows.
@@ -70,6 +74,9 @@ type targetState struct {
 	events    []timeline.Event
 	rows      []timeline.Row // by id
 	states    []timeline.LabelState
+
+	imports      []timeline.Import
+	importedInto []int64 // the row that accounts for each stored import; those after them are new
 }
 
 // again makes a merge roll back, call the function, and start over. It is for rare
@@ -132,9 +139,9 @@ func (m *merge) flush(ctx context.Context) error {
 func (m *merge) holdRepos(ctx context.Context, where string, args ...any) error {
 	m.batch.Queue(`SELECT pg_advisory_xact_lock_shared(`+lockRepoText+`, id) FROM (SELECT id FROM lt_repos r WHERE `+where+` ORDER BY id) r`, args...)
 	var r repoState
-	each(m.batch, `SELECT now(), labels_version, `+repoColumns+` FROM lt_repos r WHERE `+where, args,
-		append([]any{&m.now, &r.version}, r.fields()...),
-		func() { m.repos[r.ID] = &repoState{Repo: r.Repo, version: r.version} })
+	each(m.batch, `SELECT now(), labels_version, has_imports, `+repoColumns+` FROM lt_repos r WHERE `+where, args,
+		append([]any{&m.now, &r.version, &r.hasImports}, r.fields()...),
+		func() { m.repos[r.ID] = &repoState{Repo: r.Repo, version: r.version, hasImports: r.hasImports} })
 	if err := m.flush(ctx); err != nil {
 		return err
 	}
@@ -159,13 +166,18 @@ func (m *merge) lockTargets(ctx context.Context, ids []targetID) error {
 	return m.loadTargets(ctx)
 }
 
-func (m *merge) loadTargets(ctx context.Context) error {
+// makeTargets gives the merge's targets no evidence yet.
+func (m *merge) makeTargets() {
 	m.targets = make(map[targetID]*targetState, len(m.ids))
 	states := make([]targetState, len(m.ids))
 	for i, id := range m.ids {
 		states[i].id, states[i].TargetKey = id, keyOfTarget(id)
 		m.targets[id] = &states[i]
 	}
+}
+
+func (m *merge) loadTargets(ctx context.Context) error {
+	m.makeTargets()
 	queueLoadTargets(m.batch, m.ids, func(r targetRecord) { m.targets[r.id].targetRecord = r })
 	queueLoadSightings(m.batch, m.ids, func(id targetID, s timeline.Sighting) {
 		t := m.targets[id]
@@ -183,18 +195,23 @@ func (m *merge) loadTargets(ctx context.Context) error {
 		t := m.targets[id]
 		t.states = append(t.states, s)
 	})
+	m.queueLoadImports()
 	if err := m.flush(ctx); err != nil {
 		return err
 	}
-	for i := range states {
-		slices.SortFunc(states[i].rows, func(a, b timeline.Row) int { return cmp.Compare(a.ID, b.ID) })
+	for _, t := range m.targets {
+		slices.SortFunc(t.rows, func(a, b timeline.Row) int { return cmp.Compare(a.ID, b.ID) })
 	}
 	return nil
 }
 
 // derive runs the reconciler on a target, and compares its rows with those stored.
 func (m *merge) derive(t *targetState) (reconcile.Result, reconcile.Changes) {
-	ev := timeline.Evidence{Sightings: t.sightings, Events: t.events, Labels: m.repos[repoOfTarget(t.id)].labels, MovedInAt: t.MovedInAt}
+	repo := m.repos[repoOfTarget(t.id)]
+	ev := timeline.Evidence{
+		Sightings: t.sightings, Events: t.events, Imports: t.imports,
+		Labels: repo.labels, Unlisted: repo.unlisted, MovedInAt: t.MovedInAt,
+	}
 	if !t.read.BeganAt.IsZero() {
 		ev.Read = &t.read
 	}
@@ -204,6 +221,11 @@ func (m *merge) derive(t *targetState) (reconcile.Result, reconcile.Changes) {
 
 // save derives every locked target's rows and queues all the writes.
 func (m *merge) save() Counts {
+	return m.saveSeeing(func(*targetState, reconcile.Result, reconcile.Changes) {})
+}
+
+// saveSeeing is save, and shows see what becomes of each target.
+func (m *merge) saveSeeing(see func(*targetState, reconcile.Result, reconcile.Changes)) Counts {
 	var counts Counts
 	var inserts, updates []on[timeline.Row]
 	var removals []reconcile.Removal
@@ -212,8 +234,14 @@ func (m *merge) save() Counts {
 	for _, id := range m.ids {
 		t := m.targets[id]
 		res, changes := m.derive(t)
+		see(t, res, changes)
+		m.archive.note(t, res, changes)
 		for _, r := range changes.Insert {
-			inserts = append(inserts, on[timeline.Row]{id, r})
+			if r.ID == 0 {
+				inserts = append(inserts, on[timeline.Row]{id, r})
+			} else { // back from the archive, as the mirror wrote it
+				updates = append(updates, on[timeline.Row]{id, r})
+			}
 		}
 		for _, u := range changes.Update {
 			updates = append(updates, on[timeline.Row]{id, u.New})
@@ -243,9 +271,11 @@ func (m *merge) save() Counts {
 	queueInsertSightings(m.batch, m.newSightings)
 	queueEvents(m.batch, insertEvents, m.newEvents)
 	queueEvents(m.batch, replaceEvents, m.changedEvents)
+	m.archive.queueBeforeRows(m.batch)
 	queueRemoveRows(m.batch, removals)
 	m.queueRows(updateRows, updates)
 	m.queueRows(insertRows, inserts)
+	queueReclaimKeys(m.batch, m.archive.rekeyed)
 	queueStates(m.batch, put, drop)
 	if len(records) > 0 {
 		queueSaveTargets(m.batch, records)

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -86,27 +87,64 @@ func (s *Store) Migrate(ctx context.Context) error {
 }
 
 func (s *Store) withSchemaLock(ctx context.Context, fn func(Schema) error) error {
-	conn, err := pgx.ConnectConfig(ctx, s.pool.Config().ConnConfig)
-	if err != nil {
-		return fmt.Errorf("migrate: %w", err)
-	}
-	defer func() { _ = conn.Close(context.WithoutCancel(ctx)) }() // closing frees the lock
-	// Polled, since an index built concurrently would wait for a blocked statement.
-	for {
-		locked, err := one[bool](ctx, conn, `SELECT pg_try_advisory_lock($1, 0)`, lockSchema)
+	return s.inTurn(ctx, turnToMigrate, func() {}, func() error {
+		schema, err := s.Schema(ctx)
 		if err != nil {
 			return fmt.Errorf("migrate: %w", err)
 		}
-		if locked {
-			break
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	schema, err := s.Schema(ctx)
+		return fn(schema)
+	})
+}
+
+// The jobs that one process at a time may do, as keys under lockSchema.
+const (
+	turnToMigrate = iota
+	turnToImport
+)
+
+// inTurn runs fn once no other process is at the same job, and calls waiting if one is.
+func (s *Store) inTurn(ctx context.Context, job int, waiting func(), fn func() error) error {
+	conn, err := pgx.ConnectConfig(ctx, s.pool.Config().ConnConfig)
 	if err != nil {
-		return fmt.Errorf("migrate: %w", err)
+		return fmt.Errorf("connect: %w", err)
 	}
-	return fn(schema)
+	defer func() { _ = conn.Close(context.WithoutCancel(ctx)) }() // closing frees the lock
+	// Polled, since an index built concurrently would wait for a blocked statement.
+	for waiting = sync.OnceFunc(waiting); ; time.Sleep(50 * time.Millisecond) {
+		locked, err := one[bool](ctx, conn, `SELECT pg_try_advisory_lock($1, $2)`, lockSchema, job)
+		if err != nil {
+			return fmt.Errorf("take a lock: %w", err)
+		}
+		if locked {
+			return fn()
+		}
+		waiting()
+	}
+}
+
+const (
+	// briefLocks bounds how long other sessions queue behind a change of schema that is
+	// itself waiting. It is over the second after which autovacuum gives way.
+	briefLocks = `lock_timeout = '1500ms'`
+	// lockTries, a second apart, make about a minute.
+	lockTries = 24
+)
+
+// retryLocks runs a change of schema again while it cannot get its locks.
+func (s *Store) retryLocks(ctx context.Context, change func() error) error {
+	for range lockTries {
+		if err := change(); !Contended(err) {
+			return err
+		}
+		time.Sleep(time.Second)
+	}
+	pids, err := one[string](ctx, s.pool, `
+		SELECT coalesce(string_agg(DISTINCT pid::text, ', '), 'none now') FROM pg_locks
+		WHERE relation = to_regclass('label_events') AND granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`)
+	if err != nil {
+		return err
+	}
+	return fmt.Errorf("label_events or a view of it has been in use for a minute (PostgreSQL processes: %s): end the long transaction or pg_dump, and run the command again", pids)
 }
 
 func (s *Store) migrate(ctx context.Context, schema Schema) error {
@@ -114,11 +152,15 @@ func (s *Store) migrate(ctx context.Context, schema Schema) error {
 		return schema.Check()
 	}
 	if schema.Have < schema.Want {
-		if err := s.migrateTables(ctx); err != nil {
+		if err := s.retryLocks(ctx, func() error { return s.migrateTables(ctx) }); err != nil {
 			return fmt.Errorf("migrate: %w", err)
 		}
 	}
-	if err := s.transact(ctx, func(tx pgx.Tx) error { return replaceViews(ctx, tx) }); err != nil {
+	err := s.retryLocks(ctx, func() error {
+		return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL " + briefLocks},
+			func(tx pgx.Tx) error { return replaceViews(ctx, tx) })
+	})
+	if err != nil {
 		return fmt.Errorf("migrate views: %w", err)
 	}
 	return nil
@@ -136,7 +178,7 @@ func (s *Store) migrateTables(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	conn := stdlib.OpenDBFromPool(s.pool)
+	conn := stdlib.OpenDB(*s.pool.Config().ConnConfig, stdlib.OptionAfterConnect(configure(sessionSettings+"SET "+briefLocks)))
 	defer func() { _ = conn.Close() }()
 	river := goose.NewGoMigration(riverMigration, &goose.GoFunc{RunDB: s.migrateRiver}, nil)
 	p, err := goose.NewProvider(goose.DialectPostgres, conn, files,

@@ -56,13 +56,28 @@ const readSoon = `
 	                  AND next_read_at > now() + interval '3 seconds' ORDER BY repo_id FOR UPDATE)`
 
 // ensureRepo finds a repository by its identity, or stores it. One that was known only
-// by its name, or by formerName, gains the identity.
+// by its name, or by formerName, gains the identity, or is folded into the one that has it.
 func (n *names) ensureRepo(ctx context.Context, seen timeline.Repo, formerName string) (Repo, error) {
+	r, err := n.identify(ctx, seen, formerName)
+	if err != nil || formerName == "" || strings.EqualFold(formerName, r.FullName) {
+		return r, err
+	}
+	former, found, err := findRepo(ctx, n.tx, nameOnly+` AND lower(r.full_name) = lower($2)`, seen.Host, formerName)
+	if err == nil && found {
+		err = n.fold(ctx, former, r.ID)
+	}
+	return r, err
+}
+
+// nameOnly holds for the repositories of host $1 that only a mirror has told of.
+const nameOnly = `r.host = $1 AND r.provider_id IS NULL AND r.folds_into IS NULL`
+
+func (n *names) identify(ctx context.Context, seen timeline.Repo, formerName string) (Repo, error) {
 	r, found, err := findRepo(ctx, n.tx, `r.host = $1 AND r.provider_id = $2`, seen.Host, seen.ID)
 	if err != nil || found {
 		return r, err
 	}
-	r, found, err = findRepo(ctx, n.tx, `lower(r.full_name) IN (lower($2), lower($3)) AND r.host = $1 AND r.provider_id IS NULL LIMIT 1`,
+	r, found, err = findRepo(ctx, n.tx, nameOnly+` AND lower(r.full_name) IN (lower($2), lower($3)) ORDER BY lower(r.full_name) <> lower($2) LIMIT 1`,
 		seen.Host, seen.FullName, formerName)
 	if err != nil {
 		return r, err
@@ -75,16 +90,20 @@ func (n *names) ensureRepo(ctx context.Context, seen timeline.Repo, formerName s
 	if err := n.vacate(ctx, seen.FullName, 0); err != nil {
 		return r, err
 	}
-	r = Repo{Repo: seen, Tracking: Tracked}
+	return n.addRepo(ctx, Repo{Repo: seen, Tracking: Tracked})
+}
+
+// addRepo stores a repository under a free name.
+func (n *names) addRepo(ctx context.Context, r Repo) (_ Repo, err error) {
 	r.ID, err = one[RepoID](ctx, n.tx, `
 		WITH repo AS (
-			INSERT INTO lt_repos (platform, host, provider_id, full_name, private, installation)
-			VALUES ($1, $2, nullif($3::bigint, 0), $4, $5, $6) RETURNING id, full_name),
+			INSERT INTO lt_repos (platform, host, provider_id, full_name, private, installation, tracking)
+			VALUES ($1, $2, nullif($3::bigint, 0), $4, $5, $6, $7) RETURNING id, full_name),
 		name AS (
 			INSERT INTO lt_repo_names (name, repo_id) SELECT lower(full_name), id FROM repo
 			ON CONFLICT (name) DO UPDATE SET repo_id = EXCLUDED.repo_id)
 		INSERT INTO lt_syncs (repo_id) SELECT id FROM repo RETURNING repo_id`,
-		seen.Platform, seen.Host, seen.ID, seen.FullName, seen.Private, seen.Installation)
+		r.Platform, r.Host, r.RepoKey.ID, r.FullName, r.Private, r.Installation, r.Tracking)
 	return r, err
 }
 
@@ -107,7 +126,14 @@ func (n *names) vacate(ctx context.Context, name string, taker RepoID) error {
 	if err != nil || !found {
 		return err
 	}
-	if err := n.renameRepo(ctx, holder, fmt.Sprintf("%.240s~%d", holder.FullName, holder.ID), time.Time{}); err != nil {
+	aside := fmt.Sprintf("%.240s~%d", holder.FullName, holder.ID)
+	if holder.RepoKey.ID == 0 && taker != 0 { // a mirror's rows of the taker, under its new name
+		if err := n.fold(ctx, holder, taker); err != nil {
+			return err
+		}
+		return n.exec(ctx, `UPDATE lt_repos SET full_name = $2 WHERE id = $1`, holder.ID, aside)
+	}
+	if err := n.renameRepo(ctx, holder, aside, time.Time{}); err != nil {
 		return err
 	}
 	return n.exec(ctx, readSoon, []RepoID{holder.ID})
@@ -184,10 +210,11 @@ func (s *Store) DeliverChange(ctx context.Context, d timeline.Delivery) (Outcome
 }
 
 // ApplyCatalogue stores a read, begun at a time, of a repository and all its labels.
-func (s *Store) ApplyCatalogue(ctx context.Context, began time.Time, seen timeline.Repo, labels []timeline.Label) (Repo, error) {
+// asked is the name that it was asked for by, which may be a former one.
+func (s *Store) ApplyCatalogue(ctx context.Context, began time.Time, asked string, seen timeline.Repo, labels []timeline.Label) (Repo, error) {
 	var r Repo
 	err := s.changeNames(ctx, func(n *names) (err error) {
-		if r, err = n.ensureRepo(ctx, seen, ""); err != nil {
+		if r, err = n.ensureRepo(ctx, seen, asked); err != nil {
 			return err
 		}
 		if err := n.lock(ctx, r.ID); err != nil {
@@ -212,6 +239,10 @@ func (s *Store) ApplyCatalogue(ctx context.Context, began time.Time, seen timeli
 		}
 		return n.listLabels(ctx, r.ID, began, labels)
 	})
+	// Before its targets are read, so that a mirror's rows are confirmed where they stand.
+	for more := true; more && err == nil; {
+		more, err = s.foldChunk(ctx)
+	}
 	if err != nil {
 		return Repo{}, fmt.Errorf("store labels: %w", err)
 	}

@@ -14,6 +14,9 @@ const relabelChunk = 500
 // Relabel carries new names of labels and repositories into one chunk of label_events,
 // and reports whether it found any to do.
 func (s *Store) Relabel(ctx context.Context) (worked bool, err error) {
+	if worked, err = s.foldChunk(ctx); worked || err != nil {
+		return worked, err
+	}
 	err = s.transact(ctx, func(tx pgx.Tx) error {
 		// The repository that has come least far goes first, so a huge one holds up no other.
 		froms, err := list(ctx, tx, pgx.RowTo[targetID], `
@@ -43,6 +46,7 @@ func (s *Store) Relabel(ctx context.Context) (worked bool, err error) {
 				WHERE e.repo_full_name <> r.full_name OR e.label_name <> l.name)
 			UPDATE label_events e SET repo_full_name = s.full_name, label_name = s.label_name, natural_key = false
 			FROM stale s WHERE e.id = s.id AND e.id = ANY(ARRAY(SELECT id FROM stale))`, repo, ids)
+		queueReclaimKeys(b, ids)
 		b.Queue(`UPDATE lt_repos SET relabel_from = $2 WHERE id = $1`, repo, next)
 		return tx.SendBatch(ctx, b).Close()
 	})

@@ -56,13 +56,15 @@ const insertRows = `
 		nullif(actor_id, 0), nullif(actor_login, ''), at, seq, state, nullif(event_id, 0), nullif(node_id, ''), nullif(sighting_id, 0), false
 	FROM ` + newRows
 
-// A mirror's row whose key changes leaves the natural key, which another row may hold.
+// A mirror's row whose key changes leaves the natural key, which another row may hold;
+// queueReclaimKeys gives it back where none does.
 const updateRows = `
 	UPDATE label_events e SET
+		target_id = n.target_id, repo_id = n.target_id >> 32, repo_full_name = n.repo_full_name,
 		label_id = n.label_id, label_name = n.label_name, seen_name = nullif(n.seen_name, ''), action = n.action,
 		actor_github_id = nullif(n.actor_id, 0), actor_login = nullif(n.actor_login, ''), "timestamp" = n.at, seq = n.seq,
 		state = n.state, event_id = nullif(n.event_id, 0), github_node_id = nullif(n.node_id, ''), sighting_id = nullif(n.sighting_id, 0),
-		natural_key = e.natural_key AND (e.label_name, e.action, e."timestamp") = (n.label_name, n.action, n.at)
+		natural_key = e.natural_key AND (e.repo_full_name, e.label_name, e.action, e."timestamp") = (n.repo_full_name, n.label_name, n.action, n.at)
 	FROM ` + newRows + `
 	WHERE e.id = n.id`
 

@@ -134,8 +134,9 @@ func Unavailable(err error) bool {
 
 // Contended reports whether err came of waiting for a lock, so that trying again can succeed.
 func Contended(err error) bool {
-	code := sqlState(err)
-	return code == "40P01" || code == "55P03"
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	// A mirror can insert a natural key just as one of its rows is about to take it.
+	return ok && (pgErr.Code == "40P01" || pgErr.Code == "55P03" || pgErr.ConstraintName == "uq_label_events_natural_key")
 }
 
 func sqlState(err error) string {

@@ -125,7 +125,7 @@ func (v *verifier) names(ctx context.Context) error {
 		labels, err := v.store.StoredLabels(ctx, v.repo.ID)
 		return ofNames(v.repo.FullName, labels, now), err
 	}, func() (err error) {
-		if v.repo, err = v.store.ApplyCatalogue(ctx, began, now.Repo, now.Labels); err != nil {
+		if v.repo, err = v.store.ApplyCatalogue(ctx, began, v.repo.FullName, now.Repo, now.Labels); err != nil {
 			return err
 		}
 		return v.store.RelabelAll(ctx, time.Hour)

@@ -1,0 +1,402 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"labeltrail/internal/fake/audit"
+	"labeltrail/internal/fake/fakegithub"
+	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/fake/mirror"
+	"labeltrail/internal/store"
+	"labeltrail/internal/testrig"
+)
+
+// loadSample gives the mirror the sample's rows, and the provider its truth.
+func (r mirrorRig) loadSample() {
+	rows, err := os.Open(testrig.Reference(r.T, "mirror", "sample-label_events.csv"))
+	r.must(err)
+	defer rows.Close()
+	conn, err := r.db.Acquire(r.Context())
+	r.must(err)
+	defer conn.Release()
+	_, err = conn.Conn().PgConn().CopyFrom(r.Context(), rows, `COPY label_events FROM STDIN (FORMAT csv, HEADER)`)
+	r.must(err)
+	r.sql(`SELECT setval('label_events_id_seq', max(id)) FROM label_events`)
+
+	truth, err := os.Open(testrig.Reference(r.T, "mirror", "sample-truth.jsonl"))
+	r.must(err)
+	defer truth.Close()
+	_, err = r.world.LoadTimelines(truth, false)
+	r.must(err)
+}
+
+// sampleActions counts, for each true action, the rows that can stand for it: it pairs them
+// one to one, newest first, under the label's present or former name.
+func (r mirrorRig) sampleActions() (found int) {
+	rows := slices.Collect(strings.SplitSeq(r.query(`
+		SELECT target_number, action, replace(actor_login, '[bot]', ''), floor(extract(epoch FROM "timestamp"))::bigint,
+		       replace(label_name, 'feature', 'bounty: $500')
+		FROM label_events`), "; "))
+	r.world.Read(func(v forge.View) {
+		for _, target := range r.truthOf(v) {
+			for _, e := range target.Events {
+				i := slices.Index(rows, fmt.Sprint(target.Number, " ", e.Action, " ", e.Actor.Login, " ", e.At.Unix(), " ", e.Label.Name))
+				if i >= 0 {
+					rows, found = slices.Delete(rows, i, i+1), found+1
+				}
+			}
+		}
+	})
+	return found
+}
+
+func (mirrorRig) truthOf(v forge.View) (targets []*forge.Target) {
+	for _, typ := range []forge.TargetType{forge.Issue, forge.PR} {
+		for _, t := range v.Repos()[0].List(typ, forge.ByCreated, false, nil) {
+			targets = append(targets, t)
+		}
+	}
+	return targets
+}
+
+func TestDedupOfTheSample(t *testing.T) {
+	r := newMirrorRig(t, mirror.Schema)
+	r.loadSample()
+	had := r.sampleActions()
+	out := r.convert()
+	if has := r.sampleActions(); has != had || had != r.truth().Events() {
+		t.Errorf("of %d actions, %d had a row and %d have one", r.truth().Events(), had, has)
+	}
+	t.Logf("%+v", out.Total)
+	if c := out.Total; c.Before != 507 || c.After > 330 || c.InDoubt < c.After-had {
+		t.Errorf("got %+v for %d actions", c, had)
+	}
+	// The row on the provider's clock stays, with the bot's id from its twin.
+	r.want("329 1003 sorter[bot]", `SELECT id, actor_github_id, actor_login FROM label_events WHERE id IN (329, 110)`)
+	r.want("110 merged 329; 329 altered 329", `SELECT id, fate, merged_into FROM label_events_archive WHERE id IN (329, 110) ORDER BY id`)
+	r.wantNothingToDo()
+
+	if counts := r.backfill(); counts.New != 0 || counts.Confirmed != had {
+		t.Errorf("the backfill reports %+v, want every row confirmed in place", counts)
+	}
+	r.wantTruth()
+	r.wantWholeArchive()
+	r.want("0", `SELECT count(*) FROM label_events WHERE github_node_id IS NULL OR NOT natural_key AND id NOT IN (31, 85, 88, 91, 94)`)
+	r.want("359 384 26; 423 440 18", `SELECT min(id), max(id), count(*) FROM label_events_archive WHERE fate = 'made_up' GROUP BY "timestamp" ORDER BY 1`)
+	before := r.query(versionsSQL)
+	r.backfill("--full")
+	r.want(before, versionsSQL)
+	r.run("verify", "acme/widgets")
+}
+
+func TestDedupOfGeneratedMirrors(t *testing.T) {
+	t.Parallel()
+	for seed, b := range []fakegithub.Behaviour{
+		{}, {}, {OldLabelNames: true}, {DeletedLabels: fakegithub.LabelNull}, {DeletedLabels: fakegithub.EventsMissing},
+	} {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			schema, noKey := mirror.Schema, seed == 1
+			if noKey {
+				schema = mirror.Tables + mirror.Views
+			}
+			r := newMirrorRig(t, schema)
+			r.hub.SetBehaviour(b)
+			h := r.generate(mirror.Options{Seed: uint64(seed), Targets: 30, Steps: 300, Faults: .04, Backfills: 3, LabelChanges: 4, NoKey: noKey})
+			rows, shown := r.query(mirrorRowsSQL), r.shown()
+			r.convert()
+			standing := strings.Split(r.query(`SELECT id FROM label_events`), "; ")
+			for _, e := range h.Lost(func(id int64) bool { return slices.Contains(standing, fmt.Sprint(id)) }, 2*time.Minute) {
+				t.Errorf("event %d of #%d has lost its row", e.ID, e.Target.Number)
+			}
+			r.wantNothingToDo()
+
+			converted := r.query(mirrorRowsSQL)
+			r.run("dedup", "--undo", "--dry-run", "--database-url", r.readOnlyURL())
+			r.want(converted, mirrorRowsSQL)
+			r.run("dedup", "--undo")
+			r.want(rows, mirrorRowsSQL)
+			r.wantShown("after the undo", shown, r.shown())
+			r.want("0 0 0 0", `SELECT (SELECT count(*) FROM lt_imports), (SELECT count(*) FROM lt_targets), (SELECT count(*) FROM lt_repos), count(target_id) FROM label_events`)
+			r.wantKeysKept(h.Rows)
+			r.convert()
+			r.want(converted, mirrorRowsSQL)
+
+			r.backfill()
+			r.wantWholeArchive()
+			if b.DeletedLabels == fakegithub.EventsMissing {
+				r.wantHiddenEventsKept(h)
+				return
+			}
+			r.wantTruth()
+			before := r.query(versionsSQL)
+			r.backfill("--full")
+			r.want(before, versionsSQL)
+			r.refused(1, "dedup --undo", "nothing was changed", "a backfill has read it since")
+			r.want(before, versionsSQL)
+		})
+	}
+}
+
+// wantKeysKept fails if the mirror's next backfill could store one of these rows again.
+func (r mirrorRig) wantKeysKept(rows []mirror.Row) {
+	r.Helper()
+	for _, row := range rows {
+		if row.Kind == mirror.Copied && r.write(row) {
+			r.Fatalf("the mirror could store its row %d again", row.ID)
+		}
+	}
+}
+
+// wantHiddenEventsKept is for a provider that drops a deleted label's events. Nothing can then
+// settle the doubts about that label, but no action may lose its row, and all else is exact.
+func (r mirrorRig) wantHiddenEventsKept(h mirror.History) {
+	r.Helper()
+	standing := strings.Split(r.query(`SELECT id FROM label_events`), "; ")
+	for _, e := range h.Lost(func(id int64) bool { return slices.Contains(standing, fmt.Sprint(id)) }, 2*time.Minute) {
+		if e.Label.Deleted {
+			r.Errorf("event %d of #%d has lost its row", e.ID, e.Target.Number)
+		}
+	}
+	for _, row := range h.Rows {
+		if row.Kind == mirror.LabelGone && slices.Contains(standing, fmt.Sprint(row.ID)) {
+			r.Errorf("the made-up row %d still stands", row.ID)
+		}
+	}
+	rows, err := audit.Rows(r.Context(), r.db)
+	r.must(err)
+	present, err := audit.Present(r.Context(), r.db)
+	r.must(err)
+	rows = slices.DeleteFunc(rows, func(row forge.Row) bool { return row.State == "unconfirmed" })
+	if report := forge.Compare(r.truth(), rows, present); !report.OK() {
+		r.Error(report)
+	}
+}
+
+// rowsOf returns the copy and the hook that the mirror writes for an event.
+func rowsOf(e *forge.Event) (copied, hook mirror.Row) {
+	t := e.Target
+	copied = mirror.Row{
+		Repo: t.Repo.FullName(), Type: t.Type, Number: t.Number, Label: e.Label.Name, Action: e.Action,
+		ActorID: e.Actor.ID, Login: e.Actor.Login, At: e.At.Truncate(time.Second), Kind: mirror.Copied,
+	}
+	hook = copied
+	hook.At, hook.Kind = copied.At.Add(1250*time.Millisecond), mirror.Hook
+	return copied, hook
+}
+
+// both writes the mirror's two rows for an event, and lets some time pass.
+func (r mirrorRig) both(e *forge.Event) {
+	copied, hook := rowsOf(e)
+	r.write(hook)
+	r.write(copied)
+	r.pass(10 * time.Minute)
+}
+
+func seededMirror(t *testing.T) mirrorRig {
+	r := newMirrorRig(t, mirror.Schema)
+	r.seed()
+	return r
+}
+
+func TestDedupWhileTheMirrorGoesOnWriting(t *testing.T) {
+	r := seededMirror(t)
+	pr := r.open(forge.PR)
+	first := r.world.AddLabel(pr, r.bug, r.ann)
+	r.both(first)
+	r.convert()
+	copied, _ := rowsOf(first)
+	r.wantKeysKept([]mirror.Row{copied})
+
+	// Its newer rows count in the views at once, and the next run takes them in.
+	second, hook := rowsOf(r.world.RemoveLabel(pr, r.bug, r.bob))
+	r.write(hook)
+	r.want("", presentSQL)
+	if out := r.convert(); out.Total.Imported != 1 {
+		t.Errorf("got %+v, want one row taken in", out.Total)
+	}
+
+	// A webhook's row that is confirmed moves to the provider's time, and holds that key.
+	r.backfill()
+	r.want("2 confirmed; 4 confirmed", `SELECT id, state FROM label_events ORDER BY id`)
+	r.wantKeysKept([]mirror.Row{copied, second})
+	r.world.RenameLabel(r.bug, "defect", r.ann)
+	r.backfill()
+	copied.Label, second.Label = "defect", "defect"
+	r.wantKeysKept([]mirror.Row{copied, second})
+
+	// A row of ours holds no key, and takes in the mirror's rows of the same action.
+	r.pass(time.Hour)
+	third := r.world.AddLabel(pr, r.bug, r.bob)
+	r.backfill("--full")
+	r.both(third)
+	r.want("5", countSQL)
+	if out := r.convert(); out.Total.Merged != 2 {
+		t.Errorf("got %+v, want both rows merged", out.Total)
+	}
+	r.wantTruth()
+}
+
+func TestDedupBesideAServer(t *testing.T) {
+	r := seededMirror(t)
+	r.sql(`INSERT INTO repos VALUES ('acme/widgets', NULL, true), ('acme/quiet', 7, true), ('acme/other', NULL, false)`)
+	issue := r.open(forge.Issue)
+	r.both(r.world.AddLabel(issue, r.bug, r.ann))
+	processed := r.courier.Take()[0]
+	r.both(r.world.AddLabel(issue, r.docs, r.bob))
+	crashed := r.courier.Take()[0]
+	r.sql(`INSERT INTO webhook_deliveries VALUES ($1, now(), now()), ($2, now(), NULL)`, processed.ID, crashed.ID)
+	r.refused(1, "serve", "labeltrail dedup", "labeltrail migrate")
+	r.refused(1, "backfill acme/widgets", "labeltrail dedup", "labeltrail migrate")
+	shown := r.shown()
+	r.run("migrate")
+	r.wantShown("after adoption", shown, r.shown())
+
+	// Both programs get a delivery.
+	server := r.serve()
+	r.both(r.world.RemoveLabel(issue, r.bug, r.bob))
+	r.flush()
+	r.want("7", countSQL)
+	if out := r.convert(); out.Deliveries != 1 || out.Total.After != 3 {
+		t.Errorf("got %+v and %d delivery ids, want 3 rows and 1", out.Total, out.Deliveries)
+	}
+	r.want("acme/quiet tracked 7; acme/widgets tracked 0", `SELECT full_name, tracking, installation FROM lt_repos ORDER BY 1`)
+	r.expect(r.post(server, processed), 202, `"accepted":false`)
+	r.expect(r.post(server, crashed), 202, `"accepted":true`)
+	r.want("labeled bug ann provisional; labeled docs bob provisional; unlabeled bug bob provisional", rowsSQL)
+
+	// Deliveries do not stand in the way of an undo: they get their own rows back.
+	r.run("dedup", "--undo")
+	r.want("6 2", `SELECT count(*) - count(target_id), count(target_id) FROM label_events`)
+	r.convert()
+
+	server.Terminate()
+	r.serve(r.credentials...)
+	r.awaitTruth()
+	r.want("2; 4; 6", `SELECT id FROM label_events ORDER BY id`)
+}
+
+func TestDedupJoinsARepositorysNames(t *testing.T) {
+	t.Parallel()
+	for name, learn := range map[string]func(r mirrorRig, rename []forge.Delivery){
+		"old name read first": func(r mirrorRig, _ []forge.Delivery) { r.run("backfill", "acme/widgets") },
+		"new name read first": func(r mirrorRig, _ []forge.Delivery) { r.run("backfill", "acme/gadgets", "acme/widgets") },
+		"rename delivered": func(r mirrorRig, rename []forge.Delivery) {
+			r.serve()
+			r.deliver(rename...)
+			r.await("acme/gadgets 2", `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1`)
+			r.backfill()
+		},
+		"a server reads both": func(r mirrorRig, _ []forge.Delivery) { r.serve(r.credentials...) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newMirrorRig(t, mirror.Tables+mirror.NaturalKey+mirror.Views)
+			r.seed()
+			pr := r.open(forge.PR)
+			first := r.world.AddLabel(pr, r.bug, r.ann)
+			r.both(first)
+			shouted, _ := rowsOf(first)
+			shouted.Repo = "ACME/Widgets"
+			r.write(shouted)
+			r.courier.Take()
+			r.world.RenameRepo(r.repo, "gadgets", r.ann)
+			rename := r.courier.Take()
+			r.both(r.world.AddLabel(pr, r.docs, r.bob))
+			again, _ := rowsOf(first)
+			r.write(again)
+
+			out := r.convert()
+			if len(out.Changes) != 1 || out.Changes[0].Repo != "ACME/Widgets" || out.Changes[0].Change != store.TurnedOff {
+				t.Errorf("got the changes %+v, want the other spelling's label to go", out.Changes)
+			}
+			r.want("acme/gadgets 2; acme/widgets 1", `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1 ORDER BY 1`)
+			learn(r, rename)
+			r.awaitTruth()
+			r.await("acme/gadgets", `SELECT full_name FROM lt_repos`)
+			r.wantWholeArchive()
+			r.wantKeysKept([]mirror.Row{again})
+			r.wantNothingToDo()
+		})
+	}
+}
+
+func TestDedupLeavesAloneWhatItCannotUnderstand(t *testing.T) {
+	r := seededMirror(t)
+	r.both(r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann))
+	r.sql(`
+		INSERT INTO label_events (repo_full_name, target_number, target_type, label_name, action, actor_github_id, "timestamp") VALUES
+			('acme/widgets', NULL, 'issue', 'bug', 'labeled', '1', now()), ('acme/widgets', 0, 'issue', 'bug', 'labeled', '1', now()),
+			('acme/widgets', 1, 'issue', 'bug', 'pinned', '1', now()), ('acme/widgets', 1, 'gist', 'bug', 'labeled', '1', now()),
+			('acme/widgets', 1, 'issue', 'docs', 'labeled', 'ann', now()), ('acme/widgets', 1, 'issue', '', 'labeled', '1', now()),
+			('acme/widgets', 2, 'issue', 'bug', 'labeled', '1', 'infinity'), (e'no name\x1b[2J', 1, 'issue', 'bug', 'labeled', '1', now())`)
+	const odd = `SELECT id, xmin::text FROM label_events WHERE id > 2 ORDER BY id`
+	if c := r.convert().Total; c.Unreadable != 8 || c.Before != 10 || c.After != 9 {
+		t.Errorf("got %+v, want 8 rows not understood and 1 merged", c)
+	}
+	before := r.query(odd)
+	if out := r.run("dedup"); !strings.Contains(out, "left alone: 8") || strings.Contains(out, "\x1b") {
+		t.Errorf("got %q", out)
+	}
+	r.backfill()
+	r.want(before, odd)
+}
+
+func TestDedupOfOneRepository(t *testing.T) {
+	r := seededMirror(t)
+	r.both(r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann))
+	r.sql(`INSERT INTO label_events SELECT id + 2, 'acme/other', target_number, target_type, label_name, action, actor_github_id, actor_login, "timestamp" FROM label_events`)
+	const each = `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1 ORDER BY 1`
+	schema := r.query(mirrorSchemaSQL)
+	r.refused(1, "dedup --repo acme/typo", "no rows of acme/typo")
+	r.refused(2, "dedup --repo acme/widgets#1", "whole repository")
+	r.refused(2, "dedup --database-url=", "set DATABASE_URL")
+	if out := r.run("dedup", "--undo"); !strings.Contains(out, "no import to undo") {
+		t.Errorf("got %q", out)
+	}
+	r.want(schema, mirrorSchemaSQL)
+
+	r.convert("--repo", "https://github.com/Acme/Widgets/")
+	r.want("acme/other 2; acme/widgets 1", each)
+	r.convert()
+	r.want("released; released", `SELECT tracking FROM lt_repos`)
+
+	r.sql(`UPDATE label_events SET actor_github_id = '99' WHERE repo_full_name = 'acme/widgets'`)
+	r.refused(1, "dedup --undo", "acme/widgets#1: its rows have been edited", "nothing was changed")
+	r.want("acme/other 1; acme/widgets 1", each)
+	r.run("dedup", "--undo", "--repo", "acme/other")
+	r.want("acme/other 2; acme/widgets 1", each)
+}
+
+func TestDedupCanBeKilled(t *testing.T) {
+	r := newMirrorRig(t, mirror.Schema)
+	r.generate(mirror.Options{Targets: 1000, Steps: 3500, Faults: .02, Backfills: 2, LabelChanges: 2})
+	plan, rows := r.dedup("--dry-run"), r.query(mirrorRowsSQL)
+	r.run("migrate")
+
+	// The last target is held, so the run cannot end.
+	tx, err := r.db.Begin(t.Context())
+	r.must(err)
+	defer tx.Rollback(t.Context())
+	_, err = tx.Exec(t.Context(), `SELECT FROM label_events WHERE target_number = (SELECT max(target_number) FROM label_events) FOR UPDATE`)
+	r.must(err)
+	p := testrig.Start(t, r.env, "dedup")
+	r.await("true", `SELECT count(*) > 0 FROM lt_imports`)
+	second := testrig.Start(t, r.env, "dedup")
+	testrig.Eventually(t, patience, "the second run to wait", func() bool { return strings.Contains(second.Logs(), "waiting for another dedup") })
+	p.Kill()
+	r.want("true", `SELECT count(*) > 0 FROM label_events WHERE target_id IS NULL`)
+	r.must(tx.Rollback(t.Context()))
+
+	if code := second.Wait(); code != 0 {
+		t.Fatalf("exit %d: %s", code, second.Logs())
+	}
+	r.want(fmt.Sprint(plan.Total.After, " ", plan.Total.After), `SELECT count(*), count(target_id) FROM label_events`)
+	r.run("dedup", "--undo")
+	if r.query(mirrorRowsSQL) != rows {
+		t.Error("the undo did not restore the rows")
+	}
+}

@@ -1,0 +1,142 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"labeltrail/internal/reconcile"
+	"labeltrail/internal/timeline"
+)
+
+// queueLoadImports loads the imports of the merge's targets, if their repositories have any.
+func (m *merge) queueLoadImports() {
+	var repos []RepoID
+	for id, r := range m.repos {
+		if r.hasImports {
+			repos, r.unlisted = append(repos, id), nil
+		}
+	}
+	if len(repos) == 0 {
+		return
+	}
+	var id targetID
+	var i timeline.Import
+	var actor string
+	var into int64
+	each(m.batch, `
+		SELECT target_id, id, row_id, label_name, action, actor_github_id, actor_login, at, shared
+		FROM lt_imports WHERE target_id = ANY($1)`, []any{m.ids},
+		[]any{&id, &i.ID, nullInt(&into), &i.LabelName, (*string)(&i.Action), nullText(&actor), nullText(&i.Actor.Login), &i.At, &i.Shared},
+		func() {
+			t := m.targets[id]
+			i.Actor.ID = actorID(actor)
+			t.imports, t.importedInto = append(t.imports, i), append(t.importedInto, into)
+		})
+	var repo RepoID
+	var label timeline.LabelID
+	each(m.batch, `
+		SELECT r.id, l.id FROM lt_repos r JOIN lt_labels l ON l.repo_id = r.id
+		WHERE r.id = ANY($1::integer[]) AND l.id > 0 AND l.deleted_at IS NULL AND l.listed_by > r.catalogued_at`, []any{repos},
+		[]any{(*int32)(&repo), (*int64)(&label)},
+		func() { m.repos[repo].unlisted = append(m.repos[repo].unlisted, label) })
+}
+
+// filing says which row accounts for an import: itself, another, or none.
+type filing struct {
+	id, into int64
+	shared   bool
+}
+
+// archive is what a merge has to write to lt_imports.
+type archive struct {
+	extra     string // SQL for lt_imports.extra, of label_events e
+	added     []on[filing]
+	refiled   []on[filing]
+	returning []on[int64]
+	rekeyed   []targetID // they may have imports that can take a natural key
+}
+
+// note takes in what becomes of a target's imports.
+func (a *archive) note(t *targetState, res reconcile.Result, changes reconcile.Changes) {
+	if len(t.imports) == 0 {
+		return
+	}
+	into := make(map[int64]int64, len(t.imports))
+	for _, r := range res.Rows {
+		for _, id := range r.Imports {
+			into[id] = r.ID
+		}
+	}
+	for _, r := range res.Rows {
+		into[r.ID] = r.ID
+	}
+	for n, i := range t.imports {
+		f := on[filing]{t.id, filing{i.ID, into[i.ID], i.Shared}}
+		if n >= len(t.importedInto) {
+			a.added = append(a.added, f)
+		} else if t.importedInto[n] != f.v.into {
+			a.refiled = append(a.refiled, f)
+		}
+	}
+	for _, r := range changes.Insert {
+		if r.ID != 0 {
+			a.returning = append(a.returning, on[int64]{t.id, r.ID})
+		}
+	}
+	if len(changes.Insert) > 0 || (len(changes.Remove) > 0 && len(t.importedInto) > 0) ||
+		slices.ContainsFunc(changes.Update, func(u reconcile.Update) bool {
+			return u.Old.LabelName != u.New.LabelName || !u.Old.At.Equal(u.New.At)
+		}) {
+		a.rekeyed = append(a.rekeyed, t.id)
+	}
+}
+
+// queueBeforeRows queues the writes that must come before any to label_events.
+func (a *archive) queueBeforeRows(b *pgx.Batch) {
+	id, into := func(f *filing) int64 { return f.id }, func(f *filing) int64 { return f.into }
+	if len(a.added) > 0 {
+		b.Queue(`
+			INSERT INTO lt_imports (target_id, id, row_id, shared, at, repo_full_name, label_name, action, actor_github_id, actor_login, extra)
+			SELECT n.target_id, n.id, nullif(n.row_id, 0), n.shared, e."timestamp", e.repo_full_name, e.label_name, e.action,
+			       e.actor_github_id, e.actor_login, `+a.extra+`
+			FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::boolean[]) n(target_id, id, row_id, shared)
+			JOIN label_events e ON e.id = n.id`,
+			targetsOf(a.added), field(a.added, id), field(a.added, into), field(a.added, func(f *filing) bool { return f.shared }))
+	}
+	if len(a.refiled) > 0 {
+		b.Queue(`
+			UPDATE lt_imports i SET row_id = nullif(n.row_id, 0)
+			FROM unnest($1::bigint[], $2::bigint[], $3::bigint[]) n(target_id, id, row_id) WHERE (i.target_id, i.id) = (n.target_id, n.id)`,
+			targetsOf(a.refiled), field(a.refiled, id), field(a.refiled, into))
+	}
+	if len(a.returning) > 0 {
+		b.Queue(restoreRows+`(i.target_id, i.id) IN (SELECT * FROM unnest($1::bigint[], $2::bigint[]))`,
+			targetsOf(a.returning), field(a.returning, func(id *int64) int64 { return *id }))
+	}
+}
+
+// restoreRows, with a condition on lt_imports i, puts rows back as the mirror wrote them.
+const restoreRows = `
+	INSERT INTO label_events (id, repo_full_name, target_number, target_type, label_name, action, actor_github_id, actor_login, "timestamp", natural_key)
+	OVERRIDING SYSTEM VALUE
+	SELECT id, repo_full_name, target_id & 2147483647, CASE WHEN target_id & 2147483648 = 0 THEN 'issue' ELSE 'pr' END,
+	       label_name, action, actor_github_id, actor_login, at, false
+	FROM lt_imports i WHERE `
+
+// queueReclaimKeys puts the rows that came from a mirror back under the natural key,
+// one for each key that is free.
+func queueReclaimKeys(b *pgx.Batch, targets []targetID) {
+	if len(targets) == 0 {
+		return
+	}
+	b.Queue(`
+		UPDATE label_events SET natural_key = true WHERE id = ANY(ARRAY(
+			SELECT min(e.id) FROM lt_imports i
+			CROSS JOIN LATERAL (SELECT * FROM label_events WHERE id = i.id OFFSET 0) e
+			WHERE i.target_id = ANY($1) AND NOT e.natural_key AND NOT EXISTS (
+				SELECT FROM label_events h
+				WHERE h.natural_key AND (h.repo_full_name, h.target_number, h.target_type, h.label_name, h.action, h."timestamp")
+				    = (e.repo_full_name, e.target_number, e.target_type, e.label_name, e.action, e."timestamp") OFFSET 0)
+			GROUP BY e.repo_full_name, e.target_number, e.target_type, e.label_name, e.action, e."timestamp"))`, targets)
+}

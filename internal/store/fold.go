@@ -1,0 +1,95 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"labeltrail/internal/timeline"
+)
+
+// fold records that a repository known only from a mirror's rows is another one under
+// an old or new name. foldChunk then moves its imports, which are all that it has.
+func (n *names) fold(ctx context.Context, from Repo, into RepoID) error {
+	b := &pgx.Batch{}
+	b.Queue(`SELECT pg_advisory_xact_lock($1, $2), pg_advisory_xact_lock($1, $3)`, lockRepo, from.ID, into)
+	b.Queue(`UPDATE lt_repos SET folds_into = $2, tracking = 'untracked' WHERE id = $1`, from.ID, into)
+	b.Queue(`
+		UPDATE lt_repos SET has_imports = true, labels_version = gen_random_uuid(),
+			tracking = CASE WHEN $2 AND tracking = 'released' THEN 'tracked' ELSE tracking END
+		WHERE id = $1`, into, from.Tracking == Tracked)
+	b.Queue(`UPDATE lt_repo_names SET repo_id = $2 WHERE repo_id = $1`, from.ID, into)
+	b.Queue(`
+		INSERT INTO lt_labels (repo_id, id, name, color, named_at, listed_by)
+		SELECT $2, id, name, color, named_at, listed_by FROM lt_labels WHERE repo_id = $1 ON CONFLICT DO NOTHING`, from.ID, into)
+	// Until a read refreshes them, the roles that the mirror knew go with the rows.
+	b.Queue(`
+		INSERT INTO maintainers (repo_full_name, github_id, login, association, refreshed_at)
+		SELECT lower(r.full_name), m.github_id, m.login, m.association, m.refreshed_at FROM maintainers m, lt_repos r
+		WHERE m.repo_full_name = lower($1) AND r.id = $2 AND NOT EXISTS (SELECT FROM maintainers WHERE repo_full_name = lower(r.full_name))`,
+		from.FullName, into)
+	return n.tx.SendBatch(ctx, b).Close()
+}
+
+// foldChunk moves some targets of a folded repository, or forgets one that has none
+// left. It reports whether there was either to do.
+func (s *Store) foldChunk(ctx context.Context) (worked bool, err error) {
+	type folding struct{ From, Into RepoID }
+	found, err := list(ctx, s.pool, pgx.RowToStructByPos[folding], `SELECT id, folds_into FROM lt_repos WHERE folds_into IS NOT NULL LIMIT 1`)
+	if err != nil || len(found) == 0 {
+		return false, err
+	}
+	from, into := found[0].From, found[0].Into
+	first, last := targetRange(from)
+	old, err := list(ctx, s.pool, pgx.RowTo[targetID], `SELECT id FROM lt_targets WHERE id BETWEEN $1 AND $2 ORDER BY id LIMIT $3`, first, last, relabelChunk)
+	switch {
+	case err != nil:
+	case len(old) == 0:
+		err = s.changeNames(ctx, func(n *names) error { return n.forget(ctx, from) })
+	default:
+		err = s.mergePatiently(ctx, func(m *merge) error { return m.moveImports(ctx, old, into) })
+	}
+	if err != nil {
+		return false, fmt.Errorf("join a repository's two names: %w", err)
+	}
+	return true, nil
+}
+
+// forget removes a repository that has no targets.
+func (n *names) forget(ctx context.Context, id RepoID) error {
+	return n.exec(ctx, `WITH labels AS (DELETE FROM lt_labels WHERE repo_id = $1) DELETE FROM lt_repos WHERE id = $1`, id)
+}
+
+func (m *merge) moveImports(ctx context.Context, old []targetID, into RepoID) error {
+	repo, err := m.holdRepo(ctx, into)
+	if err != nil {
+		return err
+	}
+	m.ids = column(old, func(id *targetID) targetID { return idOfTarget(into, keyOfTarget(*id)) })
+	queueLockTargets(m.batch, slices.Sorted(slices.Values(slices.Concat(old, m.ids))))
+	const moves = ` FROM unnest($1::bigint[], $2::bigint[]) n(old, new) WHERE target_id = n.old`
+	m.batch.Queue(`UPDATE lt_imports SET target_id = n.new`+moves, old, m.ids)
+	m.batch.Queue(`UPDATE label_events SET target_id = n.new, repo_id = n.new >> 32, repo_full_name = $3, natural_key = false`+moves, old, m.ids, repo.FullName)
+	m.batch.Queue(`DELETE FROM lt_label_states WHERE target_id = ANY($1)`, old)
+	m.batch.Queue(`DELETE FROM lt_targets WHERE id = ANY($1)`, old)
+	if err := m.loadTargets(ctx); err != nil {
+		return err
+	}
+	for _, t := range m.targets {
+		t.askAboutImports(repo, m.now)
+	}
+	m.archive.rekeyed = slices.Clone(m.ids)
+	m.save()
+	return nil
+}
+
+// askAboutImports marks a target for a read, unless its last covers its imports. A
+// repository's first read takes in every target anyway, and more cheaply.
+func (t *targetState) askAboutImports(repo *repoState, now time.Time) {
+	if repo.Catalogued && t.gone == "" && slices.ContainsFunc(t.imports, func(i timeline.Import) bool { return !t.read.CoversImport(i) }) {
+		t.mark(now, debounce)
+	}
+}
