@@ -74,7 +74,7 @@ func (r mirrorRig) refused(code int, args string, fragments ...string) {
 }
 
 const (
-	mirrorColumns = `id, repo_full_name, target_number, target_type::text, label_name, action, actor_github_id, actor_login, "timestamp"`
+	mirrorColumns = `id::bigint, repo_full_name, target_number, target_type::text, label_name, action, actor_github_id, actor_login, "timestamp"`
 	mirrorRowsSQL = `SELECT ` + mirrorColumns + ` FROM label_events ORDER BY id`
 	// mirrorSchemaSQL changes with any table, view, index or column.
 	mirrorSchemaSQL = `

@@ -26,9 +26,13 @@ func (m *merge) answer(piles []*pile) (madeUp []*item) {
 			m.pairNear(p)
 			madeUp = append(madeUp, m.settle(p)...)
 		}
-		// The label went, and took its events along. Only the shared instant tells.
-		for _, it := range m.open(p) {
-			if it.Shared && m.gone(m.home(p)) {
+		// The label went, and took its events along. Only the shared instant tells,
+		// and that no backfill ever saw the removal.
+		open := m.open(p)
+		for _, it := range open {
+			if it.Shared && !it.likelyCopied() && !slices.ContainsFunc(open, func(o *item) bool {
+				return o != it && o.Copied() && o.Action == it.Action && apart(o.At, it.At) <= m.window
+			}) {
 				it.placed, madeUp = true, append(madeUp, it)
 			}
 		}

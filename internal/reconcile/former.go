@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"slices"
+	"time"
 
 	"labeltrail/internal/timeline"
 )
@@ -50,13 +51,18 @@ func (m *merge) isSwap(piles []*pile, removal, add *item) bool {
 				continue
 			}
 			// Late or not, its event has an add of another label beside it.
-			own := slices.Contains(removal.pile.labels, t.label) || (apart(e.at, removal.At) <= m.window && !m.hookedAmong(piles, e))
+			own := slices.Contains(removal.pile.labels, t.label) ||
+				(apart(e.at, removal.At) <= m.window && !m.hookedAmong(piles, e) && !removal.pile.addedBetween(e.at, removal.At))
 			if own && m.addedBeside(e, add) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+func (p *pile) addedBetween(from, to time.Time) bool {
+	return slices.ContainsFunc(p.items, func(it *item) bool { return it.Action == timeline.Labeled && it.At.After(from) && it.At.Before(to) })
 }
 
 // hookedAmong reports whether there is a hook for e under a name that its label is known by.

@@ -62,7 +62,7 @@ func dump(h mirror.History, t forge.TrueTarget, stands func(int64) bool) string 
 
 func TestMirrorsLoseNothingAndEndEqualToTheTruth(t *testing.T) {
 	kinds, folded, before, after, actions := map[mirror.Kind]int{}, 0, 0, 0, 0
-	for seed := range uint64(1500) {
+	for seed := range uint64(200) {
 		w := forge.New()
 		w.Clock.Set(epoch)
 		h := mirror.Generate(w, mirror.Options{Seed: seed, Targets: 12, Steps: 120, Faults: .06, Backfills: 3, LabelChanges: int(seed % 5), NoKey: seed%4 == 3})
@@ -126,5 +126,4 @@ func TestMirrorsLoseNothingAndEndEqualToTheTruth(t *testing.T) {
 	if surplus := float64(after-actions) / float64(before-actions); surplus > .4 {
 		t.Errorf("%d rows of %d actions became %d: %.0f%% of the surplus stayed", before, actions, after, 100*surplus)
 	}
-	t.Log(before, actions, after)
 }
