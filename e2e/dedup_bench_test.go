@@ -3,11 +3,9 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -31,32 +29,18 @@ func TestBenchDedup(t *testing.T) {
 	r.sql(mirror.Schema)
 	r.fill(size)
 
-	timed := func(what string, fn func()) time.Duration {
-		r.sql(`CHECKPOINT`)
-		start := time.Now()
-		fn()
-		took := time.Since(start)
-		fmt.Printf("%-9s %7.1f s\n", what, took.Seconds())
-		return took
-	}
 	r.sql(`CREATE TABLE baseline (LIKE label_events INCLUDING INDEXES)`)
-	baseline := timed("copy", func() { r.sql(`INSERT INTO baseline SELECT * FROM label_events`) })
+	r.sql(`CHECKPOINT`)
+	baseline := timed(func() { r.sql(`INSERT INTO baseline SELECT * FROM label_events`) })
 	r.sql(`DROP TABLE baseline`)
+	r.sql(`CHECKPOINT`)
+	dry, dryMB := r.measure("dedup", "--dry-run")
+	took, mb := r.measure("dedup")
+	r.want(fmt.Sprint(size, " 0"), `SELECT count(*), (SELECT count(*) FROM label_events WHERE target_id IS NULL) FROM lt_imports`)
 
-	var dry, out dedupOutput
-	var peak int
-	timed("dry run", func() { dry, peak = r.measure("--dry-run") })
-	took := timed("dedup", func() {
-		var rss int
-		out, rss = r.measure()
-		peak = max(peak, rss)
-	})
-	if out.Total != dry.Total || out.Total.Imported != size {
-		t.Errorf("the dry run said %+v, and the real one %+v", dry.Total, out.Total)
-	}
-	r.want(fmt.Sprint(out.Total.After), countSQL)
-	fmt.Printf("%d rows in %d repositories became %d: %.2f times the copy, peak RSS %d MB\n",
-		size, len(out.Repos), out.Total.After, took.Seconds()/baseline.Seconds(), peak>>10)
+	figure("%d rows in %s repositories became %s", size, r.query(`SELECT count(*) FROM lt_repos`), r.query(countSQL))
+	figure("copy: %.1f s; dry run: %.1f s in %.0f MB", baseline.Seconds(), dry.Seconds(), dryMB)
+	figure("dedup: %.1f s, %.2f times the copy (target: at most 5), peak RSS %.0f MB (target: under 200)", took.Seconds(), took.Seconds()/baseline.Seconds(), mb)
 }
 
 // fill writes repositories of about 25,000 rows, mixed in the table as if written side by side.
@@ -75,30 +59,4 @@ func (r mirrorRig) fill(size int) {
 	const columns = `repo_full_name, target_number, target_type, label_name, action, actor_github_id, actor_login, "timestamp"`
 	r.sql(`INSERT INTO label_events (` + columns + `) SELECT ` + columns + ` FROM staged ORDER BY id / 20, repo_full_name, id; DROP TABLE staged`)
 	r.sql(`VACUUM ANALYZE label_events`)
-}
-
-// measure runs dedup, and returns its peak resident memory in KB. That is read from /proc,
-// since the figure that a parent is told of includes its own size at the fork.
-func (r mirrorRig) measure(flags ...string) (out dedupOutput, peak int) {
-	var stdout, stderr strings.Builder
-	cmd := testrig.Command(r.T, r.env, append([]string{"dedup", "--json"}, flags...)...)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	r.must(cmd.Start())
-	ended := make(chan error)
-	go func() { ended <- cmd.Wait() }()
-	for {
-		select {
-		case err := <-ended:
-			if err != nil {
-				r.Fatalf("%v\n%s", err, stderr.String())
-			}
-			r.must(json.Unmarshal([]byte(stdout.String()), &out))
-			return out, peak
-		case <-time.After(50 * time.Millisecond):
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-			if _, rest, found := strings.Cut(string(status), "VmHWM:"); found {
-				peak, _ = strconv.Atoi(strings.Fields(rest)[0])
-			}
-		}
-	}
 }

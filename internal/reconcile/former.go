@@ -13,7 +13,7 @@ func (m *merge) followRenames(piles []*pile) (madeUp []*item) {
 	var removals []*item
 	for _, p := range piles {
 		for _, it := range m.open(p) {
-			if it.partner != nil && it.Action == timeline.Unlabeled && !m.isSwap(piles, it, it.partner) {
+			if it.partner != nil && it.Action == timeline.Unlabeled && !m.isSwap(it, it.partner) {
 				removals = append(removals, it)
 			}
 		}
@@ -40,54 +40,51 @@ func (m *merge) followRenames(piles []*pile) (madeUp []*item) {
 
 // isSwap reports whether a removal and an add of one instant are real: one edit can
 // exchange two labels, and its webhooks arrive together.
-func (m *merge) isSwap(piles []*pile, removal, add *item) bool {
+func (m *merge) isSwap(removal, add *item) bool {
 	if !removal.Actor.MayBe(add.Actor) {
 		return false
 	}
-	for _, t := range m.threads {
-		_, hi := m.around(t.events, removal.At)
-		for _, e := range t.events[:hi] {
-			if e.action != timeline.Unlabeled || !removal.Actor.MayBe(e.actor) {
-				continue
-			}
-			// Late or not, its event has an add of another label beside it.
-			own := slices.Contains(removal.pile.labels, t.label) ||
-				(apart(e.at, removal.At) <= m.window && !m.hookedAmong(piles, e) && !removal.pile.addedBetween(e.at, removal.At))
-			if own && m.addedBeside(e, add) {
-				return true
-			}
+	// One side is enough, for the other's label may have gone and taken its events along.
+	if at, found := m.witness(removal); found && !removal.pile.addedBetween(at, removal.At) {
+		return true
+	}
+	// A rename's add can follow a real one closely, but that one had the old name.
+	if at, found := m.witness(add); found && !removal.pile.addedBetween(at, removal.At) {
+		return true
+	}
+	// If the webhooks came late, the two events lie side by side further back.
+	for _, e := range m.eventsOf(removal.pile.labels) {
+		if e.action == timeline.Unlabeled && e.at.Before(removal.At) && removal.Actor.MayBe(e.actor) &&
+			slices.ContainsFunc(m.eventsOf(add.pile.labels), func(o *entry) bool {
+				return o.label != e.label && o.action == timeline.Labeled && add.Actor.MayBe(o.actor) && apart(o.at, e.at) <= usualSkew
+			}) {
+			return true
 		}
 	}
 	return false
 }
 
+// witness returns the time of the newest copy or event that a hook can be the twin of.
+func (m *merge) witness(hook *item) (at time.Time, found bool) {
+	see := func(when time.Time, action timeline.Action, actor timeline.Actor) {
+		if action == hook.Action && hook.Actor.MayBe(actor) && apart(when, hook.At) <= m.window && (!found || when.After(at)) {
+			at, found = when, true
+		}
+	}
+	for _, e := range m.eventsOf(hook.pile.labels) {
+		see(e.at, e.action, e.actor)
+	}
+	for _, it := range hook.pile.items {
+		if it != hook && it.Copied() {
+			see(it.At, it.Action, it.Actor)
+		}
+	}
+	return at, found
+}
+
+// addedBetween reports whether the pile has an add from one time until before another.
 func (p *pile) addedBetween(from, to time.Time) bool {
-	return slices.ContainsFunc(p.items, func(it *item) bool { return it.Action == timeline.Labeled && it.At.After(from) && it.At.Before(to) })
-}
-
-// hookedAmong reports whether there is a hook for e under a name that its label is known by.
-func (m *merge) hookedAmong(piles []*pile, e *entry) bool {
-	return slices.ContainsFunc(piles, func(p *pile) bool {
-		return slices.Contains(p.labels, e.label) && slices.ContainsFunc(p.items, func(it *item) bool {
-			return it.Action == e.action && it.At.After(e.at) && apart(it.At, e.at) <= m.window
-		})
-	})
-}
-
-// addedBeside reports whether an event that add may stand for lies within seconds of a
-// removal of another label.
-func (m *merge) addedBeside(removal *entry, add *item) bool {
-	for _, t := range m.threads {
-		if (t.label == removal.label && t.label != 0) || (len(add.pile.labels) > 0 && !slices.Contains(add.pile.labels, t.label)) {
-			continue
-		}
-		for _, e := range t.events[firstAt(t.events, removal.at.Add(-usualSkew)):firstAt(t.events, removal.at.Add(usualSkew))] {
-			if e.action == timeline.Labeled && add.Actor.MayBe(e.actor) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(p.items, func(it *item) bool { return it.Action == timeline.Labeled && !it.At.Before(from) && it.At.Before(to) })
 }
 
 // listed reports whether the repository now has a label of that name.

@@ -116,7 +116,7 @@ func TestMirrorsLoseNothingAndEndEqualToTheTruth(t *testing.T) {
 			}
 		}
 		for _, e := range h.Lost(stands, window) {
-			t.Errorf("seed %d: event %d was lost\n%s", seed, e.ID, dump(h, truth.Targets[slices.IndexFunc(truth.Targets, func(t forge.TrueTarget) bool { return t.Number == e.Target.Number })], stands))
+			t.Errorf("seed %d: event %d was lost\n%s", seed, e.ID, dump(h, truthOf(truth, e), stands))
 		}
 	}
 	if len(kinds) != 9 || folded == 0 {
@@ -126,4 +126,35 @@ func TestMirrorsLoseNothingAndEndEqualToTheTruth(t *testing.T) {
 	if surplus := float64(after-actions) / float64(before-actions); surplus > .4 {
 		t.Errorf("%d rows of %d actions became %d: %.0f%% of the surplus stayed", before, actions, after, 100*surplus)
 	}
+}
+
+// A provider may drop a deleted label's events. Its rows are then all that is left of them.
+func TestRowsOfVanishedEventsStay(t *testing.T) {
+	for seed := range uint64(200) {
+		w := forge.New()
+		w.Clock.Set(epoch)
+		h := mirror.Generate(w, mirror.Options{Seed: seed, Targets: 12, Steps: 120, Faults: .04, Backfills: 3, LabelChanges: 2})
+		standing := map[int64]bool{}
+		stands := func(id int64) bool { return standing[id] }
+		truth := w.Truth()
+		for _, target := range truth.Targets {
+			target.Events = slices.DeleteFunc(slices.Clone(target.Events), func(e forge.TrueEvent) bool { return e.LabelDeleted })
+			ev := readOf(target, h.Repo, w.Clock.Now().Add(time.Hour))
+			ev.Imports, _ = importsOf(h, target.Number)
+			for _, r := range Target(ev, window).Rows {
+				if r.State == timeline.Unconfirmed {
+					standing[r.Imports[0]] = true
+				}
+			}
+		}
+		for _, e := range h.Lost(stands, window) {
+			if e.Label.Deleted {
+				t.Errorf("seed %d: event %d was lost\n%s", seed, e.ID, dump(h, truthOf(truth, e), stands))
+			}
+		}
+	}
+}
+
+func truthOf(truth forge.Truth, e *forge.Event) forge.TrueTarget {
+	return truth.Targets[slices.IndexFunc(truth.Targets, func(t forge.TrueTarget) bool { return t.Number == e.Target.Number })]
 }
