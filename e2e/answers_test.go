@@ -250,18 +250,18 @@ func TestSigns(t *testing.T) {
 	r.backfill()
 
 	all := []string{
-		"2 renamed bounty cy [ann was docs]", "1 after_merge Bug cy [cy]", "1 unconfirmed Bug cy [cy]", "3 after_close Bug cy [cy]",
+		"2 renamed bounty cy [ann was docs]", "1 unconfirmed Bug cy [cy]", "3 after_close Bug cy [cy]",
 		"3 put_back Bug cy [triage[bot] cy cy]", "3 not_maintainer Bug triage[bot] [triage[bot]]", "2 after_merge bounty ann [ann]",
 		"2 not_maintainer Bug bob [bob]", "2 own_target Bug bob [bob]",
 	}
 	for filter, want := range map[string][]string{
 		"":                                   all,
-		"trust=Triage,@cy":                   all[6:],
-		"trust=bob[bot]&until=2025-03-07":    all[7:], // the user bob is not that bot
-		"label=BOUNTY":                       {all[0], all[6]},
-		"since=2025-03-09&until=2025-03-11":  all[4:6],
-		"sign=own-target,renamed":            {all[0], all[8]},
-		fmt.Sprint("actor=id:", r.ann.ID):    all[6:7],
+		"trust=Triage,@cy":                   all[5:],
+		"trust=bob[bot]&until=2025-03-07":    all[6:], // the user bob is not that bot
+		"label=BOUNTY":                       {all[0], all[5]},
+		"since=2025-03-09&until=2025-03-11":  all[3:5],
+		"sign=own-target,renamed":            {all[0], all[7]},
+		fmt.Sprint("actor=id:", r.ann.ID):    all[5:6],
 		"actor=triage[bot]&sign=after_close": nil,
 	} {
 		args := []string{"report", "signs", "acme/widgets"}
@@ -270,8 +270,8 @@ func TestSigns(t *testing.T) {
 		}
 		wantAnswer(r.rig, strings.Join(want, "; "), describeSigns, widgetsAPI+"/signs?"+filter, args...)
 	}
-	wantAnswer(r.rig, strings.Join(all[3:6], "; "), describeSigns, targetPath(issue)+"/signs", "report", "signs", "acme/widgets#3")
-	r.want("8", `SELECT count(*) FROM label_signs('{triage}') WHERE repo_full_name = 'acme/widgets'`)
+	wantAnswer(r.rig, strings.Join(all[2:5], "; "), describeSigns, targetPath(issue)+"/signs", "report", "signs", "acme/widgets#3")
+	r.want("7", `SELECT count(*) FROM label_signs('{triage}') WHERE repo_full_name = 'acme/widgets'`)
 	r.expect(r.call("GET", widgetsAPI+"/signs?sign=guilt", ""), http.StatusBadRequest, "choose from [not_maintainer")
 
 	var paged []string
@@ -284,6 +284,13 @@ func TestSigns(t *testing.T) {
 	if got, want := strings.Join(paged, "; "), strings.Join(all, "; "); got != want {
 		t.Errorf("page by page:\n got: %s\nwant: %s", got, want)
 	}
+
+	// A label that is on with only a webhook behind it is credited to that webhook's sender.
+	hidden := r.open(forge.Issue)
+	w.SetHidden(w.AddLabel(hidden, r.bug, r.bob), true)
+	r.flush()
+	r.backfill("--full")
+	r.want("not_maintainer; own_target; unconfirmed", `SELECT sign FROM label_signs() WHERE target_number = 4 ORDER BY 1`)
 
 	r.query(`DELETE FROM maintainers`)
 	r.expect(r.call("GET", widgetsAPI+"/signs?sign=not_maintainer", ""), http.StatusOK, `"maintainers_known":false`)

@@ -59,7 +59,7 @@ func TestAPIPaging(t *testing.T) {
 		targetPath(pr) + "/label-events?":                {9, 63},
 		widgetsAPI + "/label-events?":                    {100, 762},
 		widgetsAPI + "/labels?":                          {2, 27},
-		widgetsAPI + "/labels?at=1h&":                    {5, 27},
+		widgetsAPI + "/labels?at=2999&":                  {5, 27},
 		widgetsAPI + "/label-intervals?label=bug&":       {1, 31},
 		widgetsAPI + "/label-events?actor=ann&since=7d&": {31, 62},
 	} {

@@ -44,6 +44,9 @@ LANGUAGE sql STABLE AS $$
         ('put_back', h.actor_github_id <> removal.actor_github_id OR h.actor_github_id <> earlier.actor_github_id),
         ('unconfirmed', h.state = 'unconfirmed')) s (sign, holds)
     WHERE s.holds AND h.target_number IS NOT NULL AND NOT lt_is_one_of(h.actor_github_id, h.actor_login, trusted)
+      -- An unconfirmed row did nothing, unless it has the credit for a label that is on.
+      AND (h.state <> 'unconfirmed' OR s.sign = 'unconfirmed' OR (
+          SELECT l.since = h."timestamp" AND l.state = h.state FROM lt_label_states l WHERE l.target_id = h.target_id AND l.label_id = h.label_id))
     UNION ALL
     -- A rename, once for each target that had the label then. A change of case fools nobody.
     SELECT h.repo_full_name, h.target_type, h.target_number, 'renamed', h.label_name, c.actor_id::varchar, c.actor_login, c.at,

@@ -50,7 +50,7 @@ func newScript(h *host, name string, settings forge.RepoSettings, seed uint64, n
 	for _, login := range []string{"magpie", "marten", "newt", "plover", "vole", "wren"} {
 		s.outsiders = append(s.outsiders, w.NewAccount(login, forge.User))
 	}
-	s.bot = w.NewAccount("stale-bot", forge.Bot)
+	s.bot = w.NewAccount("sweeper", forge.Bot)
 	owner := w.NewAccount("acme", forge.Org)
 	w.SetMembers(owner, s.maintainers...)
 	s.repo = w.NewRepoWith(owner, name, settings)
@@ -105,6 +105,7 @@ func (s *script) open(ago time.Duration, kind forge.TargetType, author *forge.Ac
 
 // then plans a step, unless it falls too late for the last read to cover it.
 func (t *story) then(wait time.Duration, do func()) *story {
+	wait += time.Duration(t.rand.Float64() * float64(min(wait/10, time.Hour))) // nobody works on the hour
 	if t.at = t.at.Add(wait); t.at.After(t.now.Add(-10 * time.Minute)) {
 		return t
 	}

@@ -112,7 +112,7 @@ const (
 // openLive opens the issue that keepLive works on.
 func (s *script) openLive() *forge.Target {
 	s.courier.SetPolicy(forge.Policy{})
-	return s.world.Open(s.repo, forge.Issue, s.outsiders[3], "This issue is being labelled as you watch")
+	return s.world.Open(s.repo, forge.Issue, s.outsiders[3], "Reload this page: a label changes every 30 seconds")
 }
 
 // keepLive changes an issue's labels until ctx ends.

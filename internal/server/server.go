@@ -73,7 +73,7 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	for _, path := range []string{"/api/", "/metrics", "/openapi.json"} {
 		mux.Handle(path, rest)
 	}
-	mux.Handle("/", web.New(web.Config{Store: db, Access: s.Access, GitHubHost: s.GitHub.Host, Version: version, Log: log}))
+	mux.Handle("/", web.New(web.Config{Store: db, Access: s.Access, GitHubHost: s.GitHub.Host, ReadInterval: s.Interval, Version: version, Log: log}))
 
 	srv.http = &http.Server{
 		Handler: mux, ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second, IdleTimeout: 2 * time.Minute,

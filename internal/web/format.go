@@ -24,6 +24,7 @@ var functions = template.FuncMap{
 	"count64":  console.Count[int64],
 	"length":   when.Length,
 	"exact":    when.Format,
+	"share":    func(part, whole int) percent { return 100 * percent(part) / percent(max(whole, part, 1)) },
 	"stamp":    stamp,
 	"ago":      ago,
 	"sentence": sentence,

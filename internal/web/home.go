@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
@@ -26,7 +27,7 @@ type repoHealth struct {
 	Tone, Summary string
 }
 
-func healthOf(r store.RepoStatus) repoHealth {
+func (s *site) healthOf(r store.RepoStatus) repoHealth {
 	switch {
 	case r.Tracking != store.Tracked:
 		return repoHealth{r, "plain", "Not followed"}
@@ -36,6 +37,8 @@ func healthOf(r store.RepoStatus) repoHealth {
 		return repoHealth{r, "busy", fmt.Sprintf("Reading, %d%%", min(100*r.Jobs[0].Counts.Targets/r.Jobs[0].Total, 99))}
 	case r.LastReadAt == nil:
 		return repoHealth{r, "warn", "Not read yet"}
+	case time.Since(*r.LastReadAt) > 2*s.ReadInterval+time.Minute:
+		return repoHealth{r, "warn", "Read overdue"}
 	case r.Marked > 0 || r.Provisional > 0 || len(r.Jobs) > 0:
 		return repoHealth{r, "busy", "Catching up"}
 	}
@@ -60,7 +63,7 @@ func (s *site) home(v visit) (page, error) {
 			}
 			r = shown
 		}
-		home.Repos = append(home.Repos, healthOf(r))
+		home.Repos = append(home.Repos, s.healthOf(r))
 	}
 	rank := func(r repoHealth) int { return slices.Index([]string{"bad", "warn", "busy", "good", "plain"}, r.Tone) }
 	if home.Unlisted = max(len(home.Repos)-maxRepos, 0); home.Unlisted > 0 {

@@ -116,7 +116,7 @@ func lifetime(p *targetPage, rows []store.HistoryRow, intervals []store.Interval
 	slices.SortFunc(times, func(a, b *time.Time) int { return a.Compare(*b) })
 	from, to := *times[0], *times[len(times)-1]
 	length := max(to.Sub(from), time.Minute)
-	return axis{from.Add(-length / 50), from.Add(length).Add(length / 14)}
+	return axis{from.Add(-length / 50), from.Add(length).Add(length / 9)}
 }
 
 // inkOn names the class of text that can be read on a colour, given as #rrggbb.

@@ -18,7 +18,7 @@ import (
 // How much of each list a repository's page shows.
 const (
 	shownSigns = 12
-	shownRows  = 10
+	shownRows  = 12
 )
 
 type repoPage struct {

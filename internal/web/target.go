@@ -34,7 +34,8 @@ type targetPage struct {
 	CutShort bool
 }
 
-// entry is a line of the history: a row, a change to a label, or the close or merge.
+// entry is a line of the history: a row, a change to a label, the close or merge, or
+// else the moment asked about.
 type entry struct {
 	At       time.Time
 	Row      *store.HistoryRow
@@ -42,7 +43,6 @@ type entry struct {
 	Signs    []store.Sign
 	Change   *store.LabelChange
 	Anchor   when.Anchor
-	Later    bool // than "as of"
 }
 
 func (s *site) target(kind timeline.TargetType) func(visit) (page, error) {
@@ -147,10 +147,10 @@ func (s *site) fillHistory(v visit, scope store.Scope, p *targetPage) error {
 	for _, anchor := range p.Anchors {
 		p.Entries = append(p.Entries, entry{At: *p.Info.Moment(anchor), Anchor: anchor})
 	}
-	slices.SortStableFunc(p.Entries, func(a, b entry) int { return a.At.Compare(b.At) })
-	for i := range p.Entries {
-		p.Entries[i].Later = p.AsOf != nil && p.Entries[i].At.After(*p.AsOf)
+	if !p.At.Time.IsZero() {
+		p.Entries = append(p.Entries, entry{At: p.At.Time})
 	}
+	slices.SortStableFunc(p.Entries, func(a, b entry) int { return a.At.Compare(b.At) })
 	p.Lanes = newLanes(p, history.Items, intervals.Items[:min(len(intervals.Items), maxRows)], time.Now())
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"html/template"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"labeltrail/internal/access"
 	"labeltrail/internal/api"
@@ -35,11 +36,12 @@ const contentPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; for
 
 // Config sets up the pages.
 type Config struct {
-	Store      *store.Store
-	Access     access.Policy
-	GitHubHost string
-	Version    string
-	Log        *slog.Logger
+	Store        *store.Store
+	Access       access.Policy
+	GitHubHost   string
+	ReadInterval time.Duration // between incremental reads
+	Version      string
+	Log          *slog.Logger
 }
 
 type site struct{ Config }

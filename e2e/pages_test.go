@@ -1,0 +1,219 @@
+package e2e
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"labeltrail/internal/console"
+	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/web"
+)
+
+func pagePath(t *forge.Target) string { return strings.TrimPrefix(targetPath(t), "/api/v1") }
+
+// One browser serves every part, since starting it is most of the cost.
+func TestPagesInChromium(t *testing.T) {
+	r := answersRig(t)
+	b := r.browse()
+	pagesSignIn(b)
+
+	w, pr := r.world, r.open(forge.PR)
+	w.RecolorLabel(r.bug, "d73a4a", r.ann)
+	for day, step := range []func(){
+		func() { w.AddLabel(pr, r.bug, r.ann) },
+		func() { w.RemoveLabel(pr, r.bug, r.ann) },
+		func() { w.AddLabel(pr, r.bug, r.bob) },
+		func() { w.Merge(pr, r.ann) },
+		func() { r.flush(); r.backfill(); w.AddLabel(pr, r.docs, r.ann); r.flush() },
+	} {
+		r.answerAt(2*day+2, 12)
+		step()
+	}
+	pagesTarget(b)
+	pagesRepository(b)
+	pagesHostileText(b)
+
+	b.load(http.StatusUnauthorized, chromedp.Click(chromedp.CSS(".account button")))
+	b.see("h1", "Sign in")
+}
+
+func pagesSignIn(b browser) {
+	b.visit(http.StatusUnauthorized, "/repos/acme/widgets?since=30d")
+	b.enter(http.StatusUnauthorized, "[name=key]", "wrong")
+	b.see(".problem", "That is not one of this server's keys.")
+	b.enter(http.StatusNotFound, "[name=key]", apiKey)
+	b.holds(`location.pathname + location.search == "/repos/acme/widgets?since=30d" && document.cookie == ""`)
+	b.seePart("main", `"acme/widgets" is not known here`)
+	b.visit(http.StatusOK, "/")
+	b.see("h1", "Connect your first repository")
+	b.seePart("pre", b.server.URL+"/webhooks/github")
+}
+
+func pagesTarget(b browser) {
+	b.enter(http.StatusBadRequest, "[name=q]", "widgets")
+	b.seePart("main", "names no repository")
+	b.enter(http.StatusOK, "[name=q]", "https://github.com/Acme/widgets/pull/1/files#diff-1")
+	b.see("h1", "A title #1")
+	b.see(".lane-name", "bug; docs")
+	b.see(".present li", "bug by bob; docs provisional by ann member")
+	b.holds(`getComputedStyle(document.querySelector(".bar rect")).fill == "rgb(215, 58, 74)"`)
+	b.holds(`[...document.querySelectorAll(".bar rect")].map(e => getComputedStyle(e).strokeDasharray != "none") == "false,false,true"`)
+	// The days are 2 to 4, 6 on, the merge on 8, and 10 on.
+	b.holds(`(() => {
+		const [a, b, c] = [...document.querySelectorAll(".bar rect")].map(e => e.getBBox()), merge = document.querySelector(".lane .merged").getBBox()
+		return a.width > 50 && [b.x, merge.x, c.x].every((x, i) => Math.abs(x - a.x - (i + 2) * a.width) < 1)
+	})()`)
+
+	b.load(http.StatusOK, chromedp.Click(chromedp.CSS(`.moment a[href$="at=merged"]`)))
+	b.see(".present li", "bug by bob")
+	b.enter(http.StatusOK, "[name=at]", "3 March 2025")
+	b.see(".present li", "bug by ann member")
+	b.seePart("#as-of", "3 Mar 2025, 23:59:59")
+	b.enter(http.StatusBadRequest, "[name=at]", "03/04/2025")
+	b.seePart(".problem", "could be 3 April 2025 or 4 March 2025")
+	b.see(".lane-name", "bug; docs")
+
+	b.see(".evidence", "")
+	b.do(chromedp.Click(chromedp.CSS(".bar.provisional rect")), chromedp.WaitVisible(chromedp.CSS(":target")))
+	b.seePart(".evidence", "Provisional: no read has shown it yet")
+	b.seePart(".evidence", b.query(`SELECT delivery_id FROM lt_sightings WHERE label_name = 'docs'`))
+
+	// The same from the keyboard alone.
+	b.visit(http.StatusOK, "/pulls/acme/widgets/1")
+	b.do(chromedp.KeyEvent("\t"))
+	b.see(":focus", "Skip to content")
+	b.do(chromedp.KeyEvent("\r"))
+	for tabs := 0; b.eval("document.activeElement.tagName") != "SUMMARY" && tabs < 20; tabs++ {
+		b.do(chromedp.KeyEvent("\t"))
+	}
+	b.holds(`getComputedStyle(document.activeElement).outlineStyle == "solid"`)
+	b.do(chromedp.KeyEvent("\r"))
+	b.seePart(".evidence", b.query(`SELECT github_node_id FROM label_events ORDER BY "timestamp" LIMIT 1`))
+}
+
+func pagesRepository(b browser) {
+	b.visit(http.StatusOK, "/")
+	b.see(".health", "Catching up")
+	b.load(http.StatusOK, chromedp.Click(chromedp.CSS(".repos a")))
+	b.seePart("#chart", "to 10 Mar 2025") // it has been quiet since
+	b.holds(`document.querySelector(".band").getBoundingClientRect().height > 100`)
+	b.see("#times tbody tr", "bug 2 0 2d 2d")
+	b.see(".kinds a", "All 4; Not a maintainer 1; By its author 1; After the merge 1; Put back 1")
+	b.seePart("#signs", "leads, not findings")
+	b.load(http.StatusOK, chromedp.Click(chromedp.CSS(`.kinds a[href*=put_back]`)))
+	b.do(chromedp.Click(chromedp.CSS("summary.sign")))
+	b.see(".events span:has(b)", "ann added bug; ann removed bug; bob added bug")
+	b.load(http.StatusOK, chromedp.Click(chromedp.CSS(`.inset a[href*=trust]`)))
+	b.see(".kinds a", "All 1; After the merge 1")
+	b.enter(http.StatusBadRequest, "[name=since]", "3m")
+	b.seePart(".problem", "minutes or months")
+	b.enter(http.StatusOK, "[name=since]", "2025-03-05")
+	b.see("#times tbody tr", "bug 1 0 2d 2d")
+	export := b.eval(`document.querySelector(".actions a").href`)
+	if got := b.exportedColumn(send("GET", export, http.Header{"X-Api-Key": {apiKey}}, nil).Body, "actor_login"); !slices.Equal(got, []string{"bob", "ann"}) {
+		b.Errorf("%s has %v", export, got)
+	}
+}
+
+func pagesHostileText(b browser) {
+	names := []string{
+		`<script>alert(1)</script>`, `"><img src=x onerror=alert(2)>`, `</title></svg><svg onload=alert(3)>`, `{{.}}&amp;'`, `javascript:alert(4)`,
+		"evil\u202etxt", "🐛 a,b#c?d=%2F", strings.Repeat("W", 255), "=1+1",
+	}
+	w := b.world
+	w.Clock.Set(time.Now().Add(-72 * time.Hour))
+	issue := w.Open(b.repo, forge.Issue, b.bob, names[1]+strings.Repeat("W", 200))
+	var shown []string
+	for _, name := range names {
+		label := w.NewLabel(b.repo, name, b.ann)
+		w.AddLabel(issue, label, b.bob)
+		b.pass(time.Hour)
+		shown = append(shown, console.Text(name))
+	}
+	b.backfill("--full")
+	b.query(`UPDATE lt_labels SET color = $1 WHERE name = '=1+1'`, `red" onclick="alert(5)`)
+	b.query(`UPDATE label_events SET actor_login = $1 WHERE label_name = '=1+1'`, names[2])
+	b.query(`UPDATE lt_syncs SET last_error = $1, last_error_at = now()`, names[0])
+
+	for _, path := range []string{"/", "/repos/acme/widgets", "/repos/acme/widgets?label=" + url.QueryEscape(names[1]), pagePath(issue)} {
+		b.visit(http.StatusOK, path)
+		b.seePart("main", "alert(")
+		b.holds(`!document.querySelector("script, main img, [onerror], [onload], [onclick], [style], [href^=javascript]")`)
+		b.holds(`[...document.querySelectorAll("input:not([type=hidden])")].every(e => e.labels.length > 0 || e.ariaLabel)`)
+		b.eval(`document.querySelectorAll("details").forEach(e => e.open = true)`)
+		for scheme, width := range map[string]int64{"dark": 360, "light": 1280} {
+			b.look(width, scheme)
+			b.holds(`document.documentElement.scrollWidth <= innerWidth`)
+			b.holds(`(parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) < 128) == ` + map[string]string{"dark": "true", "light": "false"}[scheme])
+		}
+	}
+	b.look(1280, "light")
+	b.see(".lane-name", strings.Join(shown, "; "))
+
+	// Each name leads back to its own label.
+	b.visit(http.StatusOK, "/repos/acme/widgets")
+	for link := range strings.FieldsSeq(b.eval(`[...document.querySelectorAll("#times a")].map(a => a.href).join(" ")`)) {
+		if body := send("GET", link, http.Header{"X-Api-Key": {apiKey}}, nil).Body; strings.Count(body, `scope="row"`) != 1 {
+			b.Errorf("%s does not show one label", link)
+		}
+	}
+}
+
+func TestPagesWithPublicRead(t *testing.T) {
+	r, open, confidential, private := publicRig(t)
+	get := func(path string, header http.Header) response { return send("GET", r.server.URL+path, header, nil) }
+	for _, path := range []string{"/", "/repos/" + repoPath(r.repo), pagePath(open), "/find?q=" + url.QueryEscape("https://"+r.repo.FullName()+"/-/issues/1")} {
+		resp := get(path, http.Header{})
+		if r.expect(resp, http.StatusOK, "widgets"); strings.Contains(resp.Body, "hush") {
+			t.Errorf("%s shows what is not public:\n%s", path, resp.Body)
+		}
+		if !strings.HasPrefix(resp.Header.Get("Content-Security-Policy"), "default-src 'none'; style-src 'self';") {
+			t.Errorf("%s has the headers %v", path, resp.Header)
+		}
+	}
+
+	post := func(form url.Values, header http.Header) *http.Response {
+		req, err := http.NewRequest(http.MethodPost, r.server.URL+"/login", strings.NewReader(form.Encode()))
+		r.must(err)
+		req.Header = header
+		req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		resp, err := http.DefaultTransport.RoundTrip(req) // which follows no redirect
+		r.must(err)
+		return resp
+	}
+	var signedIn http.Header
+	for next, want := range map[string]string{"/repos/a/b?since=1d": "/repos/a/b?since=1d", "//example.invalid": "/", `/\example.invalid`: "/", `/repos/../\example.invalid`: "/", "https://example.invalid": "/"} {
+		resp := post(url.Values{"key": {apiKey}, "next": {next}}, http.Header{"X-Forwarded-Proto": {"https"}})
+		resp.Body.Close()
+		cookie := resp.Cookies()[0]
+		if got := resp.Header.Get("Location"); got != want || !cookie.HttpOnly || !cookie.Secure || strings.Contains(cookie.Value, apiKey) {
+			t.Errorf("next=%s leads to %s with %s", next, got, cookie)
+		}
+		signedIn = http.Header{"Cookie": {cookie.Name + "=" + cookie.Value}}
+	}
+	resp := post(url.Values{"key": {apiKey}}, http.Header{"Sec-Fetch-Site": {"cross-site"}})
+	if resp.Body.Close(); resp.StatusCode != http.StatusForbidden {
+		t.Errorf("another site's form gets %s", resp.Status)
+	}
+
+	for _, path := range []string{pagePath(confidential), pagePath(private), "/repos/" + repoPath(private.Repo), "/find?q=" + url.QueryEscape(r.repo.FullName()+"#2"), "/api/v1/repos/hush/mirror/export"} {
+		r.expect(get(path, http.Header{}), http.StatusNotFound, "known here")
+		r.expect(get(path, signedIn), http.StatusOK, "hush")
+	}
+	r.expect(get("/", signedIn), http.StatusOK, "Last read failed")
+	r.expect(get("/issues/hush/mirror/1", signedIn), http.StatusOK, "someone unknown")
+	r.expect(get("/metrics", signedIn), http.StatusUnauthorized, "API key")
+	r.expect(send("POST", r.server.URL+"/api/v1/admin/backfill", signedIn, []byte(`{}`)), http.StatusUnauthorized, "API key")
+	r.expect(get(web.SignInPath("wrong"), http.Header{}), http.StatusUnauthorized, "That link has expired")
+	r.expect(get("/issues/a/b/x", http.Header{}), http.StatusNotFound, "is not the number")
+	r.expect(send("POST", r.server.URL+"/webhook", http.Header{}, nil), http.StatusNotFound, "/webhooks/github")
+	for _, period := range []string{"since=1970", "since=today&until=today", "since=2999", "until=1971", "since=2d", "since=1970&until=9999"} {
+		r.expect(get("/repos/"+repoPath(r.repo)+"?"+period, signedIn), http.StatusOK, "Labels over time")
+	}
+}
