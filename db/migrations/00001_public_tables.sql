@@ -45,6 +45,13 @@ BEGIN
         EXECUTE statement;
     END LOOP;
     IF (SELECT atttypid <> 'bigint'::regtype FROM pg_attribute WHERE attrelid = 'label_events'::regclass AND attname = 'id') THEN
+        -- The rewrite rebuilds the indexes. Half empty, they take dedup's updates without splitting.
+        FOR v IN SELECT indexrelid::regclass AS name FROM pg_index JOIN pg_class c ON c.oid = indexrelid
+                 WHERE indrelid = 'label_events'::regclass AND reloptions IS NULL
+                   AND (indisprimary OR relname = 'idx_label_events_target') LOOP
+            EXECUTE format('ALTER INDEX %s SET (fillfactor = 50)', v.name);
+            restore := restore || format('ALTER INDEX %s RESET (fillfactor)', v.name);
+        END LOOP;
         ALTER TABLE label_events ALTER COLUMN id TYPE bigint;
     END IF;
     IF pg_get_serial_sequence('label_events', 'id') IS NOT NULL THEN
@@ -85,7 +92,7 @@ DO $$
 DECLARE
     build CONSTANT text := 'CREATE UNIQUE INDEX uq_label_events_natural_key
         ON label_events (repo_full_name, target_number, target_type, label_name, action, "timestamp")
-        NULLS NOT DISTINCT WHERE natural_key';
+        NULLS NOT DISTINCT WITH (fillfactor = 50) WHERE natural_key';
 BEGIN
     EXECUTE build;
 EXCEPTION WHEN unique_violation THEN
@@ -98,6 +105,7 @@ EXCEPTION WHEN unique_violation THEN
     EXECUTE build;
 END $$;
 -- +goose StatementEnd
+ALTER INDEX uq_label_events_natural_key RESET (fillfactor);
 CREATE INDEX IF NOT EXISTS lt_rows_by_target ON label_events (target_id) WHERE target_id IS NOT NULL;
 CREATE INDEX IF NOT EXISTS lt_rows_by_time ON label_events (repo_id, "timestamp") WHERE repo_id IS NOT NULL;
 CREATE INDEX IF NOT EXISTS lt_rows_by_change ON label_events (changed_xid, id) WHERE changed_xid IS NOT NULL;

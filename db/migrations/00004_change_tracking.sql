@@ -34,7 +34,9 @@ BEGIN
         RETURN NULL;
     END IF;
     INSERT INTO lt_removed_rows (id, repo_id, target_id, repo_full_name)
-    SELECT id, repo_id, target_id, repo_full_name FROM removed
+    SELECT id, repo_id, target_id, repo_full_name FROM removed d
+    -- A merge has recorded its own, with the rows that they merged into.
+    WHERE (SELECT r.changed_xid FROM lt_removed_rows r WHERE r.id = d.id) IS DISTINCT FROM pg_current_xact_id()
     ON CONFLICT (id) DO UPDATE SET changed_xid = EXCLUDED.changed_xid, merged_into = NULL,
         repo_id = EXCLUDED.repo_id, target_id = EXCLUDED.target_id, repo_full_name = EXCLUDED.repo_full_name;
     RETURN NULL;

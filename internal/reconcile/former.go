@@ -116,7 +116,7 @@ func (m *merge) formerLabel(p *pile) (label timeline.LabelID, found bool) {
 // accountsFor says whether, and how well, a label's events account for rows of another
 // name. If a label still has that name, the rows are more likely its own.
 func (m *merge) accountsFor(t *thread, items []*item, listed bool) (total cost, ok bool) {
-	var near, unclaimed bool
+	near, late := false, 0
 	for _, it := range items {
 		e := copiedEvent(t.events, it)
 		copied := it.Copied() && e != nil && it.Actor.MayBe(e.actor)
@@ -133,7 +133,7 @@ func (m *merge) accountsFor(t *thread, items []*item, listed bool) (total cost, 
 			return cost{}, false
 		case e == nil && it.Action == timeline.Unlabeled && m.gone(t.label): // made up for its deletion
 			total.unpaired++
-		case e == nil:
+		case e == nil, it.Shared && !m.gone(t.label) && apart(e.at, it.At) > m.window:
 			return cost{}, false
 		case apart(e.at, it.At) <= m.window:
 			if m.hookedAlready(t, it) {
@@ -141,11 +141,18 @@ func (m *merge) accountsFor(t *thread, items []*item, listed bool) (total cost, 
 			}
 			near, total = true, total.plus(pairCost(true, apart(e.at, it.At)))
 		default:
-			unclaimed = unclaimed || len(e.hooks) == 0
+			if len(e.hooks) == 0 {
+				late++
+			}
 			total.unpaired++
 		}
 	}
-	return total, near || (unclaimed && !listed)
+	return total, near || (late == len(items) && !listed && sameAction(items))
+}
+
+// sameAction reports whether the rows could all be of one delivery.
+func sameAction(items []*item) bool {
+	return !slices.ContainsFunc(items, func(it *item) bool { return !it.sameAs(items[0]) })
 }
 
 // hookedAlready reports whether every event near it that it could be has had a webhook

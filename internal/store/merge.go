@@ -228,7 +228,7 @@ func (m *merge) save() Counts {
 func (m *merge) saveSeeing(see func(*targetState, reconcile.Result, reconcile.Changes)) Counts {
 	var counts Counts
 	var inserts, updates []on[timeline.Row]
-	var removals []reconcile.Removal
+	var removals []on[reconcile.Removal]
 	var put, drop []on[timeline.LabelState]
 	records := make([]targetRecord, 0, len(m.ids))
 	for _, id := range m.ids {
@@ -249,7 +249,9 @@ func (m *merge) saveSeeing(see func(*targetState, reconcile.Result, reconcile.Ch
 				counts.Confirmed++
 			}
 		}
-		removals = append(removals, changes.Remove...)
+		for _, r := range changes.Remove {
+			removals = append(removals, on[reconcile.Removal]{id, r})
+		}
 		counts.Unchanged += len(res.Rows) - len(changes.Insert) - len(changes.Update)
 		for _, s := range res.Labels {
 			if !slices.ContainsFunc(t.states, s.Equal) {

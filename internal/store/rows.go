@@ -92,16 +92,21 @@ func (m *merge) queueRows(sql string, rows []on[timeline.Row]) {
 		column(rows, func(r *on[R]) string { return string(m.repos[repoOfTarget(r.target)].Platform) }))
 }
 
-func queueRemoveRows(b *pgx.Batch, removals []reconcile.Removal) {
+func queueRemoveRows(b *pgx.Batch, removals []on[reconcile.Removal]) {
 	if len(removals) == 0 {
 		return
 	}
-	ids := column(removals, func(r *reconcile.Removal) int64 { return r.Row.ID })
-	b.Queue(`DELETE FROM label_events WHERE id = ANY($1)`, ids)
 	b.Queue(`
-		UPDATE lt_removed_rows r SET merged_into = nullif(n.merged_into, 0)
-		FROM unnest($1::bigint[], $2::bigint[]) n(id, merged_into) WHERE r.id = n.id`,
-		ids, column(removals, func(r *reconcile.Removal) int64 { return r.Into }))
+		WITH gone AS (
+			DELETE FROM label_events e USING unnest($1::bigint[], $2::bigint[], $3::bigint[]) n(target_id, id, merged_into)
+			WHERE e.id = n.id RETURNING n.*, e.repo_full_name)
+		INSERT INTO lt_removed_rows (id, merged_into, repo_id, target_id, repo_full_name)
+		SELECT id, nullif(merged_into, 0), target_id >> 32, target_id, repo_full_name FROM gone
+		ON CONFLICT (id) DO UPDATE SET changed_xid = EXCLUDED.changed_xid, merged_into = EXCLUDED.merged_into,
+			repo_id = EXCLUDED.repo_id, target_id = EXCLUDED.target_id, repo_full_name = EXCLUDED.repo_full_name`,
+		targetsOf(removals),
+		field(removals, func(r *reconcile.Removal) int64 { return r.Row.ID }),
+		field(removals, func(r *reconcile.Removal) int64 { return r.Into }))
 }
 
 func queueLoadStates(b *pgx.Batch, ids []targetID, fn func(targetID, timeline.LabelState)) {
