@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -108,4 +109,21 @@ func TestDedupWaitsItsTurnWithoutBlockingTheMirror(t *testing.T) {
 		t.Fatalf("exit %d: %s", code, p.Logs())
 	}
 	r.want("1", countSQL)
+}
+
+func TestDedupAsAnotherRoleThanTheMirrors(t *testing.T) {
+	r := newMirrorRig(t, `CREATE ROLE dedup_mirror; GRANT CREATE ON SCHEMA public TO dedup_mirror; SET ROLE dedup_mirror;`+mirror.Schema+`RESET ROLE`)
+	r.seed()
+	r.both(r.world.AddLabel(r.open(forge.PR), r.bug, r.ann))
+	r.convert()
+	t.Cleanup(func() {
+		if _, err := r.db.Exec(context.Background(), `DROP OWNED BY dedup_mirror CASCADE; DROP ROLE dedup_mirror`); err != nil {
+			t.Error(err)
+		}
+	})
+	r.sql(`
+		SET LOCAL ROLE dedup_mirror;
+		INSERT INTO label_events (repo_full_name, target_number, label_name, action, "timestamp") VALUES ('a/b', 1, 'x', 'labeled', now()) ON CONFLICT DO NOTHING;
+		SELECT FROM pr_labels_by_actor, issue_labels_by_actor;
+		DELETE FROM label_events WHERE repo_full_name = 'a/b'`)
 }

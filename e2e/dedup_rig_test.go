@@ -12,6 +12,7 @@ import (
 
 	"labeltrail/internal/dedup"
 	"labeltrail/internal/fake/fakegithub"
+	"labeltrail/internal/fake/forge"
 	"labeltrail/internal/fake/mirror"
 	"labeltrail/internal/store"
 )
@@ -191,4 +192,30 @@ func (r mirrorRig) wantNothingToDo() {
 		r.Errorf("a second run reports %+v", out)
 	}
 	r.want(before, versionsSQL)
+}
+
+// rowsOf returns the copy and the hook that the mirror writes for an event.
+func rowsOf(e *forge.Event) (copied, hook mirror.Row) {
+	t := e.Target
+	copied = mirror.Row{
+		Repo: t.Repo.FullName(), Type: t.Type, Number: t.Number, Label: e.Label.Name, Action: e.Action,
+		ActorID: e.Actor.ID, Login: e.Actor.Login, At: e.At.Truncate(time.Second), Kind: mirror.Copied,
+	}
+	hook = copied
+	hook.At, hook.Kind = copied.At.Add(1250*time.Millisecond), mirror.Hook
+	return copied, hook
+}
+
+// both writes the mirror's two rows for an event, and lets some time pass.
+func (r mirrorRig) both(e *forge.Event) {
+	copied, hook := rowsOf(e)
+	r.write(hook)
+	r.write(copied)
+	r.pass(10 * time.Minute)
+}
+
+func seededMirror(t *testing.T) mirrorRig {
+	r := newMirrorRig(t, mirror.Schema)
+	r.seed()
+	return r
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -47,6 +48,9 @@ func (a *app) dedup(ctx context.Context, o dedup.Options, undo bool) error {
 	if err != nil {
 		return err
 	}
+	// Batches leave much garbage and little else, so the collector can wait.
+	debug.SetGCPercent(300)
+	debug.SetMemoryLimit(120 << 20)
 	progress := console.NewProgress(os.Stderr)
 	out := dedup.NewPrinter(os.Stdout, a.json, o.DryRun, progress.Clear)
 	o.Host, o.Owners, o.Say, o.Progress, o.Changed = a.settings.GitHub.Host, a.settings.Owners, progress.Say, progress.Show, out.Change

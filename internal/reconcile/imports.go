@@ -136,7 +136,10 @@ func (m *merge) home(p *pile) timeline.LabelID {
 		}
 		p = p.renamedTo
 	}
-	id := m.resolve(timeline.NamedLabel(p.name))
+	// The stand-in for a name follows what deliveries tell of its label.
+	named := timeline.NamedLabel(p.name)
+	named.Name = m.name(named.ID, p.name)
+	id := m.resolve(named)
 	if id < 0 || slices.Contains(m.Unlisted, id) {
 		for _, label := range p.labels {
 			if label != 0 {

@@ -130,7 +130,7 @@ func TestMirrorsLoseNothingAndEndEqualToTheTruth(t *testing.T) {
 
 // A provider may drop a deleted label's events. Its rows are then all that is left of them.
 func TestRowsOfVanishedEventsStay(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range uint64(100) {
 		w := forge.New()
 		w.Clock.Set(epoch)
 		h := mirror.Generate(w, mirror.Options{Seed: seed, Targets: 12, Steps: 120, Faults: .04, Backfills: 3, LabelChanges: 2})

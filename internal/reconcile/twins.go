@@ -96,7 +96,9 @@ func (m *merge) keep(p *pile, seen horizon) {
 			continue
 		}
 		e := add(it, false)
-		e.doubtful = e.state == timeline.Provisional && (it.partner != nil || it.Shared || seen.passed(it) || p.hasEarlier(it) || m.repeatedEvent(anchors, it) != nil)
+		lo, hi := m.around(anchors, it.At)
+		e.doubtful = e.state == timeline.Provisional && (it.partner != nil || it.Shared || seen.passed(it) || p.hasEarlier(it) ||
+			slices.ContainsFunc(anchors[lo:hi], func(o *entry) bool { return o.action == it.Action }))
 	}
 }
 

@@ -14,6 +14,8 @@ const (
 	// labelsChanged makes every process load a repository's labels afresh.
 	labelsChanged = `UPDATE lt_repos SET labels_version = gen_random_uuid() WHERE id = $1`
 	labelsRenamed = `UPDATE lt_repos SET labels_version = gen_random_uuid(), relabel_from = id::bigint << 32 WHERE id = $1`
+	// namesake finds the label that stands in for the one named $2 on a mirror's unread targets.
+	namesake = ` WHERE repo_id = $1 AND id < 0 AND name = $2 AND deleted_at IS NULL`
 )
 
 // addLabels stores the labels that are new. A list of labels read after listedBy that
@@ -119,6 +121,9 @@ func (n *names) changeLabel(ctx context.Context, repo RepoID, change timeline.La
 			return err
 		}
 		b.Queue(`UPDATE lt_labels SET name = $3, deleted_at = coalesce(deleted_at, now()) WHERE repo_id = $1 AND id = $2`, repo, label.ID, label.Name)
+		if !deleted {
+			b.Queue(`UPDATE lt_labels SET deleted_at = now()`+namesake, repo, name)
+		}
 	case change.RenamedFrom != "":
 		isNews, err := n.recordChange(ctx, repo, label.ID, "renamed", change.RenamedFrom, label.Name, by)
 		if err == nil && isNews && !deleted {
@@ -163,8 +168,9 @@ func (n *names) followRenames(ctx context.Context, repo RepoID, label timeline.L
 		if err != nil || len(next) == 0 {
 			return err
 		}
-		name = next[0]
 		b := &pgx.Batch{}
+		b.Queue(`UPDATE lt_labels SET name = $3`+namesake, repo, name, next[0])
+		name = next[0]
 		b.Queue(`UPDATE lt_labels SET name = $3, named_at = now() WHERE repo_id = $1 AND id = $2`, repo, label, name)
 		b.Queue(labelsRenamed, repo)
 		if err := n.tx.SendBatch(ctx, b).Close(); err != nil {

@@ -204,6 +204,19 @@ func (s *Store) migrateRiver(ctx context.Context, _ *sql.DB) error {
 	return err
 }
 
+// grantToMirror serves a mirror that runs under another role than ours. That role still
+// owns the table and the two views, and they now reach into ours with its rights.
+const grantToMirror = `
+	DO $$
+	DECLARE owner regrole;
+	BEGIN
+		FOR owner IN SELECT DISTINCT relowner FROM pg_class
+		             WHERE oid IN ('label_events'::regclass, 'pr_labels_by_actor'::regclass, 'issue_labels_by_actor'::regclass)
+		               AND pg_get_userbyid(relowner) <> current_user LOOP
+			EXECUTE format('GRANT SELECT ON present_labels TO %1$s; GRANT SELECT, INSERT, UPDATE ON lt_removed_rows TO %1$s', owner);
+		END LOOP;
+	END $$;`
+
 // replaceViews applies db/views if their text differs from that last applied, whose
 // hash is kept as a comment. An unchanged start so takes no lock on a view in use.
 func replaceViews(ctx context.Context, tx pgx.Tx) error {
@@ -225,6 +238,6 @@ func replaceViews(ctx context.Context, tx pgx.Tx) error {
 	if err != nil || have == want {
 		return err
 	}
-	_, err = tx.Exec(ctx, script.String()+"COMMENT ON VIEW present_labels IS '"+want+"'")
+	_, err = tx.Exec(ctx, script.String()+grantToMirror+"COMMENT ON VIEW present_labels IS '"+want+"'")
 	return err
 }

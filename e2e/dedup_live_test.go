@@ -1,0 +1,186 @@
+package e2e
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/fake/mirror"
+	"labeltrail/internal/store"
+	"labeltrail/internal/testrig"
+)
+
+func TestDedupWhileTheMirrorGoesOnWriting(t *testing.T) {
+	r := seededMirror(t)
+	pr := r.open(forge.PR)
+	first := r.world.AddLabel(pr, r.bug, r.ann)
+	r.both(first)
+	r.convert()
+	copied, _ := rowsOf(first)
+	r.wantKeysKept([]mirror.Row{copied})
+
+	// Its newer rows count in the views at once, and the next run takes them in.
+	second, hook := rowsOf(r.world.RemoveLabel(pr, r.bug, r.bob))
+	r.write(hook)
+	r.want("", presentSQL)
+	if out := r.convert(); out.Total.Imported != 1 {
+		t.Errorf("got %+v, want one row taken in", out.Total)
+	}
+
+	// A webhook's row that is confirmed moves to the provider's time, and holds that key.
+	r.backfill()
+	r.want("2 confirmed; 4 confirmed", `SELECT id, state FROM label_events ORDER BY id`)
+	r.wantKeysKept([]mirror.Row{copied, second})
+	r.world.RenameLabel(r.bug, "defect", r.ann)
+	r.backfill()
+	copied.Label, second.Label = "defect", "defect"
+	r.wantKeysKept([]mirror.Row{copied, second})
+
+	// A row of ours holds no key, and takes in the mirror's rows of the same action.
+	r.pass(time.Hour)
+	third := r.world.AddLabel(pr, r.bug, r.bob)
+	r.backfill("--full")
+	r.both(third)
+	r.want("5", countSQL)
+	if out := r.convert(); out.Total.Merged != 2 {
+		t.Errorf("got %+v, want both rows merged", out.Total)
+	}
+	r.wantTruth()
+}
+
+func TestDedupBesideAServer(t *testing.T) {
+	r := seededMirror(t)
+	r.sql(`INSERT INTO repos VALUES ('acme/widgets', NULL, true), ('acme/quiet', 7, true), ('acme/other', NULL, false)`)
+	issue := r.open(forge.Issue)
+	r.both(r.world.AddLabel(issue, r.bug, r.ann))
+	processed := r.courier.Take()[0]
+	r.both(r.world.AddLabel(issue, r.docs, r.bob))
+	crashed := r.courier.Take()[0]
+	r.sql(`INSERT INTO webhook_deliveries VALUES ($1, now(), now()), ($2, now(), NULL)`, processed.ID, crashed.ID)
+	r.refused(1, "serve", "labeltrail dedup", "labeltrail migrate")
+	r.refused(1, "backfill acme/widgets", "labeltrail dedup", "labeltrail migrate")
+	shown := r.shown()
+	r.run("migrate")
+	r.wantShown("after adoption", shown, r.shown())
+
+	// Both programs get a delivery.
+	server := r.serve()
+	r.both(r.world.RemoveLabel(issue, r.bug, r.bob))
+	r.flush()
+	r.want("7", countSQL)
+	if out := r.convert(); out.Deliveries != 1 || out.Total.After != 3 {
+		t.Errorf("got %+v and %d delivery ids, want 3 rows and 1", out.Total, out.Deliveries)
+	}
+	r.want("acme/quiet tracked 7; acme/widgets tracked 0", `SELECT full_name, tracking, installation FROM lt_repos ORDER BY 1`)
+	r.expect(r.post(server, processed), 202, `"accepted":false`)
+	r.expect(r.post(server, crashed), 202, `"accepted":true`)
+	r.want("labeled bug ann provisional; labeled docs bob provisional; unlabeled bug bob provisional", rowsSQL)
+
+	// Deliveries do not stand in the way of an undo: they get their own rows back.
+	r.run("dedup", "--undo")
+	r.want("6 2", `SELECT count(*) - count(target_id), count(target_id) FROM label_events`)
+	r.convert()
+
+	server.Terminate()
+	r.serve(r.credentials...)
+	r.awaitTruth()
+	r.want("2; 4; 6", `SELECT id FROM label_events ORDER BY id`)
+}
+
+func TestDedupFollowsLabelsBeforeAnyRead(t *testing.T) {
+	r := seededMirror(t)
+	pr := r.open(forge.PR)
+	r.both(r.world.AddLabel(pr, r.bug, r.ann))
+	r.both(r.world.AddLabel(pr, r.docs, r.bob))
+	r.courier.Take()
+	r.convert()
+	r.serve()
+	r.world.RenameLabel(r.bug, "defect", r.bob)
+	r.world.DeleteLabel(r.docs, r.bob)
+	r.flush()
+	r.want("defect ann", presentSQL)
+	r.world.RemoveLabel(pr, r.bug, r.bob)
+	r.flush()
+	r.want("", presentSQL)
+	r.backfill()
+	r.wantTruth()
+	r.want("2; 4", `SELECT id FROM label_events WHERE action = 'labeled' ORDER BY id`)
+}
+
+// The first read shows that two rows which were merged are two actions.
+func TestDedupTakesAWrongMergeBack(t *testing.T) {
+	r := seededMirror(t)
+	pr := r.open(forge.PR)
+	copied, _ := rowsOf(r.world.AddLabel(pr, r.bug, r.ann))
+	r.pass(10 * time.Second)
+	r.world.RemoveLabel(pr, r.bug, r.ann)
+	r.pass(10 * time.Second)
+	again, hook := rowsOf(r.world.AddLabel(pr, r.bug, r.ann))
+	r.write(copied)
+	r.write(hook)
+	r.convert()
+	r.want("2 merged 1", `SELECT id, fate, merged_into FROM label_events_archive`)
+
+	// The mirror stores the very key that the returning row is about to take.
+	tx, err := r.db.Begin(t.Context())
+	r.must(err)
+	defer tx.Rollback(t.Context())
+	_, err = tx.Exec(t.Context(), mirror.Insert, again.Values()...)
+	r.must(err)
+	p := testrig.Start(t, slices.Concat(r.env, r.credentials), "backfill", "acme/widgets")
+	r.await("true", `SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'`)
+	r.must(tx.Commit(t.Context()))
+	if code := p.Wait(); code != 0 {
+		t.Fatalf("exit %d: %s", code, p.Logs())
+	}
+	r.want("2 altered 2", `SELECT id, fate, merged_into FROM label_events_archive`)
+	r.convert()
+	r.wantTruth()
+	r.want("1; 2", `SELECT id FROM label_events WHERE action = 'labeled' ORDER BY id`)
+	r.wantKeysKept([]mirror.Row{copied, again})
+}
+
+func TestDedupJoinsARepositorysNames(t *testing.T) {
+	t.Parallel()
+	for name, learn := range map[string]func(r mirrorRig, rename []forge.Delivery){
+		"old name read first": func(r mirrorRig, _ []forge.Delivery) { r.run("backfill", "acme/widgets") },
+		"new name read first": func(r mirrorRig, _ []forge.Delivery) { r.run("backfill", "acme/gadgets", "acme/widgets") },
+		"rename delivered": func(r mirrorRig, rename []forge.Delivery) {
+			r.serve()
+			r.deliver(rename...)
+			r.await("acme/gadgets 2", `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1`)
+			r.backfill()
+		},
+		"a server reads both": func(r mirrorRig, _ []forge.Delivery) { r.serve(r.credentials...) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newMirrorRig(t, mirror.Tables+mirror.NaturalKey+mirror.Views)
+			r.seed()
+			pr := r.open(forge.PR)
+			first := r.world.AddLabel(pr, r.bug, r.ann)
+			r.both(first)
+			shouted, _ := rowsOf(first)
+			shouted.Repo = "ACME/Widgets"
+			r.write(shouted)
+			r.courier.Take()
+			r.world.RenameRepo(r.repo, "gadgets", r.ann)
+			rename := r.courier.Take()
+			r.both(r.world.AddLabel(pr, r.docs, r.bob))
+			again, _ := rowsOf(first)
+			r.write(again)
+
+			out := r.convert()
+			if len(out.Changes) != 1 || out.Changes[0].Repo != "ACME/Widgets" || out.Changes[0].Change != store.TurnedOff {
+				t.Errorf("got the changes %+v, want the other spelling's label to go", out.Changes)
+			}
+			r.want("acme/gadgets 2; acme/widgets 1", `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1 ORDER BY 1`)
+			learn(r, rename)
+			r.awaitTruth()
+			r.await("acme/gadgets", `SELECT full_name FROM lt_repos`)
+			r.wantWholeArchive()
+			r.wantKeysKept([]mirror.Row{again})
+			r.wantNothingToDo()
+		})
+	}
+}
