@@ -206,6 +206,24 @@ func TestSweepRemovesOnlyExpiredPendingClaims(t *testing.T) {
 	r.expect(r.post(r.server, labelDelivery("done", 1)), 202, "false")
 }
 
+func TestTwoReplicasMakeOneTargetAtOnce(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	pull, proxy := r.open(forge.PR), testrig.Proxy(t, r.dbURL)
+	r.world.AddLabel(pull, r.bug, r.bob)
+	r.pass(time.Second)
+	r.world.RemoveLabel(pull, r.bug, r.ann)
+	hooks, quick, slow := r.courier.Take(), r.serve(), r.serve("DATABASE_URL="+proxy.URL())
+	// The slow one has found no such target, and has derived that the label is on.
+	sprung := proxy.OnSend("INSERT INTO lt_targets", func() testrig.Verdict {
+		r.expect(r.post(quick, hooks[1]), 202, "true")
+		return testrig.Forward
+	})
+	r.expect(r.post(slow, hooks[0]), 202, "true")
+	<-sprung
+	r.want("labeled bug bob provisional; unlabeled bug ann provisional", rowsSQL)
+	r.want("", presentSQL)
+}
+
 func TestOneBadDeliveryDoesNotFailItsNeighbours(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
 	r.serve()

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -22,7 +23,13 @@ import (
 // version is set by the linker.
 var version string
 
+// heapFloor is never touched, so it takes no memory. It keeps the collector from running
+// many times a second on a heap of a few megabytes, and unlike a higher GOGC it does not
+// grow with the heap.
+var heapFloor = make([]byte, 12<<20)
+
 func main() {
+	runtime.KeepAlive(heapFloor)
 	time.Local = time.UTC // every time that we print or serve
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

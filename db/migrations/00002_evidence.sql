@@ -1,6 +1,6 @@
 -- What the providers said, from which label_events is derived. The tables written
--- for each delivery have no foreign keys: one transaction writes them under the
--- target's lock, and a key would cost a look-up a row.
+-- for each delivery have no foreign keys or checks: one transaction writes them under
+-- the target's lock, a key would cost a look-up a row, and a check is parsed for each statement.
 
 -- +goose Up
 CREATE TABLE lt_repos (
@@ -62,14 +62,14 @@ CREATE TABLE lt_targets (
     title         text,
     author_id     bigint,
     author_login  text,
-    status        text CHECK (status IN ('open', 'closed', 'merged')),
+    status        text, -- open, closed or merged
     confidential  boolean NOT NULL DEFAULT false,
     created_at    timestamptz,
     updated_at    timestamptz,
     closed_at     timestamptz,
     merged_at     timestamptz,
     moved_in_at   timestamptz,
-    gone          text CHECK (gone IN ('deleted', 'transferred', 'converted', 'missing')),
+    gone          text, -- deleted, transferred, converted or missing
     gone_at       timestamptz,
     moved_to      text,
     read_began_at timestamptz, -- the last read: when it began, and what it showed

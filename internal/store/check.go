@@ -41,7 +41,7 @@ func (s *Store) Check(ctx context.Context, reads Reads, others []timeline.Target
 		for _, l := range slices.Backward(unknown) {
 			repo.labels[l.ID] = l
 		}
-		m.ids = slices.Compact(slices.Sorted(slices.Values(append(reads.targetIDs(), idsOfTargets(repo.ID, others)...))))
+		m.ids = sortedSet(append(reads.targetIDs(), idsOfTargets(repo.ID, others)...))
 
 		shown := map[timeline.TargetKey][]Holder{}
 		var key timeline.TargetKey

@@ -33,14 +33,12 @@ func firstCopy(deliveries []timeline.Delivery, of timeline.Delivery) int {
 func queueClaimDone(b *pgx.Batch, deliveries []timeline.Delivery) []Outcome {
 	outcomes := slices.Repeat([]Outcome{Repeat}, len(deliveries))
 	var taken timeline.Delivery
-	each(b, `
-		INSERT INTO processed_events (event_id, platform)
-		SELECT DISTINCT id COLLATE "C", platform COLLATE "C" FROM unnest($1::text[], $2::text[]) n(id, platform) ORDER BY 1, 2`+
-		takeOver+` RETURNING event_id, platform`,
-		[]any{
-			column(deliveries, func(d *timeline.Delivery) string { return d.ID }),
-			column(deliveries, func(d *timeline.Delivery) string { return string(d.Platform) }),
-		},
+	// In one order everywhere, or two batches could each hold a claim that the other waits for.
+	claims := column(deliveries, func(d *timeline.Delivery) [2]string { return [2]string{d.ID, string(d.Platform)} })
+	slices.SortFunc(claims, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
+	claims = slices.Compact(claims)
+	each(b, `INSERT INTO processed_events (event_id, platform) SELECT unnest($1::text[]), unnest($2::text[])`+takeOver+` RETURNING event_id, platform`,
+		[]any{column(claims, func(c *[2]string) string { return c[0] }), column(claims, func(c *[2]string) string { return c[1] })},
 		[]any{&taken.ID, (*string)(&taken.Platform)},
 		func() { outcomes[firstCopy(deliveries, taken)] = Stored })
 	return outcomes

@@ -26,10 +26,13 @@ func (s *Store) DeliverTargets(ctx context.Context, deliveries []timeline.Delive
 	var outcomes []Outcome
 	err := s.merge(ctx, func(m *merge) error {
 		outcomes = queueClaimDone(m.batch, deliveries)
-		err := m.holdRepos(ctx, `(r.host, r.provider_id) IN (SELECT * FROM unnest($1::text[], $2::bigint[]))`,
+		m.queueHoldRepos(`(r.host, r.provider_id) IN (SELECT unnest($1::text[]), unnest($2::bigint[]))`,
 			column(deliveries, func(d *timeline.Delivery) string { return d.Repo.Host }),
 			column(deliveries, func(d *timeline.Delivery) int64 { return d.Repo.ID }))
-		if err != nil {
+		if m.ids = sortedSet(s.labels.guessTargets(deliveries)); len(m.ids) > 0 {
+			m.queueLoad(forUpdate)
+		}
+		if err := m.loadLabels(ctx); err != nil {
 			return err
 		}
 		queueExplainRefusals(m.batch, deliveries, outcomes)
@@ -37,7 +40,11 @@ func (s *Store) DeliverTargets(ctx context.Context, deliveries []timeline.Delive
 		if err != nil || !slices.Contains(outcomes, Stored) {
 			return err
 		}
-		if err := m.lockTargets(ctx, slices.DeleteFunc(slices.Clone(ids), func(id targetID) bool { return id == 0 })); err != nil {
+		m.ids = slices.DeleteFunc(sortedSet(ids), func(id targetID) bool { return id == 0 })
+		if slices.ContainsFunc(m.ids, func(id targetID) bool { return m.targets[id] == nil }) {
+			m.queueLoad(forUpdate) // there was no guess, or a restore has made it wrong
+		}
+		if err := m.finishLoad(ctx); err != nil {
 			return err
 		}
 		for i, id := range ids {

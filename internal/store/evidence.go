@@ -33,16 +33,18 @@ func queueLoadSightings(b *pgx.Batch, ids []targetID, fn func(targetID, timeline
 		func() { fn(id, s) })
 }
 
+var insertSightings = `
+	INSERT INTO lt_sightings (target_id, id, label_id, label_name, action, actor_id, actor_login, at, received_at, delivery_id)
+	SELECT target_id, id, label_id, label_name, action, nullif(actor_id, 0), nullif(actor_login, ''), at, now(), delivery_id
+	FROM ` + arrays(`target_id bigint, id bigint, label_id bigint, label_name text, action text, actor_id bigint, actor_login text,
+		at timestamptz, delivery_id text`)
+
 func queueInsertSightings(b *pgx.Batch, sightings []on[timeline.Sighting]) {
 	if len(sightings) == 0 {
 		return
 	}
 	type S = timeline.Sighting
-	b.Queue(`
-		INSERT INTO lt_sightings (target_id, id, label_id, label_name, action, actor_id, actor_login, at, received_at, delivery_id)
-		SELECT target_id, id, label_id, label_name, action, nullif(actor_id, 0), nullif(actor_login, ''), at, now(), delivery_id
-		FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::text[], $5::text[], $6::bigint[], $7::text[], $8::timestamptz[], $9::text[])
-			n(target_id, id, label_id, label_name, action, actor_id, actor_login, at, delivery_id)`,
+	b.Queue(insertSightings,
 		targetsOf(sightings),
 		field(sightings, func(s *S) int64 { return s.ID }),
 		field(sightings, func(s *S) int64 { return int64(s.Label.ID) }),
@@ -64,13 +66,13 @@ func queueLoadEvents(b *pgx.Batch, ids []targetID, fn func(targetID, timeline.Ev
 		func() { fn(id, e) })
 }
 
-const insertEvents = `
+var insertEvents = `
 	INSERT INTO lt_events (target_id, id, node_id, ord, label_id, label_name, action, actor_id, actor_login, at)
 	SELECT target_id, id, nullif(node_id, ''), ord, label_id, label_name, action, nullif(actor_id, 0), nullif(actor_login, ''), at
-	FROM unnest($1::bigint[], $2::bigint[], $3::text[], $4::bigint[], $5::bigint[], $6::text[], $7::text[], $8::bigint[], $9::text[], $10::timestamptz[])
-		n(target_id, id, node_id, ord, label_id, label_name, action, actor_id, actor_login, at)`
+	FROM ` + arrays(`target_id bigint, id bigint, node_id text, ord bigint, label_id bigint, label_name text, action text,
+		actor_id bigint, actor_login text, at timestamptz`)
 
-const replaceEvents = insertEvents + `
+var replaceEvents = insertEvents + `
 	ON CONFLICT (target_id, id) DO UPDATE SET
 		node_id = EXCLUDED.node_id, label_id = EXCLUDED.label_id, label_name = EXCLUDED.label_name, action = EXCLUDED.action,
 		actor_id = EXCLUDED.actor_id, actor_login = EXCLUDED.actor_login, at = EXCLUDED.at`

@@ -69,7 +69,7 @@ func (m *merge) moveImports(ctx context.Context, old []targetID, into RepoID) er
 		return err
 	}
 	m.ids = column(old, func(id *targetID) targetID { return idOfTarget(into, keyOfTarget(*id)) })
-	queueLockTargets(m.batch, slices.Sorted(slices.Values(slices.Concat(old, m.ids))))
+	queueMakeTargets(m.batch, slices.Sorted(slices.Values(slices.Concat(old, m.ids))))
 	const moves = ` FROM unnest($1::bigint[], $2::bigint[]) n(old, new) WHERE target_id = n.old`
 	m.batch.Queue(`UPDATE lt_imports SET target_id = n.new`+moves, old, m.ids)
 	m.batch.Queue(`UPDATE label_events SET target_id = n.new, repo_id = n.new >> 32, repo_full_name = $3, natural_key = false`+moves, old, m.ids, repo.FullName)

@@ -16,6 +16,7 @@ const maxCachedLabels = 50_000
 type labelCache struct {
 	mu      sync.Mutex
 	entries map[RepoID]cachedLabels
+	ids     map[timeline.RepoKey]RepoID
 	size    int
 }
 
@@ -37,13 +38,32 @@ func (c *labelCache) put(r *repoState) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.size += len(r.labels) + 1; c.entries == nil || c.size > maxCachedLabels {
-		c.entries, c.size = map[RepoID]cachedLabels{}, len(r.labels)+1
+		c.entries, c.ids, c.size = map[RepoID]cachedLabels{}, map[timeline.RepoKey]RepoID{}, len(r.labels)+1
 	}
-	c.entries[r.ID] = cachedLabels{r.version, r.labels}
+	c.entries[r.ID], c.ids[r.RepoKey] = cachedLabels{r.version, r.labels}, r.ID
 }
 
-// loadLabels gives each held repository its labels.
+// guessTargets returns the targets of deliveries, by the ids that their repositories last
+// had here; nil if one is not remembered.
+func (c *labelCache) guessTargets(deliveries []timeline.Delivery) []targetID {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	ids := make([]targetID, len(deliveries))
+	for i := range deliveries {
+		repo, ok := c.ids[deliveries[i].Repo.RepoKey]
+		if !ok {
+			return nil
+		}
+		ids[i] = idOfTarget(repo, deliveries[i].Target.TargetKey)
+	}
+	return ids
+}
+
+// loadLabels sends what is queued, and gives each held repository its labels.
 func (m *merge) loadLabels(ctx context.Context) error {
+	if err := m.flush(ctx); err != nil {
+		return err
+	}
 	var missed []RepoID
 	for id, r := range m.repos {
 		if r.labels = m.store.labels.get(r); r.labels == nil {

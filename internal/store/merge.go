@@ -39,7 +39,8 @@ func (c *Counts) Add(o Counts) {
 
 // merge is one transaction that adds evidence and derives rows from it. Statements
 // are queued and sent together, so a merge of any size takes three round trips:
-// lock the repositories, lock and load the targets, write and commit.
+// lock the repositories, lock and load the targets, write and commit. Deliveries to
+// repositories that this process has met before send the first two as one.
 type merge struct {
 	store *Store
 	conn  *pgx.Conn
@@ -90,6 +91,9 @@ func (s *Store) merge(ctx context.Context, fn func(*merge) error) error {
 	var err error
 	for range 8 {
 		err = s.mergeOnce(ctx, fn)
+		if lostRace(err) {
+			continue
+		}
 		prepare, ok := errors.AsType[again](err)
 		if !ok {
 			return err
@@ -130,6 +134,9 @@ func (s *Store) mergeOnce(ctx context.Context, fn func(*merge) error) error {
 
 func (m *merge) flush(ctx context.Context) error {
 	b := m.batch
+	if b.Len() == 0 {
+		return nil
+	}
 	m.batch = &pgx.Batch{}
 	return m.conn.SendBatch(ctx, b).Close()
 }
@@ -137,15 +144,16 @@ func (m *merge) flush(ctx context.Context) error {
 // holdRepos keeps the names of the repositories that match a condition, and of their
 // labels, from changing until the merge ends.
 func (m *merge) holdRepos(ctx context.Context, where string, args ...any) error {
+	m.queueHoldRepos(where, args...)
+	return m.loadLabels(ctx)
+}
+
+func (m *merge) queueHoldRepos(where string, args ...any) {
 	m.batch.Queue(`SELECT pg_advisory_xact_lock_shared(`+lockRepoText+`, id) FROM (SELECT id FROM lt_repos r WHERE `+where+` ORDER BY id) r`, args...)
 	var r repoState
 	each(m.batch, `SELECT now(), labels_version, has_imports, `+repoColumns+` FROM lt_repos r WHERE `+where, args,
 		append([]any{&m.now, &r.version, &r.hasImports}, r.fields()...),
 		func() { m.repos[r.ID] = &repoState{Repo: r.Repo, version: r.version, hasImports: r.hasImports} })
-	if err := m.flush(ctx); err != nil {
-		return err
-	}
-	return m.loadLabels(ctx)
 }
 
 func (m *merge) holdRepo(ctx context.Context, id RepoID) (*repoState, error) {
@@ -160,11 +168,12 @@ func (m *merge) holdRepo(ctx context.Context, id RepoID) (*repoState, error) {
 
 // lockTargets locks targets of held repositories, and loads all that is stored of them.
 func (m *merge) lockTargets(ctx context.Context, ids []targetID) error {
-	slices.Sort(ids)
-	m.ids = slices.Compact(ids)
-	queueLockTargets(m.batch, m.ids)
-	return m.loadTargets(ctx)
+	m.ids = sortedSet(ids)
+	m.queueLoad(forUpdate)
+	return m.finishLoad(ctx)
 }
+
+func sortedSet(ids []targetID) []targetID { return slices.Compact(slices.Sorted(slices.Values(ids))) }
 
 // makeTargets gives the merge's targets no evidence yet.
 func (m *merge) makeTargets() {
@@ -176,9 +185,15 @@ func (m *merge) makeTargets() {
 	}
 }
 
+// loadTargets loads the merge's targets, and locks none.
 func (m *merge) loadTargets(ctx context.Context) error {
+	m.queueLoad("")
+	return m.finishLoad(ctx)
+}
+
+func (m *merge) queueLoad(lock string) {
 	m.makeTargets()
-	queueLoadTargets(m.batch, m.ids, func(r targetRecord) { m.targets[r.id].targetRecord = r })
+	queueLoadTargets(m.batch, m.ids, lock, func(r targetRecord) { m.targets[r.id].targetRecord = r })
 	queueLoadSightings(m.batch, m.ids, func(id targetID, s timeline.Sighting) {
 		t := m.targets[id]
 		t.sightings = append(t.sightings, s)
@@ -195,6 +210,10 @@ func (m *merge) loadTargets(ctx context.Context) error {
 		t := m.targets[id]
 		t.states = append(t.states, s)
 	})
+}
+
+// finishLoad follows queueLoad, once the repositories are held.
+func (m *merge) finishLoad(ctx context.Context) error {
 	m.queueLoadImports()
 	if err := m.flush(ctx); err != nil {
 		return err
@@ -230,7 +249,7 @@ func (m *merge) saveSeeing(see func(*targetState, reconcile.Result, reconcile.Ch
 	var inserts, updates []on[timeline.Row]
 	var removals []on[reconcile.Removal]
 	var put, drop []on[timeline.LabelState]
-	records := make([]targetRecord, 0, len(m.ids))
+	var made, kept []targetRecord
 	for _, id := range m.ids {
 		t := m.targets[id]
 		res, changes := m.derive(t)
@@ -266,10 +285,15 @@ func (m *merge) saveSeeing(see func(*targetState, reconcile.Result, reconcile.Ch
 		if t.gone == "" {
 			t.dueBy(res.NextRead)
 		}
-		records = append(records, t.targetRecord)
+		if t.stored {
+			kept = append(kept, t.targetRecord)
+		} else {
+			made = append(made, t.targetRecord)
+		}
 	}
 	counts.New, counts.Updated, counts.Merged = len(inserts), len(updates)-counts.Confirmed, len(removals)
 
+	queueTargets(m.batch, insertTargets, made) // first, since it is their lock
 	queueInsertSightings(m.batch, m.newSightings)
 	queueEvents(m.batch, insertEvents, m.newEvents)
 	queueEvents(m.batch, replaceEvents, m.changedEvents)
@@ -279,9 +303,7 @@ func (m *merge) saveSeeing(see func(*targetState, reconcile.Result, reconcile.Ch
 	m.queueRows(insertRows, inserts)
 	queueReclaimKeys(m.batch, m.archive.rekeyed)
 	queueStates(m.batch, put, drop)
-	if len(records) > 0 {
-		queueSaveTargets(m.batch, records)
-	}
+	queueTargets(m.batch, updateTargets, kept)
 	if len(m.misnamed) > 0 {
 		m.batch.Queue(readSoon, m.misnamed)
 	}

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -39,6 +41,17 @@ func each(b *pgx.Batch, sql string, args, dest []any, fn func()) {
 		_, err := pgx.ForEachRow(rows, dest, func() error { fn(); return nil })
 		return err
 	})
+}
+
+// arrays turns "a bigint, b text" into a table n, whose columns are the array parameters
+// from $1 on. In a select list unnest streams; in FROM it would fill a store for each array.
+func arrays(columns string) string {
+	list := strings.Split(columns, ",")
+	for i, column := range list {
+		name, kind, _ := strings.Cut(strings.TrimSpace(column), " ")
+		list[i] = fmt.Sprintf("unnest($%d::%s[]) AS %s", i+1, kind, name)
+	}
+	return "(SELECT " + strings.Join(list, ", ") + ") n"
 }
 
 // column returns one field of each row, as an array parameter for unnest.

@@ -240,7 +240,7 @@ func queueMarkStubs(b *pgx.Batch, reads Reads) {
 	ids := column(reads.Stubs, func(t *timeline.Target) targetID { return idOfTarget(reads.Repo, t.TargetKey) })
 	b.Queue(`
 		INSERT INTO lt_targets (id, repo_id, number, type, confidential, marked_at, read_due_at)
-		SELECT DISTINCT ON (id) id, id >> 32, id & 2147483647, CASE WHEN id & 2147483648 = 0 THEN 'issue' ELSE 'pr' END, confidential, now(), now()
+		SELECT DISTINCT ON (id) `+unpackedID+`, confidential, now(), now()
 		FROM unnest($1::bigint[], $2::timestamptz[], $3::boolean[]) n(id, updated_at, confidential)
 		WHERE $4 OR NOT EXISTS (SELECT FROM lt_targets t WHERE t.id = n.id AND t.settled_at = n.updated_at)
 		ORDER BY id

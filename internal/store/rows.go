@@ -42,13 +42,11 @@ func actorID(text string) int64 {
 }
 
 // newRows names the arrays that queueRows passes, beside each row's repository.
-const newRows = `
-	unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::text[], $5::text[], $6::text[], $7::bigint[], $8::text[],
-	       $9::timestamptz[], $10::bigint[], $11::text[], $12::bigint[], $13::text[], $14::bigint[], $15::text[], $16::text[])
-		n(target_id, id, label_id, label_name, seen_name, action, actor_id, actor_login, at, seq, state, event_id, node_id,
-		  sighting_id, repo_full_name, platform)`
+var newRows = arrays(`target_id bigint, id bigint, label_id bigint, label_name text, seen_name text, action text,
+	actor_id bigint, actor_login text, at timestamptz, seq bigint, state text, event_id bigint, node_id text,
+	sighting_id bigint, repo_full_name text, platform text`)
 
-const insertRows = `
+var insertRows = `
 	INSERT INTO label_events (repo_full_name, platform, repo_id, target_id, target_number, target_type, label_id, label_name,
 		seen_name, action, actor_github_id, actor_login, "timestamp", seq, state, event_id, github_node_id, sighting_id, natural_key)
 	SELECT repo_full_name, platform, target_id >> 32, target_id, target_id & 2147483647,
@@ -58,7 +56,7 @@ const insertRows = `
 
 // A mirror's row whose key changes leaves the natural key, which another row may hold;
 // queueReclaimKeys gives it back where none does.
-const updateRows = `
+var updateRows = `
 	UPDATE label_events e SET
 		target_id = n.target_id, repo_id = n.target_id >> 32, repo_full_name = n.repo_full_name,
 		label_id = n.label_id, label_name = n.label_name, seen_name = nullif(n.seen_name, ''), action = n.action,
@@ -119,6 +117,15 @@ func queueLoadStates(b *pgx.Batch, ids []targetID, fn func(targetID, timeline.La
 		func() { fn(id, s) })
 }
 
+var putStates = `
+	INSERT INTO lt_label_states AS s (target_id, label_id, present, actor_id, actor_login, state, since, noticed_at)
+	SELECT target_id, label_id, present, nullif(actor_id, 0), nullif(actor_login, ''), state, since, now()
+	FROM ` + arrays(`target_id bigint, label_id bigint, present boolean, actor_id bigint, actor_login text, state text, since timestamptz`) + `
+	ON CONFLICT (target_id, label_id) DO UPDATE SET
+		present = EXCLUDED.present, actor_id = EXCLUDED.actor_id, actor_login = EXCLUDED.actor_login,
+		state = EXCLUDED.state, since = EXCLUDED.since,
+		noticed_at = CASE WHEN s.present = EXCLUDED.present THEN s.noticed_at ELSE now() END`
+
 func queueStates(b *pgx.Batch, put, drop []on[timeline.LabelState]) {
 	type S = timeline.LabelState
 	label := func(s *S) int64 { return int64(s.Label) }
@@ -128,15 +135,7 @@ func queueStates(b *pgx.Batch, put, drop []on[timeline.LabelState]) {
 			WHERE s.target_id = n.target_id AND s.label_id = n.label_id`, targetsOf(drop), field(drop, label))
 	}
 	if len(put) > 0 {
-		b.Queue(`
-			INSERT INTO lt_label_states AS s (target_id, label_id, present, actor_id, actor_login, state, since, noticed_at)
-			SELECT target_id, label_id, present, nullif(actor_id, 0), nullif(actor_login, ''), state, since, now()
-			FROM unnest($1::bigint[], $2::bigint[], $3::boolean[], $4::bigint[], $5::text[], $6::text[], $7::timestamptz[])
-				n(target_id, label_id, present, actor_id, actor_login, state, since)
-			ON CONFLICT (target_id, label_id) DO UPDATE SET
-				present = EXCLUDED.present, actor_id = EXCLUDED.actor_id, actor_login = EXCLUDED.actor_login,
-				state = EXCLUDED.state, since = EXCLUDED.since,
-				noticed_at = CASE WHEN s.present = EXCLUDED.present THEN s.noticed_at ELSE now() END`,
+		b.Queue(putStates,
 			targetsOf(put), field(put, label),
 			field(put, func(s *S) bool { return s.On }),
 			field(put, func(s *S) int64 { return s.Actor.ID }),

@@ -136,7 +136,7 @@ func Unavailable(err error) bool {
 func Contended(err error) bool {
 	pgErr, ok := errors.AsType[*pgconn.PgError](err)
 	// A mirror can insert a natural key just as one of its rows is about to take it.
-	return ok && (pgErr.Code == "40P01" || pgErr.Code == "55P03" || pgErr.ConstraintName == "uq_label_events_natural_key")
+	return ok && (pgErr.Code == "40P01" || pgErr.Code == "55P03" || pgErr.ConstraintName == "uq_label_events_natural_key" || lostRace(err))
 }
 
 func sqlState(err error) string {

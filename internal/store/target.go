@@ -1,10 +1,12 @@
 package store
 
 import (
+	"errors"
 	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"labeltrail/internal/timeline"
@@ -49,7 +51,8 @@ const debounce = 2 * time.Second
 
 // targetRecord is a row of lt_targets.
 type targetRecord struct {
-	id targetID
+	id     targetID
+	stored bool
 	timeline.Target
 	gone         timeline.Gone
 	goneAt       time.Time
@@ -85,23 +88,28 @@ func (t *targetRecord) setGone(gone timeline.Gone, now time.Time) {
 	}
 }
 
-// queueLockTargets locks targets in id order, making those that are new. ids must be sorted.
-func queueLockTargets(b *pgx.Batch, ids []targetID) {
+// unpackedID gives lt_targets' id, repo_id, number and type.
+const unpackedID = `id, id >> 32, id & 2147483647, CASE WHEN id & 2147483648 = 0 THEN 'issue' ELSE 'pr' END`
+
+// queueMakeTargets locks targets in id order, making those that are new. ids must be sorted.
+func queueMakeTargets(b *pgx.Batch, ids []targetID) {
 	b.Queue(`
 		INSERT INTO lt_targets (id, repo_id, number, type)
-		SELECT id, id >> 32, id & 2147483647, CASE WHEN id & 2147483648 = 0 THEN 'issue' ELSE 'pr' END
-		FROM unnest($1::bigint[]) id
+		SELECT `+unpackedID+` FROM unnest($1::bigint[]) id
 		ON CONFLICT (id) DO UPDATE SET read_failures = 0 WHERE false`, ids)
 }
 
-func queueLoadTargets(b *pgx.Batch, ids []targetID, fn func(targetRecord)) {
-	var t targetRecord
+// forUpdate makes queueLoadTargets lock the targets that it finds.
+const forUpdate = ` ORDER BY id FOR UPDATE`
+
+func queueLoadTargets(b *pgx.Batch, ids []targetID, lock string, fn func(targetRecord)) {
+	t := targetRecord{stored: true}
 	var labels []int64
 	each(b, `
 		SELECT id, title, author_id, author_login, status, confidential, created_at, updated_at, closed_at, merged_at,
 		       moved_in_at, gone, gone_at, moved_to, read_began_at, read_labels, read_through, settled_at, marked_at,
 		       read_due_at, read_failures
-		FROM lt_targets WHERE id = ANY($1)`, []any{ids},
+		FROM lt_targets WHERE id = ANY($1)`+lock, []any{ids},
 		[]any{
 			&t.id, nullText(&t.Title), nullInt(&t.Author.ID), nullText(&t.Author.Login), nullText((*string)(&t.Status)), &t.Confidential,
 			nullTime(&t.CreatedAt), nullTime(&t.UpdatedAt), nullTime(&t.ClosedAt), nullTime(&t.MergedAt), nullTime(&t.MovedInAt),
@@ -115,27 +123,39 @@ func queueLoadTargets(b *pgx.Batch, ids []targetID, fn func(targetRecord)) {
 		})
 }
 
-func queueSaveTargets(b *pgx.Batch, targets []targetRecord) {
+const (
+	targetColumns = `title, author_id, author_login, status, confidential, created_at, updated_at, closed_at, merged_at,
+		moved_in_at, gone, gone_at, moved_to, read_began_at, read_labels, read_through, settled_at, marked_at, read_due_at, read_failures`
+	targetValues = `nullif(n.title, ''), nullif(n.author_id, 0), nullif(n.author_login, ''), nullif(n.status, ''), n.confidential,
+		n.created_at, n.updated_at, n.closed_at, n.merged_at, n.moved_in_at, nullif(n.gone, ''), n.gone_at, nullif(n.moved_to, ''),
+		n.read_began_at, n.read_labels::bigint[], n.read_through, n.settled_at, n.marked_at, n.read_due_at, n.read_failures`
+)
+
+var (
+	newTargets = arrays(`id bigint, title text, author_id bigint, author_login text, status text, confidential boolean,
+		created_at timestamptz, updated_at timestamptz, closed_at timestamptz, merged_at timestamptz, moved_in_at timestamptz,
+		gone text, gone_at timestamptz, moved_to text, read_began_at timestamptz, read_labels text, read_through bigint,
+		settled_at timestamptz, marked_at timestamptz, read_due_at timestamptz, read_failures integer`)
+	insertTargets = `INSERT INTO lt_targets (id, repo_id, number, type, ` + targetColumns + `) SELECT ` + unpackedID + `, ` + targetValues + ` FROM ` + newTargets
+	updateTargets = `UPDATE lt_targets t SET (` + targetColumns + `) = (` + targetValues + `) FROM ` + newTargets + ` WHERE t.id = n.id`
+)
+
+// lostRace reports whether another transaction was first to make a target. A new target
+// has no row to lock, so its key is what keeps two merges of it apart.
+func lostRace(err error) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && pgErr.ConstraintName == "lt_targets_pkey"
+}
+
+func queueTargets(b *pgx.Batch, sql string, targets []targetRecord) {
+	if len(targets) == 0 {
+		return
+	}
 	type T = targetRecord
 	times := func(field func(*T) time.Time) []zeronull.Timestamptz {
 		return column(targets, func(t *T) zeronull.Timestamptz { return orNull(field(t)) })
 	}
-	b.Queue(`
-		UPDATE lt_targets t SET
-			title = nullif(n.title, ''), author_id = nullif(n.author_id, 0), author_login = nullif(n.author_login, ''),
-			status = nullif(n.status, ''), confidential = n.confidential, created_at = n.created_at, updated_at = n.updated_at,
-			closed_at = n.closed_at, merged_at = n.merged_at, moved_in_at = n.moved_in_at, gone = nullif(n.gone, ''),
-			gone_at = n.gone_at, moved_to = nullif(n.moved_to, ''), read_began_at = n.read_began_at,
-			read_labels = n.read_labels::bigint[], read_through = n.read_through, settled_at = n.settled_at,
-			marked_at = n.marked_at, read_due_at = n.read_due_at, read_failures = n.read_failures
-		FROM unnest($1::bigint[], $2::text[], $3::bigint[], $4::text[], $5::text[], $6::boolean[], $7::timestamptz[],
-		            $8::timestamptz[], $9::timestamptz[], $10::timestamptz[], $11::timestamptz[], $12::text[], $13::timestamptz[],
-		            $14::text[], $15::timestamptz[], $16::text[], $17::bigint[], $18::timestamptz[], $19::timestamptz[],
-		            $20::timestamptz[], $21::integer[])
-			n(id, title, author_id, author_login, status, confidential, created_at, updated_at, closed_at, merged_at,
-			  moved_in_at, gone, gone_at, moved_to, read_began_at, read_labels, read_through, settled_at, marked_at,
-			  read_due_at, read_failures)
-		WHERE t.id = n.id`,
+	b.Queue(sql,
 		column(targets, func(t *T) int64 { return t.id }),
 		column(targets, func(t *T) string { return t.Title }),
 		column(targets, func(t *T) int64 { return t.Author.ID }),

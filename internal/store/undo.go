@@ -63,7 +63,7 @@ func (m *Mirror) withdraw(ctx context.Context, tx *merge, ids []targetID, checkO
 		return result, err
 	}
 	if tx.ids = ids; !checkOnly {
-		queueLockTargets(tx.batch, ids)
+		queueMakeTargets(tx.batch, ids)
 	}
 	importedAt := make(map[targetID]time.Time, len(ids))
 	var id targetID

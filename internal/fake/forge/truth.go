@@ -2,6 +2,7 @@ package forge
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -86,7 +87,7 @@ func trueEvents(events []*Event) []TrueEvent {
 			continue
 		}
 		te := TrueEvent{
-			ID: e.ID, LabelID: l.ID, LabelName: l.Name, LabelDeleted: l.Deleted, Action: e.Action,
+			ID: e.ID, LabelID: l.ID, LabelName: storable(l.Name), LabelDeleted: l.Deleted, Action: e.Action,
 			ActorID: e.Actor.Copy().ID, ActorHidden: e.ShownActor() == nil, At: e.At.Truncate(time.Second), Hidden: e.Hidden || e.Swap,
 		}
 		if l.Deleted || l.Repo != e.Target.Repo {
@@ -98,7 +99,7 @@ func trueEvents(events []*Event) []TrueEvent {
 }
 
 func trueLabel(t *Target, l *Label) TrueLabel {
-	tl := TrueLabel{LabelID: l.ID, Name: l.Name}
+	tl := TrueLabel{LabelID: l.ID, Name: storable(l.Name)}
 	found := false
 	for _, e := range slices.Backward(t.Events) {
 		carried := e.Label != nil && e.Label != l && e.Label.Repo != t.Repo && fold(e.Label.Name) == fold(l.Name)
@@ -126,3 +127,6 @@ func trueLabel(t *Target, l *Label) TrueLabel {
 	}
 	return tl
 }
+
+// storable is a name as any store in PostgreSQL must have it, since text there holds no NUL.
+func storable(name string) string { return strings.ReplaceAll(name, "\x00", "\uFFFD") }
