@@ -30,7 +30,36 @@ func (r *rig) fillTargets(n int) {
 	r.query(`ANALYZE`)
 }
 
-// Counts of rows read stand in for time: they are the same on any machine.
+// rowsRead stands in for time, and is the same on any machine. It waits for the server to
+// have gone, since only then are its counts in.
+func (r *rig) rowsRead() (rows int) {
+	r.db.Reset()
+	r.await("0", `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()`)
+	_, err := fmt.Sscan(r.query(`
+		SELECT ((SELECT sum(seq_tup_read) FROM pg_stat_user_tables) + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes))::bigint`), &rows)
+	r.must(err)
+	return rows
+}
+
+func TestFeedReadsEachChangeOnce(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	r.serve()
+	c := r.newFeedCopy("/api/v1", 100)
+	r.catchUp(c)
+	const rows = 3000
+	r.query(`ALTER TABLE label_events SET (autovacuum_enabled = off)`)
+	r.query(`
+		INSERT INTO label_events (repo_full_name, target_number, label_name, action, "timestamp")
+		SELECT 'old/mirror', i, 'bug', 'labeled', now() FROM generate_series(1, $1) i`, rows)
+	r.query(`ANALYZE`)
+	r.await("true", `SELECT changed_xid < pg_snapshot_xmin(pg_current_snapshot()) FROM label_events WHERE id = 1`)
+	r.catchUp(c)
+	r.server.Terminate()
+	if read := r.rowsRead(); len(c.rows) != rows || read > 2*rows {
+		t.Errorf("%d rows were read to pass on %d of one transaction's %d", read, len(c.rows), rows)
+	}
+}
+
 func TestOneTargetIsReadByIndex(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
 	pr := r.open(forge.PR)
@@ -46,24 +75,15 @@ func TestOneTargetIsReadByIndex(t *testing.T) {
 	r.query(`ALTER TABLE label_events SET (autovacuum_enabled = off)`)
 	r.fillTargets(targets)
 
-	// A backend's counts are in by the time that it has gone.
-	read := func() (rows int) {
-		r.db.Reset()
-		r.await("0", `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()`)
-		_, err := fmt.Sscan(r.query(`
-			SELECT ((SELECT sum(seq_tup_read) FROM pg_stat_user_tables) + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes))::bigint`), &rows)
-		r.must(err)
-		return rows
-	}
 	for _, mode := range []string{"force_custom_plan", "force_generic_plan"} {
 		r.query(`ALTER DATABASE ` + r.query(`SELECT current_database()`) + ` SET plan_cache_mode = ` + mode)
-		before := read()
+		before := r.rowsRead()
 		r.serve()
 		for _, question := range []string{"labels", "labels?at=merged", "labels?at=1h", "label-events", "label-intervals", "signs", "evidence"} {
 			r.expect(r.call("GET", "/api/v1/pulls/acme/widgets/2000/"+question, ""), http.StatusOK, `"items":[{`)
 		}
 		r.server.Terminate()
-		rows := read() - before
+		rows := r.rowsRead() - before
 		if t.Log(mode, rows); rows == 0 || rows > targets/4 {
 			t.Errorf("with %s, the questions about one target read %d rows", mode, rows)
 		}

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"slices"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"labeltrail/internal/fake/fakegithub"
 	"labeltrail/internal/fake/fakegitlab"
 	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/fake/mirror"
 	"labeltrail/internal/testrig"
 )
 
@@ -204,4 +206,24 @@ func TestAsOfNowEqualsTheViews(t *testing.T) {
 			r.wantAnswersAgree()
 		})
 	}
+}
+
+func TestAnswersAndFeedThroughDedup(t *testing.T) {
+	r := newMirrorRig(t, mirror.Schema)
+	r.generate(mirror.Options{Seed: 1, Targets: 12, Steps: 120, Faults: .04, Backfills: 2, LabelChanges: 2})
+	r.run("migrate")
+	r.serve()
+	c := r.newFeedCopy("/api/v1", 50)
+	for _, step := range []func(){func() {}, func() { r.dedup() }, func() { r.backfill() }} {
+		step()
+		r.await("0", `SELECT count(*) FROM lt_repos WHERE relabel_from IS NOT NULL`)
+		r.wantAnswersAgree()
+		r.catchUp(c)
+		r.wantExactCopy(c, `true`)
+	}
+	path := r.query(`
+		SELECT format('/%s/%s/%s', CASE target_type WHEN 'pr' THEN 'pulls' ELSE 'issues' END, repo_full_name, target_number)
+		FROM label_events_archive WHERE fate = 'merged' LIMIT 1`)
+	r.expect(r.call("GET", "/api/v1"+path+"/evidence", ""), http.StatusOK, `"imports":[{`)
+	r.expect(r.call("GET", path, ""), http.StatusOK, "Mirror's rows")
 }

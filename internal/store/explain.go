@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -22,9 +23,10 @@ type RowEvidence struct {
 	RowID     int64              `json:"row_id"`
 	Event     *Said              `json:"event,omitempty" doc:"The timeline's event; its id is the provider's."`
 	Sightings []SightingEvidence `json:"sightings" doc:"The webhook paired with it, then any repeats."`
+	Imports   []Said             `json:"imports,omitempty" doc:"A mirror's rows that it accounts for, by their ids in label_events."`
 }
 
-// Said is one statement by a provider about a label action.
+// Said is one statement about a label action.
 type Said struct {
 	ID         string    `json:"id"`
 	At         time.Time `json:"timestamp"`
@@ -84,6 +86,11 @@ func (t *targetState) evidenceOfRows(derived []reconcile.Row) []RowEvidence {
 	for _, e := range t.events {
 		events[e.ID] = &Said{e.NodeID, e.At, e.Label.Name, e.Actor.Login}
 	}
+	imports := map[int64][]Said{}
+	for i, row := range t.imports {
+		into := t.importedInto[i]
+		imports[into] = append(imports[into], Said{strconv.FormatInt(row.ID, 10), row.At, row.LabelName, row.Actor.Login})
+	}
 	type key struct{ event, sighting int64 }
 	behind := map[key][]int64{}
 	for _, r := range derived {
@@ -94,7 +101,7 @@ func (t *targetState) evidenceOfRows(derived []reconcile.Row) []RowEvidence {
 		if !ok && r.SightingID != 0 { // stored under another RECONCILE_WINDOW
 			ids = []int64{r.SightingID}
 		}
-		evidence := RowEvidence{RowID: r.ID, Event: events[r.EventID], Sightings: []SightingEvidence{}}
+		evidence := RowEvidence{RowID: r.ID, Event: events[r.EventID], Sightings: []SightingEvidence{}, Imports: imports[r.ID]}
 		for _, id := range ids {
 			if s, ok := sightings[id]; ok {
 				evidence.Sightings = append(evidence.Sightings, s)

@@ -170,6 +170,8 @@ func (s *Store) listChanges(ctx context.Context, scope Scope, at *feedPlace, hor
 	var settled bool
 	page.CaughtUp = true
 	b := &pgx.Batch{}
+	// Statistics never know the newest transactions, and would have each page sort all that follows it.
+	b.Queue(`SELECT set_config('enable_sort', 'off', true)`)
 	b.Queue(`SELECT changed_xid, settled, change, merged_into, id AS key, `+recordColumns+` FROM label_feed h`+w.String()+`ORDER BY changed_xid, h.id LIMIT @limit`, w.args).Query(func(rows pgx.Rows) error {
 		head := []any{&xid, &settled, &c.Kind, &c.MergedInto, &c.ID}
 		headOnly, rowOnly := append(head, make([]any, len(r.fields()))...), append(make([]any, len(head)), r.fields()...)

@@ -72,6 +72,8 @@ func (a axis) step() (first time.Time, next func(time.Time) time.Time, layout st
 	months := int(a.span()/(30*day).Seconds())/maxTicks + 1
 	if layout = "Jan 2006"; months > 6 {
 		months, layout = (months+11)/12*12, "2006"
+	} else if months == 5 {
+		months = 6 // so that each year has the same marks
 	}
 	return time.Date(from.Year(), 1, 1, 0, 0, 0, 0, time.UTC), func(t time.Time) time.Time { return t.AddDate(0, months, 0) }, layout
 }

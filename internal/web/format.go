@@ -59,6 +59,9 @@ func ago(t time.Time) string {
 	if age < time.Minute {
 		return "just now"
 	}
+	if age > 30*day {
+		return t.UTC().Format("2 Jan 2006")
+	}
 	largest, _, _ := strings.Cut(when.Length(age.Seconds()), " ")
 	return largest + " ago"
 }

@@ -103,9 +103,6 @@ func (l *lanes) lane(id *int64, name, color string) *lane {
 // lifetime is the stretch in which things happened to a target, with a margin.
 func lifetime(p *targetPage, rows []store.HistoryRow, intervals []store.Interval, now time.Time) axis {
 	times := []*time.Time{p.Info.CreatedAt, p.Info.Moment(when.Closed)}
-	if len(p.Anchors) == 0 {
-		times = append(times, &now)
-	}
 	for _, r := range rows {
 		times = append(times, &r.Timestamp)
 	}
@@ -115,7 +112,12 @@ func lifetime(p *targetPage, rows []store.HistoryRow, intervals []store.Interval
 	times = slices.DeleteFunc(times, func(t *time.Time) bool { return t == nil })
 	slices.SortFunc(times, func(a, b *time.Time) int { return a.Compare(*b) })
 	from, to := *times[0], *times[len(times)-1]
-	length := max(to.Sub(from), time.Minute)
+	length := to.Sub(from)
+	if len(p.Anchors) == 0 && now.After(to) {
+		// Up to now, unless the quiet since would squeeze all that happened into a corner.
+		length += min(now.Sub(to), max(length, 7*day))
+	}
+	length = max(length, time.Minute)
 	return axis{from.Add(-length / 50), from.Add(length).Add(length / 9)}
 }
 

@@ -16,7 +16,7 @@ func Length(seconds float64) string {
 		if n < u.size {
 			continue
 		}
-		if next := units[i+1]; n%u.size >= next.size {
+		if next := units[i+1]; n%u.size >= next.size && n/u.size < 100 {
 			return fmt.Sprintf("%d%s %d%s", n/u.size, u.name, n%u.size/next.size, next.name)
 		}
 		return fmt.Sprintf("%d%s", n/u.size, u.name)

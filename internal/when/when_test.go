@@ -109,7 +109,7 @@ func TestMomentWords(t *testing.T) {
 }
 
 func TestLength(t *testing.T) {
-	for seconds, want := range map[float64]string{0: "0s", 59.6: "1min", 61: "1min 1s", 3600: "1h", 3660: "1h 1min", 86400*3 + 4*3600 + 59: "3d 4h", 86460: "1d"} {
+	for seconds, want := range map[float64]string{0: "0s", 59.6: "1min", 61: "1min 1s", 3600: "1h", 3660: "1h 1min", 86400*3 + 4*3600 + 59: "3d 4h", 86460: "1d", 86400 * 100.5: "100d"} {
 		if got := Length(seconds); got != want {
 			t.Errorf("%v: got %s, want %s", seconds, got, want)
 		}

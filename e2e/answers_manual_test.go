@@ -1,0 +1,48 @@
+package e2e
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"labeltrail/internal/fake/fakegithub"
+	"labeltrail/internal/fake/forge"
+)
+
+// The manual's commands run, and its queries find something.
+func TestAnswersInTheManual(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	r.world.Clock.Set(time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC))
+	var pr *forge.Target
+	for range 7 {
+		pr = r.open(forge.PR)
+	}
+	r.world.AddLabel(pr, r.world.NewLabel(r.repo, "bounty", r.ann), r.ann)
+	r.world.AddLabel(pr, r.bug, r.bob)
+	r.pass(96 * time.Hour)
+	r.world.Merge(pr, r.ann)
+	r.backfill()
+	r.await("true", `SELECT bool_and(settled) FROM label_feed`)
+
+	var manual string
+	for _, name := range []string{"questions.md", "database.md"} {
+		text, err := os.ReadFile("../docs/" + name)
+		r.must(err)
+		manual += strings.ReplaceAll(string(text), "'740'", "'0'")
+	}
+	queries := regexp.MustCompile(`(?ms)^SELECT .*?;$`).FindAllString(manual, -1)
+	for _, sql := range queries {
+		if r.query(sql) == "" {
+			t.Errorf("no rows from: %s", sql)
+		}
+	}
+	commands := regexp.MustCompile(`(?m)^labeltrail ((?:labels|report|export) [^>|\n]*)`).FindAllStringSubmatch(manual, -1)
+	for _, command := range commands {
+		r.run(strings.Fields(strings.ReplaceAll(command[1], "'", ""))...)
+	}
+	if len(queries) < 5 || len(commands) < 5 {
+		t.Errorf("found only %d queries and %d commands", len(queries), len(commands))
+	}
+}
