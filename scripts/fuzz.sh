@@ -12,7 +12,8 @@ while IFS= read -r dir; do
 	targets=$(cat "$dir"/*_test.go 2>/dev/null | sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\)(.*/\1/p')
 	for target in $targets; do
 		echo "labeltrail: fuzzing $target in ${dir#"$PWD"/}" >&2
-		go test -run '^$' -fuzz "^$target\$" -fuzztime "$time" "$dir" </dev/null || failed="$failed $target"
+		# Left alone, minimising one input can take all of a short run.
+		go test -run '^$' -fuzz "^$target\$" -fuzztime "$time" -fuzzminimizetime 200x "$dir" </dev/null || failed="$failed $target"
 		ran=$((ran + 1))
 	done
 done <<END
