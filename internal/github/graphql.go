@@ -107,6 +107,11 @@ func (r *reader) query(ctx context.Context, shape any, into reply, vars variable
 func (r *reader) post(ctx context.Context, shape any, into reply, vars variables) (errs []queryError, err error) {
 	client := &http.Client{Transport: roundTripper(func(req *http.Request) (*http.Response, error) {
 		req.Header.Set("User-Agent", "labeltrail")
+		if batch, ok := shape.(*batchQuery); ok {
+			if req, err = batch.complete(req); err != nil {
+				return nil, err
+			}
+		}
 		errs, err = r.exchange(req, into)
 		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader("{}"))}, nil
 	})}

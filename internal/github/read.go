@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/shurcooL/githubv4"
@@ -50,32 +48,11 @@ type fetchReply struct {
 	Repository map[string]*pullNode
 }
 
-// fetch asks for a page of each target, by number under an alias, in one request. Numbers
-// are variables and issues come first, so there are few distinct queries.
+// fetch asks for a page of each target, by number under an alias, in one request.
 func (r *reader) fetch(ctx context.Context, keys []timeline.TargetKey, vars variables) ([]fetched, error) {
-	var fields []reflect.StructField
-	aliases := make([]string, len(keys))
-	for _, kind := range []timeline.TargetType{timeline.Issue, timeline.PR} {
-		field, node := "issue", reflect.TypeFor[*issueNode]()
-		if kind == timeline.PR {
-			field, node = "pullRequest", reflect.TypeFor[*pullNode]()
-		}
-		for i, key := range keys {
-			if key.Type == kind {
-				alias := "t" + strconv.Itoa(len(fields))
-				aliases[i], vars[alias] = alias, githubv4.Int(key.Number)
-				tag := fmt.Sprintf(`graphql:"%s: %s(number: $%[1]s)"`, alias, field)
-				fields = append(fields, reflect.StructField{Name: strings.ToUpper(alias), Type: node, Tag: reflect.StructTag(tag)})
-			}
-		}
-	}
-	shape := reflect.StructOf([]reflect.StructField{
-		reflect.TypeFor[common]().Field(0), reflect.TypeFor[common]().Field(1),
-		{Name: "Repository", Type: reflect.StructOf(fields), Tag: `graphql:"repository(owner: $owner, name: $name)"`},
-	})
-
+	shape, aliases := newBatchQuery(keys, vars)
 	var q fetchReply
-	errs, err := r.query(ctx, reflect.New(shape).Interface(), &q, vars)
+	errs, err := r.query(ctx, shape, &q, vars)
 	if err != nil {
 		return nil, err
 	}
