@@ -58,10 +58,10 @@ func median(samples []sample) (m sample) {
 	return m
 }
 
-// checkMemory compares the second fifth of the run, when caches are warm, with the last.
+// checkMemory compares the second tenth of the run, when caches are warm, with the last fifth.
 func (s *sim) checkMemory() {
 	fifth := len(s.memory) / 5
-	early, late := median(s.memory[fifth:2*fifth]), median(s.memory[4*fifth:])
+	early, late := median(s.memory[fifth/2:fifth]), median(s.memory[4*fifth:])
 	s.say("the replica that was never killed: early %s; late %s", early, late)
 	for i, g := range gauges {
 		if late[i] > early[i]*1.25+g.slack {
