@@ -104,7 +104,7 @@ func TestExportStreams(t *testing.T) {
 		req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, r.server.URL+"/api/v1/export?format=jsonl", nil)
 		r.must(err)
 		req.Header.Set("X-Api-Key", apiKey)
-		resp, err := http.DefaultClient.Do(req) //nolint:bodyclose // closed by Cleanup
+		resp, err := http.DefaultClient.Do(req)
 		r.must(err)
 		t.Cleanup(func() { resp.Body.Close() })
 		return resp.Body

@@ -22,7 +22,7 @@ func (a *app) changesCommand() *cobra.Command {
 		Example: "  labeltrail changes acme/widgets\n  labeltrail changes --cursor \"$(cat cursor)\" --follow",
 	}, parseWholeRepo, func(ctx context.Context, q question) error {
 		err := printChanges(ctx, q, page, follow)
-		if follow && ctx.Err() != nil {
+		if follow && errors.Is(ctx.Err(), context.Canceled) {
 			return nil // the one way to stop following
 		}
 		return err

@@ -25,11 +25,12 @@ type Exporting struct {
 	Format string `query:"format" doc:"csv, the default, or jsonl."`
 }
 
-func (e Exporting) format() (export.Format, error) { return export.ParseFormat(e.Format) }
+// FileFormat reads Format.
+func (e Exporting) FileFormat() (export.Format, error) { return export.ParseFormat(e.Format) }
 
 type exportQuestion interface {
 	question
-	format() (export.Format, error)
+	FileFormat() (export.Format, error)
 }
 
 func (s *server) routeExport() {
@@ -50,7 +51,7 @@ func routeExport[In exportQuestion](s *server, op huma.Operation) {
 		Content:     map[string]*huma.MediaType{"text/csv": text, export.JSONL.ContentType(): text},
 	}}
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
-		format, err := (*in).format()
+		format, err := (*in).FileFormat()
 		if err != nil {
 			return nil, s.problem(ctx, err)
 		}

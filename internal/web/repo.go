@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"errors"
 	"math"
 	"net/http"
 	"net/url"
@@ -81,11 +82,14 @@ func (s *site) repo(v visit) (page, error) {
 	p := &repoPage{Repo: scope.Repo, Query: q, Kinds: store.SignKinds}
 	result := page{template: "repo", title: scope.Repo.FullName, body: p}
 	f, err := store.TypedFilter{Labels: q.All("label"), Trusted: q.All("trust"), Signs: q.All("sign"), Since: q.Get("since"), Until: q.Get("until")}.Parse(now)
-	if err != nil {
+	if errors.Is(err, timeline.ErrInvalid) {
 		p.Problem, result.status = err.Error(), http.StatusBadRequest
 		return result, nil
 	}
-	if err := s.choosePeriod(ctx, scope, &f, p, now); err != nil {
+	if err == nil {
+		err = s.choosePeriod(ctx, scope, &f, p, now)
+	}
+	if err != nil {
 		return page{}, err
 	}
 	export := url.Values{"label": f.Labels, "since": {when.Format(f.Since)}}

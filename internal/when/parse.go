@@ -240,7 +240,7 @@ func calendar(numbers []string, month int) (Span, error) {
 		case errDay != nil:
 			return monthFirst, errMonth
 		case errMonth != nil || a == b:
-			return dayFirst, nil
+			return dayFirst, errDay
 		}
 		const words = "2 January 2006"
 		return Span{}, fmt.Errorf("could be %s or %s: write %s or %s", dayFirst.First.Format(words), monthFirst.First.Format(words),
