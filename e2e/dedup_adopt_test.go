@@ -115,6 +115,9 @@ func TestDedupAsAnotherRoleThanTheMirrors(t *testing.T) {
 	r := newMirrorRig(t, `CREATE ROLE dedup_mirror; GRANT CREATE ON SCHEMA public TO dedup_mirror; SET ROLE dedup_mirror;`+mirror.Schema+`RESET ROLE`)
 	r.seed()
 	r.both(r.world.AddLabel(r.open(forge.PR), r.bug, r.ann))
+	reader := " --database-url " + r.urlWith("role=pg_read_all_data")
+	r.run(strings.Fields("dedup --dry-run" + reader)...)
+	r.refused(1, "dedup"+reader, "connect as dedup_mirror")
 	r.convert()
 	t.Cleanup(func() {
 		if _, err := r.db.Exec(context.Background(), `DROP OWNED BY dedup_mirror CASCADE; DROP ROLE dedup_mirror`); err != nil {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -183,4 +184,34 @@ func TestDedupJoinsARepositorysNames(t *testing.T) {
 			r.wantNothingToDo()
 		})
 	}
+}
+
+// Whichever of the mirror, dedup and a backfill reaches a target first, the end is the same.
+func TestDedupRacesTheMirrorAndABackfill(t *testing.T) {
+	r := newMirrorRig(t, mirror.Schema)
+	h := r.generate(mirror.Options{Seed: 9, Targets: 150, Steps: 700, Faults: .03, Backfills: 3, LabelChanges: 2})
+	half := len(h.Rows) / 2
+	r.sql(`DELETE FROM label_events WHERE id > $1`, half)
+	r.run("migrate")
+
+	var writer sync.WaitGroup
+	writer.Go(func() {
+		for _, row := range h.Rows[half:] {
+			if _, err := r.db.Exec(t.Context(), mirror.Insert, row.Values()...); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+	defer writer.Wait()
+	backfill := testrig.Start(t, slices.Concat(r.env, r.credentials), "backfill", "acme/widgets")
+	for range 3 {
+		r.dedup()
+	}
+	if code := backfill.Wait(); code != 0 {
+		t.Fatalf("exit %d: %s", code, backfill.Logs())
+	}
+	writer.Wait()
+	r.convert()
+	r.wantTruth()
+	r.run("verify", "acme/widgets")
 }

@@ -158,12 +158,14 @@ func creditID(c *store.Credit) string {
 	return *c.ID
 }
 
-func (r mirrorRig) readOnlyURL() string {
+func (r mirrorRig) readOnlyURL() string { return r.urlWith("default_transaction_read_only=on") }
+
+func (r mirrorRig) urlWith(setting string) string {
 	join := "?"
 	if strings.Contains(r.dbURL, join) {
 		join = "&"
 	}
-	return r.dbURL + join + "default_transaction_read_only=on"
+	return r.dbURL + join + setting
 }
 
 func (r mirrorRig) wantShown(when string, want, got map[string]string) {

@@ -197,6 +197,23 @@ func TestDedupLeavesAloneWhatItCannotUnderstand(t *testing.T) {
 	r.want(before, odd)
 }
 
+func TestDedupKeepsTheUsualSpelling(t *testing.T) {
+	r := seededMirror(t)
+	pr := r.open(forge.PR)
+	r.both(r.world.AddLabel(pr, r.bug, r.ann))
+	r.both(r.world.AddLabel(pr, r.docs, r.ann))
+	_, hook := rowsOf(r.world.RemoveLabel(pr, r.bug, r.bob))
+	hook.Repo = "ACME/widgets"
+	r.write(hook)
+	want := fmt.Sprintf("acme/widgets#1 \"bug\": on by ann (%d) -> off\n", r.ann.ID)
+	if out := r.run("dedup", "--dry-run"); !strings.Contains(out, want) {
+		t.Errorf("got\n%swant %s", out, want)
+	}
+	r.convert()
+	r.want("acme/widgets 3", `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1`)
+	r.wantKeysKept([]mirror.Row{{Repo: "acme/widgets", Type: hook.Type, Number: 1, Label: "bug", Action: hook.Action, At: hook.At, Kind: mirror.Copied}})
+}
+
 func TestDedupOfOneRepository(t *testing.T) {
 	r := seededMirror(t)
 	r.both(r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann))

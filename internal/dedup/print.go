@@ -32,7 +32,7 @@ const openJSON = "{\n  \"changes\": ["
 // Change writes one change to a present label.
 func (p *Printer) Change(c store.ViewChange) error {
 	p.makeWay()
-	lead, line := "", ""
+	var lead, line string
 	if p.json {
 		text, err := json.Marshal(c)
 		if err != nil {

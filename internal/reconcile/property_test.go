@@ -85,7 +85,7 @@ func TestRowsEndEqualToTheTruth(t *testing.T) {
 		var res Result
 		read, end := epoch, events[len(events)-1].At.Add(3*time.Hour)
 		for now := epoch; read.Before(end); {
-			if now = now.Add([]time.Duration{2, 40, 9000}[r.IntN(3)] * time.Second); r.IntN(2) == 0 {
+			if now = now.Add(time.Duration([]int{2, 40, 9000}[r.IntN(3)]) * time.Second); r.IntN(2) == 0 {
 				read = now
 			}
 			ev := knownAt(events, sightings, now, read)

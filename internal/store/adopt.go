@@ -23,12 +23,22 @@ func (s *Store) Adopt(ctx context.Context, adopting func()) error {
 		if err := s.CheckShape(ctx); err != nil {
 			return err
 		}
+		owner, err := one[string](ctx, s.pool, `
+			SELECT coalesce(min(pg_get_userbyid(relowner)::text), '') FROM pg_class
+			WHERE oid IN ('label_events'::regclass, to_regclass('pr_labels_by_actor'), to_regclass('issue_labels_by_actor'))
+			  AND NOT pg_has_role(relowner, 'USAGE')`)
+		if err != nil {
+			return err
+		}
+		if owner != "" {
+			return fmt.Errorf("only the owner of label_events and its views can adopt them: set DATABASE_URL to connect as %s, or as a superuser", owner)
+		}
 		adopting()
 		if err := s.migrate(ctx, schema); err != nil {
 			return err
 		}
 		// Without statistics on the new columns, the views could be planned badly.
-		_, err := s.pool.Exec(ctx, `ANALYZE label_events (id, target_id, repo_id, state, natural_key)`)
+		_, err = s.pool.Exec(ctx, `ANALYZE label_events (id, target_id, repo_id, state, natural_key)`)
 		return err
 	})
 }

@@ -105,12 +105,12 @@ func (m *Mirror) Survey(ctx context.Context, only []string) ([]*MirrorRepo, erro
 		Name                   string
 		Own, Waiting, Unplaced int
 	}
-	// The spelling of the newest webhook row comes first: the provider chose it.
+	// The spelling of most webhook rows comes first: the provider chose those.
 	spellings, err := list(ctx, m.store.pool, pgx.RowToStructByPos[spelling], `
 		SELECT repo_full_name, count(*) FILTER (WHERE NOT `+m.foreign()+`),
 		       count(*) FILTER (WHERE `+m.foreign()+` AND target_number > 0),
 		       count(*) FILTER (WHERE `+m.foreign()+` AND (target_number > 0) IS NOT TRUE)
-		FROM label_events GROUP BY 1 ORDER BY max(id) FILTER (WHERE "timestamp" <> "timestamp"::timestamptz(0)) DESC NULLS LAST, max(id) DESC`)
+		FROM label_events GROUP BY 1 ORDER BY count(*) FILTER (WHERE "timestamp" <> "timestamp"::timestamptz(0)) DESC, count(*) DESC, 1`)
 	if err != nil {
 		return nil, fmt.Errorf("count label_events: %w", err)
 	}
