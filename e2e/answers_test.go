@@ -118,6 +118,22 @@ func TestAsOfAPrintedTimeOnGitLab(t *testing.T) {
 	}
 }
 
+// On GitLab an owner can backdate an action, so the last in time need not be the last.
+func TestAsOfWithBackdatedEvents(t *testing.T) {
+	r := seededLab(t, fakegitlab.Behaviour{})
+	r.answerAt(1, 0)
+	w, issue := r.world, r.open(forge.Issue)
+	r.answerAt(5, 0)
+	w.EditLabels(issue, r.ann, []*forge.Label{r.bug, r.docs}, nil)
+	r.answerAt(3, 0)
+	w.EditLabels(issue, r.bob, nil, []*forge.Label{r.bug, r.docs})
+	w.AddLabel(issue, r.docs, r.bob)
+	r.answerAt(9, 0)
+	r.backfill()
+	r.want("docs bob", presentSQL)
+	r.wantAnswersAgree()
+}
+
 func describeIntervals(page store.IntervalPage) string {
 	return answerLines(page.Items, func(i store.Interval) string {
 		length := fmt.Sprint(i.Seconds/3600, "h")
@@ -149,7 +165,7 @@ func TestTimeInLabel(t *testing.T) {
 	w.AddLabel(c, r.docs, r.ann)
 	r.backfill()
 
-	const all = "1 bug ann>bob 10h; 1 bug bob>bob 0h; 2 bug ann> 50h still on, counted to the close; 2 docs ann> 0h still on, counted to the close; 3 docs ann> long running"
+	const all = "1 bug ann>bob 10h; 1 bug bob>bob 0h; 2 bug ann> 50h still on, target closed; 2 docs ann> 0h still on, target closed; 3 docs ann> long running"
 	wantAnswer(r.rig, all, describeIntervals, widgetsAPI+"/label-intervals", "report", "intervals", "acme/widgets")
 	wantAnswer(r.rig, "1 bug bob>bob 0h", describeIntervals, targetPath(a)+"/label-intervals?since=2025-03-03", "report", "intervals", "acme/widgets#1", "--since", "2025-03-03")
 
@@ -169,6 +185,7 @@ func TestTimeInLabel(t *testing.T) {
 	wantAnswer(r.rig, "2025-03-03 bug[1 0]", days, widgetsAPI+"/label-days?since=2025-03-03&until=2025-03-04", "report", "days", "acme/widgets", "--since=2025-03-03", "--until=2025-03-04")
 	r.expect(r.call("GET", widgetsAPI+"/label-days?since=1999", ""), http.StatusBadRequest, "at most 3660")
 	r.expect(r.call("GET", widgetsAPI+"/label-days?since=2999", ""), http.StatusOK, `{"days":[],"items":[]}`)
+	r.wantRefusal("choose times, intervals", "report", "time", "acme/widgets")
 	r.wantRefusal("about a whole repository", "report", "times", "acme/widgets#1")
 	if out := r.run("report", "acme/widgets"); !strings.Contains(out, "10h") || !strings.Contains(out, "leads, not findings") {
 		t.Errorf("the overview:\n%s", out)

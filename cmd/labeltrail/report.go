@@ -26,6 +26,12 @@ func (a *app) reportCommand() *cobra.Command {
 	}
 	cmd := a.asking(part("report REPO|TARGET", "Show time in label, and signs of gaming"), timeline.ParseRef, a.overview, "label", "period", "trust")
 	cmd.Example = "  labeltrail report acme/widgets --since 90d\n  labeltrail report signs acme/widgets --label bounty --trust dependabot\n  labeltrail report intervals acme/widgets#7"
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 2 && !strings.Contains(args[0], "/") {
+			return fmt.Errorf("%.40q is not a kind of report: choose times, intervals, days or signs", args[0])
+		}
+		return cobra.ExactArgs(1)(cmd, args)
+	}
 	cmd.AddCommand(
 		a.asking(part("times REPO", "Count, median and 90th percentile of the time in each label"), parseWholeRepo,
 			func(ctx context.Context, q question) error {

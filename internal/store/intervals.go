@@ -44,7 +44,7 @@ func (i Interval) Note() string {
 	case i.Running:
 		notes = append(notes, "running")
 	case i.EndReason == nil:
-		notes = append(notes, "still on, counted to the close")
+		notes = append(notes, "still on, target closed")
 	case *i.EndReason == "lapsed":
 		notes = append(notes, "off with no event")
 	case *i.EndReason != string(timeline.Unlabeled):
