@@ -8,16 +8,17 @@ import (
 	"strings"
 )
 
-// gauges are what must stay flat: late in the run, each may exceed its level early in the
-// run by a quarter and by its slack.
+// gauges are what must stay flat: late in the run, each may exceed its early level by its
+// slack. The heap goal is twice the live heap, and so the finest test; resident memory
+// also grows until garbage has first reached that goal.
 var gauges = [...]struct {
 	metric, name string
 	unit, slack  float64
 }{
-	{"process_resident_memory_bytes", "MB resident", 1 << 20, 10},
+	{"process_resident_memory_bytes", "MB resident", 1 << 20, 24},
 	{"go_memstats_next_gc_bytes", "MB heap goal", 1 << 20, 8},
-	{"go_goroutines", "goroutines", 1, 40},
-	{"process_open_fds", "open files", 1, 40},
+	{"go_goroutines", "goroutines", 1, 60},
+	{"process_open_fds", "open files", 1, 60},
 }
 
 // sample is one reading of the survivor's gauges.
@@ -64,7 +65,7 @@ func (s *sim) checkMemory() {
 	early, late := median(s.memory[fifth/2:fifth]), median(s.memory[4*fifth:])
 	s.say("the replica that was never killed: early %s; late %s", early, late)
 	for i, g := range gauges {
-		if late[i] > early[i]*1.25+g.slack {
+		if late[i] > early[i]+g.slack {
 			s.Errorf("memory is not flat: %.0f grew to %.0f %s", early[i], late[i], g.name)
 		}
 	}
