@@ -109,6 +109,36 @@ func TestDedupFollowsLabelsBeforeAnyRead(t *testing.T) {
 	r.want("2; 4", `SELECT id FROM label_events WHERE action = 'labeled' ORDER BY id`)
 }
 
+// raceForKey runs a command while the mirror stores the very key that a row is about to take.
+func (r mirrorRig) raceForKey(row mirror.Row, args ...string) {
+	r.Helper()
+	tx, err := r.db.Begin(r.Context())
+	r.must(err)
+	defer tx.Rollback(r.Context())
+	_, err = tx.Exec(r.Context(), mirror.Insert, row.Values()...)
+	r.must(err)
+	p := testrig.Start(r.T, slices.Concat(r.env, r.credentials), args...)
+	r.await("true", `SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'`)
+	r.must(tx.Commit(r.Context()))
+	if code := p.Wait(); code != 0 {
+		r.Fatalf("exit %d: %s", code, p.Logs())
+	}
+}
+
+func TestDedupLosesARaceForAKey(t *testing.T) {
+	r := seededMirror(t)
+	pr := r.open(forge.PR)
+	r.both(r.world.AddLabel(pr, r.docs, r.ann))
+	copied, _ := rowsOf(r.world.AddLabel(pr, r.bug, r.ann))
+	shouted := copied
+	shouted.Repo = "ACME/widgets"
+	r.write(shouted)
+	r.run("migrate")
+	r.raceForKey(copied, "dedup")
+	r.want("acme/widgets 2", `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1`)
+	r.wantKeysKept([]mirror.Row{copied})
+}
+
 // The first read shows that two rows which were merged are two actions.
 func TestDedupTakesAWrongMergeBack(t *testing.T) {
 	r := seededMirror(t)
@@ -123,18 +153,7 @@ func TestDedupTakesAWrongMergeBack(t *testing.T) {
 	r.convert()
 	r.want("2 merged 1", `SELECT id, fate, merged_into FROM label_events_archive`)
 
-	// The mirror stores the very key that the returning row is about to take.
-	tx, err := r.db.Begin(t.Context())
-	r.must(err)
-	defer tx.Rollback(t.Context())
-	_, err = tx.Exec(t.Context(), mirror.Insert, again.Values()...)
-	r.must(err)
-	p := testrig.Start(t, slices.Concat(r.env, r.credentials), "backfill", "acme/widgets")
-	r.await("true", `SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'`)
-	r.must(tx.Commit(t.Context()))
-	if code := p.Wait(); code != 0 {
-		t.Fatalf("exit %d: %s", code, p.Logs())
-	}
+	r.raceForKey(again, "backfill", "acme/widgets")
 	r.want("2 altered 2", `SELECT id, fate, merged_into FROM label_events_archive`)
 	r.convert()
 	r.wantTruth()

@@ -214,6 +214,20 @@ func TestDedupKeepsTheUsualSpelling(t *testing.T) {
 	r.wantKeysKept([]mirror.Row{{Repo: "acme/widgets", Type: hook.Type, Number: 1, Label: "bug", Action: hook.Action, At: hook.At, Kind: mirror.Copied}})
 }
 
+// With the mirror's clock slow, a bot's newest row is the one without its id.
+func TestDedupReportsANewActor(t *testing.T) {
+	r := seededMirror(t)
+	copied, hook := rowsOf(r.world.AddLabel(r.open(forge.PR), r.bug, r.ann))
+	copied.ActorID, copied.Login = 0, "sorter"
+	hook.ActorID, hook.Login, hook.At = 7, "sorter[bot]", copied.At.Add(-300*time.Millisecond)
+	r.write(hook)
+	r.write(copied)
+	if out, want := r.run("dedup", "--dry-run"), `acme/widgets#1 "bug": on by sorter (no id) -> on by sorter[bot] (7)`; !strings.Contains(out, want) {
+		t.Errorf("got\n%swant %s", out, want)
+	}
+	r.convert()
+}
+
 func TestDedupOfOneRepository(t *testing.T) {
 	r := seededMirror(t)
 	r.both(r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann))

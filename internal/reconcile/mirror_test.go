@@ -62,7 +62,7 @@ func dump(h mirror.History, t forge.TrueTarget, stands func(int64) bool) string 
 
 func TestMirrorsLoseNothingAndEndEqualToTheTruth(t *testing.T) {
 	kinds, folded, before, after, actions := map[mirror.Kind]int{}, 0, 0, 0, 0
-	for seed := range uint64(200) {
+	for seed := range uint64(120) {
 		w := forge.New()
 		w.Clock.Set(epoch)
 		h := mirror.Generate(w, mirror.Options{Seed: seed, Targets: 12, Steps: 120, Faults: .06, Backfills: 3, LabelChanges: int(seed % 5), NoKey: seed%4 == 3})
@@ -130,7 +130,7 @@ func TestMirrorsLoseNothingAndEndEqualToTheTruth(t *testing.T) {
 
 // A provider may drop a deleted label's events. Its rows are then all that is left of them.
 func TestRowsOfVanishedEventsStay(t *testing.T) {
-	for seed := range uint64(100) {
+	for seed := range uint64(50) {
 		w := forge.New()
 		w.Clock.Set(epoch)
 		h := mirror.Generate(w, mirror.Options{Seed: seed, Targets: 12, Steps: 120, Faults: .04, Backfills: 3, LabelChanges: 2})

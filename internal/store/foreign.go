@@ -158,4 +158,3 @@ func (b *importBatch) checkLabels() error {
 	}
 	return nil
 }
-
