@@ -22,7 +22,7 @@ var (
 	isoT     = regexp.MustCompile(`(\d)[t_](\d)`)
 	clock    = regexp.MustCompile(`(?:^|[ ,])(?:at )?(\d{1,2})(?:(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)? ?([ap])\.?m\b\.?|:(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)`)
 	// In a URL's query, a plus arrives as a space.
-	offset    = regexp.MustCompile(`^ ?(?:utc|gmt)?(?:([+-])(\d\d?)(?::?(\d\d))?| (\d\d):(\d\d)| (0\d|1[0-4])([034][05])?)(?: [a-z]{3,5}| \([a-z ]+\))?$`)
+	offset    = regexp.MustCompile(`^ ?(?:utc|gmt)?(?:([+-])(\d\d?)(?::?(\d\d))?| (\d\d):(\d\d)| (0\d|1[0-4])([034][05]))(?: [a-z]{3,5}| \([a-z ]+\))?$`)
 	lateYear  = regexp.MustCompile(`^(.*?) ((?:19|[2-9]\d)\d\d)( .*)?$`)
 	dateParts = regexp.MustCompile(`^(\d+)(?:st|nd|rd|th)?$`)
 

@@ -72,6 +72,7 @@ var refusals = map[string]string{
 	"2026-03-04 14:05:6":      "zone",
 	"Mon, 04 Mar 2026":        "names a Monday, but 2026-03-04 is a Wednesday",
 	"3m":                      "could be minutes or months",
+	"2026-03-04 14:05 06":     `zone "06"`,
 	"0001-01-01":              "1970 to 9999",
 	"soon":                    "not a time",
 	"":                        "not a time",
