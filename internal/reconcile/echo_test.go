@@ -28,3 +28,11 @@ func TestARepeatedSightingDoesNotNameADeletedLabelsEvent(t *testing.T) {
 		t.Errorf("got %+v, want two rows, the second with no label", rows)
 	}
 }
+
+func TestTheMoverIsNotCreditedWithACarriedEvent(t *testing.T) {
+	ev := evidence("+0?", "+62B", 500, true)
+	ev.MovedInAt = sec(60)
+	if got, want := describe(Target(ev, window)), "+0?:c on:?"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}

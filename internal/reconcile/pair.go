@@ -110,7 +110,9 @@ func (m *merge) attach(e *entry, s *timeline.Sighting) {
 	} else {
 		e.repeats = append(e.repeats, s)
 	}
-	if apart(s.At, e.at) <= m.window && (e.actor.Known() || !m.spokenFor(s) || !m.hasTwin(s)) {
+	// The webhook of an event from before a move went to the old target, so s is the mover's.
+	carried := e.at.Before(m.MovedInAt)
+	if apart(s.At, e.at) <= m.window && !carried && (e.actor.Known() || !m.spokenFor(s) || !m.hasTwin(s)) {
 		e.actor = e.actor.Or(s.Actor)
 	}
 }
