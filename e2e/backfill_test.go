@@ -250,3 +250,32 @@ func TestBackfillStoppedAfterEachPage(t *testing.T) {
 		}
 	}
 }
+
+func TestMaintainersLeaveHalfOfRESTsBudget(t *testing.T) {
+	t.Parallel()
+	r := newHubRig(t, fakegithub.Options{Points: 10})
+	r.seed().fill(1)
+	var members []*forge.Account
+	for i := range 1200 {
+		members = append(members, r.world.NewAccount(fmt.Sprint("member", i), forge.User))
+	}
+	r.world.SetMembers(r.owner, members...)
+	if _, stderr, code := r.try("backfill", "acme/widgets"); code != 0 || !strings.Contains(stderr, "only 4 of the credential's 10 REST requests") {
+		t.Errorf("exit %d, %s", code, stderr)
+	}
+	r.wantTruth()
+}
+
+func TestHiddenTargetIsNotReadOverAndOver(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	r.serve()
+	r.world.Phantom(r.open(forge.Issue), forge.Labeled, r.bug, r.bob)
+	r.flush()
+	r.backfill()
+	// That read was too soon to settle the doubt, and the next is overdue.
+	r.query(`UPDATE lt_sightings SET received_at = received_at - interval '1 hour'`)
+	r.query(`UPDATE lt_targets SET read_began_at = read_began_at - interval '1 hour', marked_at = marked_at - interval '1 hour', read_due_at = now()`)
+	r.world.SetIssuesOff(r.repo, true)
+	r.backfill()
+	r.want("true", `SELECT read_due_at IS NULL FROM lt_targets`)
+}

@@ -262,6 +262,25 @@ func TestInstallationsTrackAndRelease(t *testing.T) {
 	r.want("labeled bug ann provisional", rowsSQL)
 }
 
+func TestLateRemovalDoesNotEndTracking(t *testing.T) {
+	t.Parallel()
+	r := newHubRig(t, fakegithub.Options{AppID: 7})
+	r.seed().serve()
+	id, pull := r.hub.Install(r.owner, r.repo), r.open(forge.PR)
+	r.flush()
+	r.world.AddLabel(pull, r.bug, r.ann)
+	r.hub.RemoveRepos(id, r.repo)
+	late := r.courier.Take()
+	r.hub.AddRepos(id, r.repo)
+	r.flush()
+	r.deliver(late[1], late[0])
+	r.want("released", `SELECT tracking FROM lt_repos`)
+	r.world.Clock.Set(time.Now().Add(time.Minute))
+	r.world.AddLabel(pull, r.docs, r.ann)
+	r.flush()
+	r.want("tracked", `SELECT tracking FROM lt_repos`)
+}
+
 func TestAcceptedDeliveriesSurviveChaos(t *testing.T) {
 	t.Parallel()
 	cluster, valkey := testrig.Cluster(t), testrig.Valkey(t)

@@ -156,6 +156,21 @@ func TestGitLabConfidentialIssuesAreNeverPublic(t *testing.T) {
 		}
 	}
 
+	r.world.SetConfidential(open, true, r.ann)
+	r.flush()
+	r.expect(public(targetPath(open)+"/labels"), 404, "")
+	r.pass(time.Hour)
+	r.world.SetConfidential(open, false, r.ann)
+	r.flush()
+	r.expect(public(targetPath(open)+"/labels"), 200, "docs")
+
+	// No hook says that a public project keeps its issues to its members, so none undoes it.
+	r.lab.SetBehaviour(fakegitlab.Behaviour{MembersOnly: true})
+	r.backfill()
+	r.world.AddLabel(open, r.bug, r.ann)
+	r.flush()
+	r.expect(public(targetPath(open)+"/labels"), 404, "")
+
 	// A token that can no longer see it must not take it for deleted.
 	r.lab.SetBehaviour(fakegitlab.Behaviour{Guest: true})
 	r.try("backfill", "--full", r.repo.FullName())

@@ -300,3 +300,14 @@ func TestRequestsCoalesceAndUntrackingSticks(t *testing.T) {
 	r.expect(r.post(r.server, d), 202, "true")
 	r.wantTruth()
 }
+
+func TestManyRequestsAtOnceDoNotFillThePool(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	r.serve(r.credentials...)
+	var wg sync.WaitGroup
+	for i := range 40 {
+		body := fmt.Sprintf(`{"repoFullName":%q}`, r.world.NewRepo(r.owner, fmt.Sprint("r", i)).FullName())
+		wg.Go(func() { r.expect(r.call(http.MethodPost, "/api/v1/admin/repos/register", body), 201, "jobId") })
+	}
+	wg.Wait()
+}

@@ -105,7 +105,7 @@ func TestBadDeliveriesStoreNothing(t *testing.T) {
 		{signed("issues", "bad", good[:len(good)-9]), 400, "not the JSON"},
 		{signed("issues", "bad", []byte("null")), 400, "JSON object"},
 		{signed("issues", "bad", nil), 400, "JSON object"},
-		{signed("issues", "bad", []byte(`{"action":"labeled","x":`+strings.Repeat("[", 1<<20))), 400, "not the JSON"},
+		{signed("issues", "bad", []byte(`{"action":"labeled","x":`+strings.Repeat("[", 20<<20))), 400, "10,000 deep"},
 		{edited(`"number":1`, `"number":2147483648`), 400, "from 1 to 2147483647"},
 		{edited(`"number":1`, `"number":"one"`), 400, "not the JSON"},
 		{edited(`Acme/Gadgets`, `Gadgets`), 400, "owner/name"},

@@ -13,6 +13,7 @@ CREATE TABLE lt_repos (
     private        boolean NOT NULL,
     installation   bigint NOT NULL DEFAULT 0,
     tracking       text NOT NULL DEFAULT 'tracked' CHECK (tracking IN ('tracked', 'released', 'untracked')),
+    released_at    timestamptz,
     catalogued_at  timestamptz, -- when the last read of its name and labels began
     labels_version uuid NOT NULL DEFAULT gen_random_uuid(), -- new whenever lt_labels changes
     relabel_from   bigint, -- rows of targets from this id on may carry former names

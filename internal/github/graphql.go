@@ -139,7 +139,7 @@ func (r *reader) exchange(req *http.Request, into reply) ([]queryError, error) {
 		Errors  []queryError `json:"errors"`
 		Message string       `json:"message"`
 	}{Data: into}
-	decodeErr := json.Unmarshal(body.Bytes(), &envelope)
+	decodeErr := provider.Decode(body.Bytes(), &envelope)
 
 	r.now = clockOf(resp.Header)
 	if limit, ok := headerInt(resp.Header, "X-Ratelimit-Limit"); ok {

@@ -73,6 +73,10 @@ func people(list func(gogithub.ListOptions) ([]*gogithub.User, *gogithub.Respons
 		if err != nil {
 			return nil, restError(resp, err)
 		}
+		// Running out would stop the reading of timelines too, and leave the token's other users none.
+		if rate := resp.Rate; rate.Remaining*2 < rate.Limit {
+			return nil, fmt.Errorf("only %d of the credential's %d REST requests are left, and half are kept in reserve", rate.Remaining, rate.Limit)
+		}
 		for _, u := range users {
 			actors = append(actors, hookUser{u.GetID(), u.GetLogin()}.actor())
 		}

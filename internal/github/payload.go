@@ -9,6 +9,7 @@ import (
 
 	"github.com/segmentio/encoding/json"
 
+	"labeltrail/internal/provider"
 	"labeltrail/internal/timeline"
 )
 
@@ -121,12 +122,12 @@ func invalid(format string, args ...any) error {
 // decode says what a payload means.
 func decode(host, event string, body []byte) (timeline.Delivery, error) {
 	var p payload
-	if err := json.Unmarshal(body, &p); err != nil {
+	if err := provider.Decode(body, &p); err != nil {
 		// What we do not use may have any shape.
 		var head struct {
 			Action json.RawMessage `json:"action"`
 		}
-		if json.Unmarshal(body, &head) != nil || isUsed(event, strings.Trim(string(head.Action), `"`)) {
+		if provider.Decode(body, &head) != nil || isUsed(event, strings.Trim(string(head.Action), `"`)) {
 			return timeline.Delivery{}, invalid("the body is not the JSON of a GitHub payload (%.200s): send it as GitHub does", err)
 		}
 		return timeline.Delivery{}, nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/segmentio/encoding/json"
 
+	"labeltrail/internal/provider"
 	"labeltrail/internal/timeline"
 )
 
@@ -50,7 +51,7 @@ var targetTypes = map[string]timeline.TargetType{"issue": timeline.Issue, "work_
 // or merge request has no effect.
 func parsePayload(host, event string, body []byte) (timeline.Delivery, error) {
 	var p payload
-	if decode(body, &p) != nil {
+	if provider.Decode(body, &p) != nil {
 		return timeline.Delivery{}, mustBeJSON(body) // other events give the same names other shapes
 	}
 	typ := targetTypes[p.Kind]

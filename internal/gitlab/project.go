@@ -25,6 +25,14 @@ type project struct {
 	Visibility    string `json:"visibility"`
 	Issues        *bool  `json:"issues_enabled"`
 	MergeRequests *bool  `json:"merge_requests_enabled"`
+	IssuesFor     string `json:"issues_access_level"`
+	RequestsFor   string `json:"merge_requests_access_level"`
+}
+
+// public reports whether anyone may see its issues and merge requests: a public project
+// can keep either to its members.
+func (p project) public() bool {
+	return p.Visibility == "public" && p.IssuesFor != "private" && p.RequestsFor != "private"
 }
 
 // turnedOff reports whether the project has no issues, or no merge requests, for this token.
@@ -50,7 +58,7 @@ func (r *reader) Catalogue(ctx context.Context) (provider.Catalogue, error) {
 	if err != nil {
 		return provider.Catalogue{}, err
 	}
-	repo, ok := repoOf(r.host, p.ID, p.Path, p.Visibility == "public")
+	repo, ok := repoOf(r.host, p.ID, p.Path, p.public())
 	if !ok {
 		return provider.Catalogue{}, r.garbled(r.path(""))
 	}

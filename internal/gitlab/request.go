@@ -37,7 +37,7 @@ func get[T any](ctx context.Context, r *reader, path string, query url.Values) (
 	if err != nil {
 		return value, reply{}, err
 	}
-	if bytes.Equal(bytes.TrimSpace(body), []byte("null")) || decode(body, &value) != nil {
+	if bytes.Equal(bytes.TrimSpace(body), []byte("null")) || provider.Decode(body, &value) != nil {
 		return value, reply{}, r.garbled(path)
 	}
 	date, _ := http.ParseTime(header.Get("Date"))

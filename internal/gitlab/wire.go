@@ -1,28 +1,12 @@
 package gitlab
 
 import (
-	"bytes"
 	"cmp"
-	stdjson "encoding/json"
-	"errors"
 	"strings"
 	"time"
 
-	"github.com/segmentio/encoding/json"
-
 	"labeltrail/internal/timeline"
 )
-
-// maxDepth is the deepest nesting that the standard library accepts.
-const maxDepth = 10_000
-
-// decode is json.Unmarshal, kept from input nested deeply enough to exhaust its stack.
-func decode[T any](body []byte, into *T) error {
-	if bytes.Count(body, []byte("["))+bytes.Count(body, []byte("{")) > maxDepth && !stdjson.Valid(body) {
-		return errors.New("malformed or too deeply nested")
-	}
-	return json.Unmarshal(body, into)
-}
 
 // layouts cover GitLab's five spellings. "UTC" is literal: Go would read any other
 // zone's name as UTC, without an error.

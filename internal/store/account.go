@@ -36,7 +36,7 @@ func (s *Store) changeAccount(ctx context.Context, claim Claim, d timeline.Deliv
 		// A repository that another installation has since brought in stays.
 		err := step(func(n *names) error {
 			return n.exec(ctx, `
-				UPDATE lt_repos SET tracking = 'released', installation = $2
+				UPDATE lt_repos SET tracking = 'released', released_at = now(), installation = $2
 				WHERE host = $1 AND installation IN (0, $2) AND provider_id = ANY($3) AND tracking = 'tracked'`,
 				change.Host, change.Installation, providerIDs(repos))
 		})
@@ -46,7 +46,7 @@ func (s *Store) changeAccount(ctx context.Context, claim Claim, d timeline.Deliv
 	}
 	if change.ReleaseAll {
 		return step(func(n *names) error {
-			return n.exec(ctx, `UPDATE lt_repos SET tracking = 'released' WHERE host = $1 AND installation = $2 AND tracking = 'tracked'`,
+			return n.exec(ctx, `UPDATE lt_repos SET tracking = 'released', released_at = now() WHERE host = $1 AND installation = $2 AND tracking = 'tracked'`,
 				change.Host, change.Installation)
 		})
 	}
@@ -86,7 +86,7 @@ func (n *names) track(ctx context.Context, change *timeline.AccountChange, repos
 	}
 	for _, repo := range repos {
 		if !slices.Contains(made, repo.ID) {
-			if _, err := n.noteRepo(ctx, repo); err != nil {
+			if _, err := n.noteRepo(ctx, timeline.Delivery{Repo: repo}); err != nil {
 				return err
 			}
 		}

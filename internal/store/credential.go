@@ -21,10 +21,21 @@ func accountArgs(a provider.Account, more ...any) []any {
 	return append([]any{a.Host, a.Installation, a.Fingerprint}, more...)
 }
 
+// maxWaiters bounds the connections that wait for a credential. Its holder needs a second
+// one, so a pool full of waiters would never move.
+const maxWaiters = 2
+
 // WithAccount runs fn while no other process uses the credential. If another does, it
 // waits for it, or with wait off reports false. A dead process's hold ends with its
 // connection.
 func (s *Store) WithAccount(ctx context.Context, a provider.Account, wait bool, fn func() error) (ran bool, err error) {
+	if wait {
+		done, err := s.waiters.take(ctx)
+		if err != nil {
+			return false, err
+		}
+		defer done()
+	}
 	conn, err := s.pool.Acquire(ctx)
 	if err != nil {
 		return false, err

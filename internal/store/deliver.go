@@ -82,11 +82,11 @@ func (m *merge) admit(deliveries []timeline.Delivery, outcomes []Outcome) ([]tar
 		case r != nil && r.Tracking == Dropped:
 			outcomes[i] = Untracked
 			m.batch.Queue(`DELETE FROM processed_events WHERE event_id = $1 AND platform = $2`, d.ID, d.Platform)
-		case r == nil || r.after(d.Repo) != r.Repo || len(r.unknown(labelsOf(d))) > 0:
+		case r == nil || r.after(d) != r.Repo || len(r.unknown(labelsOf(d))) > 0:
 			unprepared = append(unprepared, d)
 		default:
 			ids[i] = idOfTarget(r.ID, d.Target.TargetKey)
-			if r.FullName != d.Repo.FullName || r.Private != d.Repo.Private || r.misnames(labelsOf(d)) {
+			if r.FullName != d.Repo.FullName || r.misnames(labelsOf(d)) {
 				m.misnamed = append(m.misnamed, r.ID)
 			}
 		}
@@ -105,7 +105,7 @@ func labelsOf(d timeline.Delivery) []timeline.Label {
 func (s *Store) prepare(ctx context.Context, deliveries []timeline.Delivery) error {
 	return s.changeNames(ctx, func(n *names) error {
 		for _, d := range deliveries {
-			repo, err := n.noteRepo(ctx, d.Repo)
+			repo, err := n.noteRepo(ctx, d)
 			if err != nil {
 				return err
 			}

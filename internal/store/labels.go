@@ -141,7 +141,8 @@ func (n *names) changeLabel(ctx context.Context, repo RepoID, change timeline.La
 	return n.tx.SendBatch(ctx, b).Close()
 }
 
-// recordChange records who changed a label. It is no news if a read noticed it first.
+// recordChange records who changed a label. It is no news if a read noticed it first, and
+// so lately that this can be its webhook.
 func (n *names) recordChange(ctx context.Context, repo RepoID, label timeline.LabelID, kind, from, to string, by timeline.Actor) (isNews bool, err error) {
 	return one[bool](ctx, n.tx, `
 		WITH known AS (
@@ -149,13 +150,13 @@ func (n *names) recordChange(ctx context.Context, repo RepoID, label timeline.La
 				actor_id = coalesce(actor_id, nullif($6::bigint, 0)), actor_login = coalesce(actor_login, nullif($7, ''))
 			WHERE id = (SELECT max(id) FROM lt_label_changes
 			            WHERE (repo_id, label_id, kind) = ($1, $2, $3)
-			              AND (kind = 'deleted' OR (source = 'read' AND old_name = $4 AND new_name = $5)))
+			              AND (kind = 'deleted' OR (source = 'read' AND old_name = $4 AND new_name = $5 AND at > now() - $8::interval)))
 			RETURNING id),
 		added AS (
 			INSERT INTO lt_label_changes (repo_id, label_id, kind, old_name, new_name, actor_id, actor_login, source, waiting)
 			SELECT $1, $2, $3, $4, $5, nullif($6, 0), nullif($7, ''), 'webhook', $3 = 'renamed'
 			WHERE NOT EXISTS (SELECT FROM known))
-		SELECT NOT EXISTS (SELECT FROM known)`, repo, label, kind, from, to, by.ID, by.Login)
+		SELECT NOT EXISTS (SELECT FROM known)`, repo, label, kind, from, to, by.ID, by.Login, RedeliveryWindow)
 }
 
 // followRenames applies the waiting renames that lead on from a label's stored name.

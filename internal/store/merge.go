@@ -75,6 +75,7 @@ type targetState struct {
 	events    []timeline.Event
 	rows      []timeline.Row // by id
 	states    []timeline.LabelState
+	hidden    bool // a read has just failed to show it, so another would settle nothing
 
 	imports      []timeline.Import
 	importedInto []int64 // the row that accounts for each stored import; those after them are new
@@ -282,7 +283,7 @@ func (m *merge) saveSeeing(see func(*targetState, reconcile.Result, reconcile.Ch
 				drop = append(drop, on[timeline.LabelState]{id, s})
 			}
 		}
-		if t.gone == "" {
+		if t.gone == "" && !t.hidden {
 			t.dueBy(res.NextRead)
 		}
 		if t.stored {

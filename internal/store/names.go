@@ -108,12 +108,12 @@ func (n *names) addRepo(ctx context.Context, r Repo) (_ Repo, err error) {
 }
 
 // noteRepo is ensureRepo, and then takes in what else a delivery says of the repository.
-func (n *names) noteRepo(ctx context.Context, seen timeline.Repo) (Repo, error) {
-	r, err := n.ensureRepo(ctx, seen, "")
-	if err != nil || r.after(seen) == r {
+func (n *names) noteRepo(ctx context.Context, d timeline.Delivery) (Repo, error) {
+	r, err := n.ensureRepo(ctx, d.Repo, "")
+	if err != nil || r.after(d) == r {
 		return r, err
 	}
-	r = r.after(seen)
+	r = r.after(d)
 	return r, n.exec(ctx, `
 		UPDATE lt_repos SET private = $2, installation = $3, tracking = CASE WHEN tracking = 'untracked' THEN tracking ELSE $4 END
 		WHERE id = $1`, r.ID, r.Private, r.Installation, r.Tracking)
@@ -169,7 +169,7 @@ func (n *names) changeRepo(ctx context.Context, r Repo, d timeline.Delivery) err
 		b.Queue(`INSERT INTO lt_repo_names VALUES (lower($2), $1) ON CONFLICT DO NOTHING`, r.ID, change.RenamedFrom)
 	}
 	if change.Deleted {
-		b.Queue(`UPDATE lt_repos SET tracking = 'released' WHERE id = $1 AND tracking = 'tracked'`, r.ID)
+		b.Queue(`UPDATE lt_repos SET tracking = 'released', released_at = now() WHERE id = $1 AND tracking = 'tracked'`, r.ID)
 	}
 	b.Queue(readSoon, []RepoID{r.ID})
 	return n.tx.SendBatch(ctx, b).Close()
@@ -191,7 +191,7 @@ func (s *Store) DeliverChange(ctx context.Context, d timeline.Delivery) (Outcome
 				return err
 			}
 		}
-		r, err := n.noteRepo(ctx, d.Repo)
+		r, err := n.noteRepo(ctx, d)
 		switch {
 		case err != nil:
 			return err

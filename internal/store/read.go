@@ -222,7 +222,7 @@ func (m *merge) addAbsence(t *targetState, gone timeline.Gone, began time.Time) 
 	}
 	t.wasRead(began, m.now)
 	t.settledAt = time.Time{}
-	if gone == "" {
+	if t.hidden = gone == ""; t.hidden {
 		return
 	}
 	if gone == timeline.Missing && t.read.BeganAt.IsZero() && began.Before(t.markedAt.Add(timeline.Lag)) {

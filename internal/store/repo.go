@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -27,18 +28,19 @@ type Repo struct {
 	ID RepoID
 	timeline.Repo
 	Tracking   Tracking
+	releasedAt time.Time
 	Catalogued bool // its name and labels have been read at least once
 }
 
 var lockRepoText = strconv.Itoa(lockRepo)
 
 // repoColumns, of lt_repos r, are read by Repo.fields.
-const repoColumns = `r.id, r.platform, r.host, r.provider_id, r.full_name, r.private, r.installation, r.tracking, r.catalogued_at IS NOT NULL`
+const repoColumns = `r.id, r.platform, r.host, r.provider_id, r.full_name, r.private, r.installation, r.tracking, r.released_at, r.catalogued_at IS NOT NULL`
 
 func (r *Repo) fields() []any {
 	return []any{
 		(*int32)(&r.ID), (*string)(&r.Platform), &r.Host, nullInt(&r.RepoKey.ID), &r.FullName, &r.Private, &r.Installation,
-		(*string)(&r.Tracking), &r.Catalogued,
+		(*string)(&r.Tracking), nullTime(&r.releasedAt), &r.Catalogued,
 	}
 }
 
@@ -57,11 +59,12 @@ func findRepo(ctx context.Context, q querier, where string, args ...any) (r Repo
 	return r, err == nil, err
 }
 
-// after returns r as a delivery that describes it as seen leaves it. A delivery may be
-// late, so it can hide a repository but not expose one, and it does not bring back one
-// that its own installation has let go.
-func (r Repo) after(seen timeline.Repo) Repo {
-	if r.Tracking == Released && (seen.Installation == 0 || seen.Installation != r.Installation) {
+// after returns r as a delivery leaves it. A delivery may be late, so it can hide a
+// repository but not expose one, and it brings back one that its own installation has let
+// go only if it tells of a later change: then it was the letting go that came late.
+func (r Repo) after(d timeline.Delivery) Repo {
+	seen, since := d.Repo, d.Target != nil && d.Target.UpdatedAt.After(r.releasedAt)
+	if r.Tracking == Released && (seen.Installation == 0 || seen.Installation != r.Installation || since) {
 		r.Tracking = Tracked
 	}
 	r.Private = r.Private || seen.Private

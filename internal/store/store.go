@@ -37,7 +37,7 @@ type Store struct {
 	window time.Duration
 	labels labelCache
 
-	reports, exports turns
+	reports, exports, waiters turns
 }
 
 // Open connects to PostgreSQL. window is the reconciler's.
@@ -61,7 +61,7 @@ func Open(ctx context.Context, url string, window time.Duration) (*Store, error)
 	mergeCfg.MaxConns = 8
 	cfg.AfterConnect, mergeCfg.AfterConnect = configure(sessionSettings), configure(sessionSettings+mergeSettings)
 
-	s := &Store{window: window, reports: make(turns, maxReports), exports: make(turns, maxExports)}
+	s := &Store{window: window, reports: make(turns, maxReports), exports: make(turns, maxExports), waiters: make(turns, maxWaiters)}
 	if s.pool, err = pgxpool.NewWithConfig(ctx, cfg); err != nil {
 		return nil, fmt.Errorf("open database: %w", err)
 	}

@@ -20,14 +20,6 @@ const (
 	Unlabeled Action = "unlabeled"
 )
 
-// Opposite returns the action that undoes a.
-func (a Action) Opposite() Action {
-	if a == Labeled {
-		return Unlabeled
-	}
-	return Labeled
-}
-
 // Actor is an account. The zero Actor is an unknown one.
 type Actor struct {
 	ID    int64

@@ -68,9 +68,16 @@ func getProject(c *call, r *forge.Repo) {
 	if r.Private {
 		visibility = "private"
 	}
+	issuesFor := "enabled"
+	if r.IssuesOff {
+		issuesFor = "disabled"
+	} else if c.behaviour.MembersOnly {
+		issuesFor = "private"
+	}
 	c.reply(object{
 		"id": r.ID, "name": r.Name, "path": r.Name, "path_with_namespace": pathOf(r.Copy()), "visibility": visibility,
 		"web_url": "http://" + r.FullName(), "issues_enabled": !r.IssuesOff, "merge_requests_enabled": true,
+		"issues_access_level": issuesFor, "merge_requests_access_level": "enabled",
 	})
 }
 

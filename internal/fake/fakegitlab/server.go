@@ -74,6 +74,7 @@ type Behaviour struct {
 	// long on the world's clock.
 	Lag         time.Duration
 	Guest       bool // the token's role is Guest, so it sees no confidential issue
+	MembersOnly bool // a public project keeps its issues to its members
 	DenyMembers bool // listing members gets 403
 	MaxPerPage  int  // default 100
 }
