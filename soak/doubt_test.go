@@ -17,6 +17,7 @@ const (
 	repeatUnmerged  = "rows repeat another, from a webhook sent under two ids to an issue that went before a read covered it"
 	actorUnknown    = "rows have no actor: the timeline hides it, and no webhook that is surely theirs arrived"
 	actorsConfused  = "rows name the wrong one of several senders whose actions, on one label within the window, the timeline shows with no actor"
+	actorOfUnseen   = "rows with no actor in the timeline name the sender of a like action in the window, which no read showed before the issue went"
 	labelsConfused  = "rows name the wrong one of several deleted labels, whose actions within the window the timeline shows with no label"
 	reconcileWindow = 2 * time.Minute
 )
@@ -28,6 +29,7 @@ type doubts struct {
 	repeats  map[string]int // how many each target may still have
 	counts   map[string]int
 	confused map[shownLabel]bool
+	unseen   map[int64]bool // events
 }
 
 type shownLabel struct {
@@ -36,7 +38,7 @@ type shownLabel struct {
 }
 
 func newDoubts(s *sim, truth forge.Truth, rows []forge.Row) *doubts {
-	d := &doubts{sim: s, targets: map[string]*forge.TrueTarget{}, repeats: map[string]int{}, counts: map[string]int{}, confused: map[shownLabel]bool{}}
+	d := &doubts{sim: s, targets: map[string]*forge.TrueTarget{}, repeats: map[string]int{}, counts: map[string]int{}, confused: map[shownLabel]bool{}, unseen: map[int64]bool{}}
 	type event struct {
 		repo   string
 		number int
@@ -52,6 +54,7 @@ func newDoubts(s *sim, truth forge.Truth, rows []forge.Row) *doubts {
 			// forge.Compare allows both of these.
 			if actor, stored := actors[event{t.Repo, t.Number, e.ID}]; !stored && t.Gone != "" {
 				d.counts[wentUnseen]++
+				d.unseen[e.ID] = true
 			} else if stored && actor == 0 {
 				d.counts[actorUnknown]++
 			}
@@ -82,6 +85,10 @@ func (d *doubts) excuse(diff forge.Difference) bool {
 	}):
 		d.counts[actorsConfused]++
 		d.confused[shownLabel{diff.Target, row.LabelName, row.ActorID}] = true
+	case diff.Kind == forge.Misattributed && diff.Gone != "" && confusable(t, row, func(e, o forge.TrueEvent) bool {
+		return e.ActorHidden && o.ActorID == row.ActorID && o.LabelID == e.LabelID && d.unseen[o.ID]
+	}):
+		d.counts[actorOfUnseen]++
 	case diff.Kind == forge.WrongPresent && row != nil && d.confused[shownLabel{diff.Target, row.LabelName, row.ActorID}]:
 		// The view follows the row that has just been counted.
 	case diff.Kind == forge.WrongName && confusable(t, row, func(e, o forge.TrueEvent) bool {
@@ -100,7 +107,7 @@ func (d *doubts) excuse(diff forge.Difference) bool {
 func confusable(t *forge.TrueTarget, row *forge.Row, alike func(e, other forge.TrueEvent) bool) bool {
 	e := t.Events[slices.IndexFunc(t.Events, func(e forge.TrueEvent) bool { return e.ID == row.EventID })]
 	return slices.ContainsFunc(t.Events, func(o forge.TrueEvent) bool {
-		return o.ID != e.ID && o.Action == e.Action && o.At.Sub(e.At).Abs() <= reconcileWindow && alike(e, o)
+		return o.ID != e.ID && o.Action == e.Action && o.At.Sub(e.At).Abs() <= reconcileWindow+apiLag && alike(e, o)
 	})
 }
 

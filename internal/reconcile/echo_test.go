@@ -12,6 +12,8 @@ func TestANullActorIsNotFilledFromAnotherEventsSighting(t *testing.T) {
 		{"the other hook sent twice", "+0A +2?", "+2A +2A +5B", "+0A:c +2B:c on:B"},
 		{"both at once", "+0A +2?", "+2A +2A", "+0A:c +2?:c on:?"},
 		{"two actions by one sender", "+0A +9?", "+0A +9A", "+0A:c +9A:c on:A"},
+		{"a later action that no read has shown", "+0? +50B", "+52B +145C", "+0?:c +50B:c on:B"},
+		{"the same, after a lost hook", "+0A +40?", "+43B +155C", "+0A:c +40B:c on:B"},
 		{"its own hook sent twice", "+0?", "+1A +1A", "+0A:c on:A"},
 	} {
 		if got := describe(Target(evidence(c.events, c.sightings, 500, true), window)); got != c.want {

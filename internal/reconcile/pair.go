@@ -13,12 +13,22 @@ func (m *merge) pairInWindow(t *thread) {
 	if len(t.loose) == 0 || len(t.events) == 0 {
 		return
 	}
-	var spokenFor []bool
-	if slices.ContainsFunc(t.events, func(e *entry) bool { return !e.actor.Known() }) {
-		for _, s := range t.loose {
-			spokenFor = append(spokenFor, m.spokenFor(s))
-		}
+	if !slices.ContainsFunc(t.events, func(e *entry) bool { return !e.actor.Known() }) {
+		m.pairFreeEvents(t, nil)
+		return
 	}
+	// A null actor is learnt from its sighting, so pairs of differing actors wait: to make
+	// room for one, a sighting could be pushed onto another person's event.
+	spokenFor := make([]bool, len(t.loose))
+	for i, s := range t.loose {
+		spokenFor[i] = m.spokenFor(s)
+	}
+	m.pairFreeEvents(t, spokenFor)
+	m.pairFreeEvents(t, nil)
+}
+
+// pairFreeEvents is one pass of pairInWindow. With spokenFor, actors may not differ.
+func (m *merge) pairFreeEvents(t *thread, spokenFor []bool) {
 	// A sighting left unpaired is a new action, which later ones may not pair across.
 	// That can leave more of them unpaired, so repeat until nothing changes.
 	isNew := make([]bool, len(t.loose))
@@ -28,10 +38,10 @@ func (m *merge) pairInWindow(t *thread) {
 			func(i int) (int, int) { return m.around(t.events, t.loose[i].At) },
 			func(i, j int) (cost, bool) {
 				s, e := t.loose[i], t.events[j]
-				if s.Action != e.action {
+				same := s.Actor.MayBe(e.actor)
+				if s.Action != e.action || e.sighting != nil || (spokenFor != nil && !same) {
 					return cost{}, false
 				}
-				same := s.Actor.MayBe(e.actor)
 				if e.at.Before(s.At) && m.mayBeNew(s) && (!same || j < floors[i]) {
 					return cost{}, false
 				}
