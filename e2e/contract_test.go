@@ -178,7 +178,10 @@ func repeatAddsNothing(r *rig) {
 func sightingWithNoEvent(r *rig) {
 	r.serve()
 	r.world.Phantom(r.open(forge.Issue), forge.Labeled, r.bug, r.bob)
-	r.flush()
+	d := r.courier.Take()[0]
+	r.deliver(d)
+	d.ID = "another-id"
+	r.deliver(d)
 	r.want("bug bob", presentSQL)
 	r.pass(time.Hour)
 	r.backfill()

@@ -165,6 +165,10 @@ func issuesGone(l lifecycle) {
 	l.want("acme/other bug bob", `SELECT repo_full_name, label_name, actor_login FROM present_labels`)
 	l.want("acme/other 2 0; acme/widgets 4 4", `SELECT repo_full_name, count(*), count(target_gone) FROM label_history GROUP BY 1 ORDER BY 1`)
 	l.want("transferred; deleted", `SELECT gone FROM lt_targets WHERE gone IS NOT NULL AND number < 3 ORDER BY number`)
+
+	l.world.SwapLabels(other.LabelNamed("bug"), l.world.NewLabel(other, "docs", l.ann), l.ann)
+	l.settle("--full")
+	l.want("docs bob", presentSQL)
 }
 
 func usersChange(l lifecycle) {

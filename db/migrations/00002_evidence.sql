@@ -70,6 +70,7 @@ CREATE TABLE lt_targets (
     closed_at     timestamptz,
     merged_at     timestamptz,
     moved_in_at   timestamptz,
+    came_with     jsonb, -- if it was moved in, its labels' names at the first read, by id
     gone          text, -- deleted, transferred, converted or missing
     gone_at       timestamptz,
     moved_to      text,

@@ -1,7 +1,9 @@
 package reconcile
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"labeltrail/internal/timeline"
 )
@@ -112,10 +114,18 @@ func (m *merge) absorbEchoesOfMove() {
 
 // carriedAdd returns the add that put a label on the target in its former repository,
 // where the label had the same name and perhaps another id.
+// It goes by the earliest names known since the move, so that no later rename shifts the credit.
 func (m *merge) carriedAdd(label timeline.LabelID) *entry {
+	name := cmp.Or(m.CameWith[label], m.name(label, ""))
+	for _, s := range m.Sightings {
+		if s.Label.ID == label && apart(s.At, m.MovedInAt) <= usualSkew {
+			name = s.Label.Name
+		}
+	}
 	var last *entry
 	for _, t := range m.threads {
-		if t.label != label && (t.label == 0 || m.name(t.label, "") != m.name(label, "")) {
+		_, native := m.CameWith[t.label]
+		if t.label != label && (t.label == 0 || native || !slices.ContainsFunc(t.events, func(e *entry) bool { return strings.EqualFold(e.event.Label.Name, name) })) {
 			continue
 		}
 		if i := firstAt(t.events, m.MovedInAt.Add(1)); i > 0 && (last == nil || last.compare(t.events[i-1]) < 0) {

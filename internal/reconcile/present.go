@@ -59,12 +59,18 @@ func (m *merge) order(t *thread) {
 // added only when off, and removed only when on.
 func (m *merge) alternate(t *thread, sightings []*timeline.Sighting, on bool, seq int64) []*entry {
 	entries := make([]*entry, 0, len(sightings))
+	oneWay := !slices.ContainsFunc(sightings, func(s *timeline.Sighting) bool { return s.Action != sightings[0].Action })
 	for len(sightings) > 0 {
 		i := max(0, slices.IndexFunc(sightings, func(s *timeline.Sighting) bool { return (s.Action == timeline.Labeled) != on }))
 		s := sightings[i]
 		sightings = slices.Delete(sightings, i, i+1)
 		e := &entry{sighting: s, label: t.label, action: s.Action, at: s.At, seq: seq + int64(len(entries)), state: timeline.Provisional, actor: s.Actor}
 		if m.Read.Covers(*s) {
+			// With nothing between them, two that say the same are one webhook under two ids.
+			if twin := slices.IndexFunc(entries, func(o *entry) bool { return o.state == timeline.Unconfirmed && o.actor == s.Actor }); twin >= 0 && oneWay {
+				entries[twin].repeats = append(entries[twin].repeats, s)
+				continue
+			}
 			e.state = timeline.Unconfirmed
 		} else {
 			on = s.Action == timeline.Labeled

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"time"
@@ -231,6 +232,9 @@ func (m *merge) derive(t *targetState) (reconcile.Result, reconcile.Changes) {
 	ev := timeline.Evidence{
 		Sightings: t.sightings, Events: t.events, Imports: t.imports,
 		Labels: repo.labels, Unlisted: repo.unlisted, MovedInAt: t.MovedInAt,
+	}
+	if t.cameWith != "" {
+		_ = json.Unmarshal([]byte(t.cameWith), &ev.CameWith) // we wrote it
 	}
 	if !t.read.BeganAt.IsZero() {
 		ev.Read = &t.read

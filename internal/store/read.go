@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -195,6 +196,14 @@ func refresh(old *timeline.Event, e timeline.Event, isLast bool) bool {
 func (m *merge) addSnapshot(t *targetState, snap *timeline.Snapshot, began time.Time) {
 	t.Target = t.Updated(snap.Target)
 	t.read = timeline.Read{BeganAt: began, Through: snap.Through, Labels: column(snap.Labels, func(l *timeline.Label) timeline.LabelID { return l.ID })}
+	if !t.MovedInAt.IsZero() && t.cameWith == "" {
+		names := make(map[timeline.LabelID]string, len(snap.Labels))
+		for _, l := range snap.Labels {
+			names[l.ID] = l.Name
+		}
+		text, _ := json.Marshal(names) // numbers and strings cannot fail
+		t.cameWith = string(text)
+	}
 	t.settledAt = time.Time{}
 	if snap.Settled {
 		t.settledAt = snap.UpdatedAt

@@ -57,6 +57,7 @@ type targetRecord struct {
 	gone         timeline.Gone
 	goneAt       time.Time
 	movedTo      string
+	cameWith     string        // JSON
 	read         timeline.Read // BeganAt is zero before any
 	settledAt    time.Time
 	markedAt     time.Time
@@ -108,13 +109,13 @@ func queueLoadTargets(b *pgx.Batch, ids []targetID, lock string, fn func(targetR
 	each(b, `
 		SELECT id, title, author_id, author_login, status, confidential, created_at, updated_at, closed_at, merged_at,
 		       moved_in_at, gone, gone_at, moved_to, read_began_at, read_labels, read_through, settled_at, marked_at,
-		       read_due_at, read_failures
+		       read_due_at, read_failures, came_with::text
 		FROM lt_targets WHERE id = ANY($1)`+lock, []any{ids},
 		[]any{
 			&t.id, nullText(&t.Title), nullInt(&t.Author.ID), nullText(&t.Author.Login), nullText((*string)(&t.Status)), &t.Confidential,
 			nullTime(&t.CreatedAt), nullTime(&t.UpdatedAt), nullTime(&t.ClosedAt), nullTime(&t.MergedAt), nullTime(&t.MovedInAt),
 			nullText((*string)(&t.gone)), nullTime(&t.goneAt), nullText(&t.movedTo), nullTime(&t.read.BeganAt), &labels,
-			nullInt(&t.read.Through), nullTime(&t.settledAt), nullTime(&t.markedAt), nullTime(&t.dueAt), &t.readFailures,
+			nullInt(&t.read.Through), nullTime(&t.settledAt), nullTime(&t.markedAt), nullTime(&t.dueAt), &t.readFailures, nullText(&t.cameWith),
 		},
 		func() {
 			t.TargetKey = keyOfTarget(t.id)
@@ -125,17 +126,18 @@ func queueLoadTargets(b *pgx.Batch, ids []targetID, lock string, fn func(targetR
 
 const (
 	targetColumns = `title, author_id, author_login, status, confidential, created_at, updated_at, closed_at, merged_at,
-		moved_in_at, gone, gone_at, moved_to, read_began_at, read_labels, read_through, settled_at, marked_at, read_due_at, read_failures`
+		moved_in_at, gone, gone_at, moved_to, read_began_at, read_labels, read_through, settled_at, marked_at, read_due_at, read_failures, came_with`
 	targetValues = `nullif(n.title, ''), nullif(n.author_id, 0), nullif(n.author_login, ''), nullif(n.status, ''), n.confidential,
 		n.created_at, n.updated_at, n.closed_at, n.merged_at, n.moved_in_at, nullif(n.gone, ''), n.gone_at, nullif(n.moved_to, ''),
-		n.read_began_at, n.read_labels::bigint[], n.read_through, n.settled_at, n.marked_at, n.read_due_at, n.read_failures`
+		n.read_began_at, n.read_labels::bigint[], n.read_through, n.settled_at, n.marked_at, n.read_due_at, n.read_failures,
+		nullif(n.came_with, '')::jsonb`
 )
 
 var (
 	newTargets = arrays(`id bigint, title text, author_id bigint, author_login text, status text, confidential boolean,
 		created_at timestamptz, updated_at timestamptz, closed_at timestamptz, merged_at timestamptz, moved_in_at timestamptz,
 		gone text, gone_at timestamptz, moved_to text, read_began_at timestamptz, read_labels text, read_through bigint,
-		settled_at timestamptz, marked_at timestamptz, read_due_at timestamptz, read_failures integer`)
+		settled_at timestamptz, marked_at timestamptz, read_due_at timestamptz, read_failures integer, came_with text`)
 	insertTargets = `INSERT INTO lt_targets (id, repo_id, number, type, ` + targetColumns + `) SELECT ` + unpackedID + `, ` + targetValues + ` FROM ` + newTargets
 	updateTargets = `UPDATE lt_targets t SET (` + targetColumns + `) = (` + targetValues + `) FROM ` + newTargets + ` WHERE t.id = n.id`
 )
@@ -176,7 +178,8 @@ func queueTargets(b *pgx.Batch, sql string, targets []targetRecord) {
 		times(func(t *T) time.Time { return t.settledAt }),
 		times(func(t *T) time.Time { return t.markedAt }),
 		times(func(t *T) time.Time { return t.dueAt }),
-		column(targets, func(t *T) int32 { return t.readFailures }))
+		column(targets, func(t *T) int32 { return t.readFailures }),
+		column(targets, func(t *T) string { return t.cameWith }))
 }
 
 // arrayLiteral spells ids as text, since unnest would flatten an array of arrays.

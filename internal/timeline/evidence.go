@@ -142,5 +142,6 @@ type Evidence struct {
 	// Unlisted is the labels that no list of the repository's labels has shown, though
 	// they are not yet known to be deleted. Only imports need it.
 	Unlisted  []LabelID
-	MovedInAt time.Time // when the target came from another repository, if it did
+	MovedInAt time.Time          // when the target came from another repository, if it did
+	CameWith  map[LabelID]string // then, its labels' names at the first read
 }

@@ -161,6 +161,7 @@ type Target struct {
 
 	updateSeq int64
 	phantoms  []*Event
+	namesakes map[*Label]*Label // of a moved issue: what each label of its former repositories became
 }
 
 // Has reports whether the label is on the target.

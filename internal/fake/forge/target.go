@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -245,6 +246,13 @@ func (w *World) Transfer(t *Target, to *Repo, by *Account, style TransferStyle) 
 		if twins[l] = to.LabelNamed(l.Name); slices.Contains(to.Labels, l) {
 			twins[l] = l
 		}
+	}
+	n.namesakes = map[*Label]*Label{}
+	for old, twin := range twins {
+		n.namesakes[old] = twin
+	}
+	for older, old := range t.namesakes {
+		n.namesakes[older] = cmp.Or(n.namesakes[older], twins[old])
 	}
 	for _, old := range t.Events {
 		e := *old

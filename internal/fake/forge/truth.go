@@ -102,8 +102,16 @@ func trueLabel(t *Target, l *Label) TrueLabel {
 	tl := TrueLabel{LabelID: l.ID, Name: storable(l.Name)}
 	found := false
 	for _, e := range slices.Backward(t.Events) {
-		carried := e.Label != nil && e.Label != l && e.Label.Repo != t.Repo && fold(e.Label.Name) == fold(l.Name)
-		if e.Action != Labeled || e.Label != l && !carried {
+		if e.Action != Labeled {
+			continue
+		}
+		foreign := e.Label != l && e.Label.Repo != t.Repo
+		carried := foreign && t.namesakes[e.Label] == l
+		if foreign && !carried && shareAName(e.Label, l) {
+			// Only a name links the two, and a rename before the first read leaves no trace.
+			tl.OtherActors = append(tl.OtherActors, e.Actor.Copy().ID)
+		}
+		if e.Label != l && !carried {
 			continue
 		}
 		if found {
@@ -126,6 +134,13 @@ func trueLabel(t *Target, l *Label) TrueLabel {
 		}
 	}
 	return tl
+}
+
+// shareAName reports whether two labels have ever had the same name, not necessarily at once.
+func shareAName(a, b *Label) bool {
+	return slices.ContainsFunc(append(slices.Clip(a.formerNames), a.Name), func(name string) bool {
+		return fold(name) == fold(b.Name) || slices.ContainsFunc(b.formerNames, func(o string) bool { return fold(o) == fold(name) })
+	})
 }
 
 // storable is a name as any store in PostgreSQL must have it, since text there holds no NUL.
