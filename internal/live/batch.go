@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -11,7 +12,10 @@ import (
 
 const (
 	maxBatch = 256
-	// patience is how long a batch may run before the next starts beside it.
+	// worthwhile is how many deliveries start a batch beside one that is under way. A batch
+	// keeps this process and PostgreSQL busy by turns, so a second fills the gaps.
+	worthwhile = 12
+	// patience is how long a delivery waits for slow batches before it starts another.
 	patience = 20 * time.Millisecond
 	// maxBatches bounds the batches under way at once.
 	maxBatches = 6
@@ -21,80 +25,89 @@ const (
 // is whatever arrived while the one before was committing.
 type batcher struct {
 	store *store.Store
-	queue chan *request
+
+	mu      sync.Mutex
+	queue   []*request
+	running int
 }
 
 type request struct {
 	delivery timeline.Delivery
 	deadline time.Time
+	taken    bool // guarded by batcher.mu
 	outcome  store.Outcome
 	done     chan error
-}
-
-func newBatcher(s *store.Store) *batcher {
-	return &batcher{store: s, queue: make(chan *request, 4*maxBatch)}
 }
 
 // deliver returns once the delivery is committed, or has failed or timed out.
 func (b *batcher) deliver(d timeline.Delivery) (store.Outcome, error) {
 	req := &request{delivery: d, deadline: time.Now().Add(storeTimeout), done: make(chan error, 1)}
-	timeout := time.NewTimer(storeTimeout)
-	defer timeout.Stop()
-	select {
-	case b.queue <- req:
-	case <-timeout.C:
-		return "", context.DeadlineExceeded
+	b.mu.Lock()
+	b.queue = append(b.queue, req)
+	batch := b.take(false)
+	b.mu.Unlock()
+	b.commit(batch) // here and not in a goroutine, which would add two wake-ups to the reply
+
+	for wait := patience; wait > 0; wait = time.Until(req.deadline) {
+		select {
+		case err := <-req.done:
+			return req.outcome, err
+		case <-time.After(wait):
+		}
+		b.mu.Lock()
+		if !req.taken {
+			go b.commit(b.take(true))
+		}
+		b.mu.Unlock()
 	}
-	select {
-	case err := <-req.done:
-		return req.outcome, err
-	case <-timeout.C:
-		return "", context.DeadlineExceeded
-	}
+	return "", context.DeadlineExceeded
 }
 
-func (b *batcher) run(ctx context.Context) {
-	var wg sync.WaitGroup
-	defer wg.Wait()
-	slots := make(chan struct{}, maxBatches)
-	slow := time.NewTimer(patience)
-	for {
-		var batch []*request
-		select {
-		case <-ctx.Done():
-			return
-		case first := <-b.queue:
-			batch = append(batch, first)
+// take returns the next batch if it is time for one. The caller holds mu.
+func (b *batcher) take(overdue bool) []*request {
+	now := time.Now()
+	for len(b.queue) > 0 && b.queue[0].deadline.Before(now) {
+		b.queue = b.queue[1:]
+	}
+	n := min(len(b.queue), maxBatch)
+	if due := b.running == 0 || (b.running == 1 && n >= worthwhile) || (overdue && b.running < maxBatches); n == 0 || !due {
+		return nil
+	}
+	batch := slices.Clone(b.queue[:n])
+	b.queue, b.running = slices.Delete(b.queue, 0, n), b.running+1
+	for _, req := range batch {
+		req.taken = true
+	}
+	return batch
+}
+
+// commit runs a batch from take, if there is one, and starts the next.
+func (b *batcher) commit(batch []*request) {
+	if batch == nil {
+		return
+	}
+	defer func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.running--
+		overdue := len(b.queue) > 0 && time.Until(b.queue[0].deadline) < storeTimeout-patience
+		if next := b.take(overdue); next != nil {
+			go b.commit(next)
 		}
-		slots <- struct{}{}
-		for len(batch) < maxBatch && len(b.queue) > 0 {
-			batch = append(batch, <-b.queue)
-		}
-		done := make(chan struct{})
-		wg.Go(func() {
-			err := b.try(ctx, batch)
-			<-slots
-			close(done)
-			if err != nil {
-				for _, req := range batch {
-					wg.Go(func() { b.commitAlone(ctx, req) })
-				}
-			}
-		})
-		slow.Reset(patience)
-		select {
-		case <-done:
-		case <-slow.C:
+	}()
+	if b.try(batch) != nil {
+		for _, req := range batch {
+			go b.commitAlone(req)
 		}
 	}
 }
 
 // commitAlone retries one delivery of a failed batch, so that one that is at fault, or
 // whose target is locked, does not fail its neighbours.
-func (b *batcher) commitAlone(ctx context.Context, req *request) {
-	err := b.try(ctx, []*request{req})
+func (b *batcher) commitAlone(req *request) {
+	err := b.try([]*request{req})
 	for store.Contended(err) {
-		err = b.try(ctx, []*request{req})
+		err = b.try([]*request{req})
 	}
 	if err != nil {
 		req.done <- err
@@ -102,8 +115,8 @@ func (b *batcher) commitAlone(ctx context.Context, req *request) {
 }
 
 // try commits a batch, and answers its requests if that succeeds.
-func (b *batcher) try(ctx context.Context, batch []*request) error {
-	ctx, cancel := context.WithDeadline(ctx, batch[len(batch)-1].deadline)
+func (b *batcher) try(batch []*request) error {
+	ctx, cancel := context.WithDeadline(context.Background(), batch[len(batch)-1].deadline)
 	defer cancel()
 	deliveries := make([]timeline.Delivery, len(batch))
 	for i, req := range batch {

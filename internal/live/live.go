@@ -56,16 +56,14 @@ type Receiver struct {
 	batcher *batcher
 }
 
-// New returns a Receiver. Its handlers work while Run does.
+// New returns a Receiver.
 func New(c Config) *Receiver {
-	return &Receiver{Config: c, bodies: newBodies(), batcher: newBatcher(c.Store)}
+	return &Receiver{Config: c, bodies: newBodies(), batcher: &batcher{store: c.Store}}
 }
 
-// Run commits deliveries, sweeps expired claims and carries new names into label_events
-// until ctx ends, which should be after the last request.
+// Run sweeps expired claims and carries new names into label_events until ctx ends.
 func (rc *Receiver) Run(ctx context.Context) {
 	var wg sync.WaitGroup
-	wg.Go(func() { rc.batcher.run(ctx) })
 	wg.Go(func() {
 		rc.every(ctx, sweepEvery, "sweep claims", func() error { _, err := rc.Store.SweepClaims(ctx); return err })
 	})

@@ -90,7 +90,7 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 func (s *Server) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	// Deliveries are committed until the last request has been answered.
+	// What deliveries lean on runs until the last request has been answered.
 	afterDrain, drained := context.WithCancel(context.WithoutCancel(ctx))
 	var wg sync.WaitGroup
 	wg.Go(func() { s.receiver.Run(afterDrain) })
