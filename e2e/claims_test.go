@@ -224,6 +224,17 @@ func TestTwoReplicasMakeOneTargetAtOnce(t *testing.T) {
 	r.want("", presentSQL)
 }
 
+func TestRestoreThatRenumbersRepositories(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	r.serve()
+	r.deliver(labelDelivery("one", 1), labelDelivery("two", 2))
+	r.query(`TRUNCATE label_events, lt_sightings, lt_targets, lt_label_states, lt_labels, lt_repos RESTART IDENTITY CASCADE`)
+	r.world.AddLabel(r.open(forge.Issue), r.docs, r.bob) // its repository takes the other's id
+	r.flush()
+	r.deliver(labelDelivery("three", 1))
+	r.want("acme/widgets docs; Acme/Gadgets bug", `SELECT repo_full_name, label_name FROM present_labels ORDER BY 2 DESC`)
+}
+
 func TestOneBadDeliveryDoesNotFailItsNeighbours(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
 	r.serve()

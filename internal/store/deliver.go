@@ -26,11 +26,13 @@ func (s *Store) DeliverTargets(ctx context.Context, deliveries []timeline.Delive
 	var outcomes []Outcome
 	err := s.merge(ctx, func(m *merge) error {
 		outcomes = queueClaimDone(m.batch, deliveries)
-		m.queueHoldRepos(`(r.host, r.provider_id) IN (SELECT unnest($1::text[]), unnest($2::bigint[]))`,
-			column(deliveries, func(d *timeline.Delivery) string { return d.Repo.Host }),
-			column(deliveries, func(d *timeline.Delivery) int64 { return d.Repo.ID }))
 		if m.ids = sortedSet(s.labels.guessTargets(deliveries)); len(m.ids) > 0 {
+			m.queueHoldIDs(slices.Compact(column(m.ids, func(id *targetID) RepoID { return repoOfTarget(*id) })))
 			m.queueLoad(forUpdate)
+		} else {
+			m.queueHoldRepos(`(r.host, r.provider_id) IN (SELECT unnest($1::text[]), unnest($2::bigint[]))`,
+				column(deliveries, func(d *timeline.Delivery) string { return d.Repo.Host }),
+				column(deliveries, func(d *timeline.Delivery) int64 { return d.Repo.ID }))
 		}
 		if err := m.loadLabels(ctx); err != nil {
 			return err
@@ -103,6 +105,7 @@ func labelsOf(d timeline.Delivery) []timeline.Label {
 
 // prepare stores the repositories and labels that deliveries are the first to mention.
 func (s *Store) prepare(ctx context.Context, deliveries []timeline.Delivery) error {
+	s.labels.forgetIDs(deliveries) // a restore may have given them others
 	return s.changeNames(ctx, func(n *names) error {
 		for _, d := range deliveries {
 			repo, err := n.noteRepo(ctx, d)

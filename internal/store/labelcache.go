@@ -13,6 +13,7 @@ const maxCachedLabels = 50_000
 // labelCache saves loading a repository's labels for each merge. An entry is used only
 // while the stored labels_version, which is random, is the one it was loaded under, so
 // neither another replica nor a restore can make it stale. Entries are never changed.
+// It also remembers repositories' ids, as guesses that a merge checks.
 type labelCache struct {
 	mu      sync.Mutex
 	entries map[RepoID]cachedLabels
@@ -28,7 +29,8 @@ type cachedLabels struct {
 func (c *labelCache) get(r *repoState) timeline.Labels {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if e := c.entries[r.ID]; e.version == r.version {
+	if e := c.entries[r.ID]; e.version == r.version && e.labels != nil {
+		c.ids[r.RepoKey] = r.ID
 		return e.labels
 	}
 	return nil
@@ -57,6 +59,14 @@ func (c *labelCache) guessTargets(deliveries []timeline.Delivery) []targetID {
 		ids[i] = idOfTarget(repo, deliveries[i].Target.TargetKey)
 	}
 	return ids
+}
+
+func (c *labelCache) forgetIDs(deliveries []timeline.Delivery) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i := range deliveries {
+		delete(c.ids, deliveries[i].Repo.RepoKey)
+	}
 }
 
 // loadLabels sends what is queued, and gives each held repository its labels.

@@ -152,6 +152,16 @@ func (m *merge) holdRepos(ctx context.Context, where string, args ...any) error 
 
 func (m *merge) queueHoldRepos(where string, args ...any) {
 	m.batch.Queue(`SELECT pg_advisory_xact_lock_shared(`+lockRepoText+`, id) FROM (SELECT id FROM lt_repos r WHERE `+where+` ORDER BY id) r`, args...)
+	m.queueLoadRepos(where, args...)
+}
+
+// queueHoldIDs is queueHoldRepos for known ids, which must be sorted. It spares a look-up.
+func (m *merge) queueHoldIDs(ids []RepoID) {
+	m.batch.Queue(`SELECT pg_advisory_xact_lock_shared(`+lockRepoText+`, unnest($1::integer[]))`, ids)
+	m.queueLoadRepos(`r.id = ANY($1::integer[])`, ids)
+}
+
+func (m *merge) queueLoadRepos(where string, args ...any) {
 	var r repoState
 	each(m.batch, `SELECT now(), labels_version, has_imports, `+repoColumns+` FROM lt_repos r WHERE `+where, args,
 		append([]any{&m.now, &r.version, &r.hasImports}, r.fields()...),
@@ -159,7 +169,8 @@ func (m *merge) queueHoldRepos(where string, args ...any) {
 }
 
 func (m *merge) holdRepo(ctx context.Context, id RepoID) (*repoState, error) {
-	if err := m.holdRepos(ctx, `r.id = $1`, id); err != nil {
+	m.queueHoldIDs([]RepoID{id})
+	if err := m.loadLabels(ctx); err != nil {
 		return nil, err
 	}
 	if m.repos[id] == nil {
