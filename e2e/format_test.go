@@ -1,0 +1,120 @@
+package e2e
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"labeltrail/internal/fake/fakegithub"
+	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/localpg"
+)
+
+var writeFormat = flag.String("write-format", "", "store a database as testdata/format-VERSION.sql, for a release with a new migration")
+
+// formatScenario leaves something in every kind of table. wantScenario says what.
+func formatScenario(r hubRig) {
+	r.serve("GITLAB_WEBHOOK_SECRET=" + hookSecret)
+	pull, issue := r.open(forge.PR), r.open(forge.Issue)
+	gone := r.world.NewLabel(r.repo, "gone", r.ann)
+	for _, act := range []func(){
+		func() { r.world.AddLabel(pull, r.bug, r.ann) },
+		func() { r.world.AddLabel(pull, gone, r.bob) },
+		func() { r.world.Merge(pull, r.ann) },
+		func() { r.world.Phantom(pull, forge.Labeled, r.docs, r.bob) },
+		func() { r.world.AddLabel(issue, r.docs, r.bob) },
+	} {
+		act()
+		r.pass(time.Hour)
+	}
+	r.flush()
+	r.backfill()
+	r.world.RenameLabel(r.bug, "bounty", r.bob)
+	r.world.DeleteLabel(gone, r.ann)
+	r.world.RenameRepo(r.repo, "gizmos", r.ann)
+	r.world.Delete(issue, r.ann)
+	r.flush()
+	r.deliver(labelDelivery("the-id", 1))
+	r.hookPath = "/webhooks/gitlab"
+	r.expect(r.post(r.server, forge.Delivery{ID: "the-id", IDHeader: "Idempotency-Key",
+		Header: map[string][]string{"X-Gitlab-Token": {hookSecret}, "X-Gitlab-Event": {"Issue Hook"}},
+		Body: []byte(`{"object_kind":"issue","user":{"id":5,"username":"cy"},"project":{"id":3,"path_with_namespace":"acme/tools/lint"},
+			"object_attributes":{"iid":2,"action":"update","state":"opened","updated_at":"2026-01-03T00:00:00Z"},
+			"changes":{"labels":{"previous":[],"current":[{"id":8,"title":"p::high"}]}}}`)}), 202, "true")
+	r.query(`INSERT INTO label_events (repo_full_name, target_number, label_name, action, actor_github_id, actor_login, "timestamp") VALUES
+		('acme/old', 1, 'bug', 'labeled', NULL, 'sorter', '2025-01-01 00:00:00Z'), ('acme/old', 1, 'bug', 'labeled', '9', 'sorter[bot]', '2025-01-01 00:00:01.5Z')`)
+	r.run("dedup")
+	r.server.Terminate()
+}
+
+func wantScenario(r hubRig) {
+	r.want("acme/gizmos 1 bounty ann confirmed; acme/gizmos 1 gone bob confirmed; acme/gizmos 1 docs bob unconfirmed; acme/gizmos 2 docs bob confirmed; "+
+		"Acme/Gadgets 1 bug ann provisional; gitlab.com/acme/tools/lint 2 p::high cy provisional; acme/old 1 bug sorter[bot] provisional",
+		`SELECT repo_full_name, target_number, label_name, actor_login, state FROM label_events ORDER BY id`)
+	r.want("acme/gizmos bounty MEMBER", `SELECT repo_full_name, label_name, actor_association FROM pr_labels_by_actor`)
+	r.want("Acme/Gadgets; acme/old; gitlab.com/acme/tools/lint", `SELECT repo_full_name FROM issue_labels_by_actor ORDER BY lower(repo_full_name)`)
+	r.want("bounty bug; gone gone", `SELECT label_name, label_name_then FROM labels_at_merge ORDER BY 1`)
+	r.want("renamed bob; deleted ann", `SELECT kind, actor_login FROM label_changes ORDER BY id`)
+	r.want("altered; merged", `SELECT fate FROM label_events_archive ORDER BY id`)
+	for _, repo := range []string{"acme/widgets", "acme/gadgets", "acme/old", "gitlab.com/acme/tools/lint"} {
+		r.run("verify", "--offline", repo)
+	}
+	r.serve()
+	r.expect(r.post(r.server, labelDelivery("the-id", 1)), 202, "false")
+	r.expect(r.post(r.server, labelDelivery("a-new-id", 2)), 202, "true")
+}
+
+// schemaSQL describes our tables, so that a released migration cannot be edited unnoticed.
+const schemaSQL = `
+	SELECT concat_ws(' ', table_name, column_name, data_type, is_nullable, column_default) FROM information_schema.columns WHERE table_schema = 'public'
+	UNION ALL SELECT indexdef FROM pg_indexes WHERE schemaname = 'public' AND tablename NOT LIKE 'river%'
+	UNION ALL SELECT pg_get_triggerdef(oid) FROM pg_trigger WHERE NOT tgisinternal
+	ORDER BY 1`
+
+func TestEveryReleasedFormatOpens(t *testing.T) {
+	if *writeFormat != "" {
+		t.Run("write", storeFormat)
+	}
+	dumps, _ := filepath.Glob("testdata/format-*.sql")
+	if len(dumps) == 0 {
+		t.Fatal("there is no stored format")
+	}
+	for _, file := range dumps {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			r, fresh := newHubRig(t, fakegithub.Options{}), newHubRig(t, fakegithub.Options{})
+			dump, err := os.ReadFile(file)
+			r.must(err)
+			_, err = r.db.Exec(t.Context(), string(dump))
+			r.must(err)
+			r.db.Reset() // a dump changes its session's settings
+			const stored = `SELECT id, repo_full_name, target_type, target_number, label_name, action, actor_github_id, actor_login, "timestamp",
+				github_node_id, state, platform FROM label_events ORDER BY id`
+			before := r.query(stored)
+			r.run("migrate")
+			r.want(before, stored)
+			wantScenario(r)
+			fresh.run("migrate")
+			r.want(fresh.query(schemaSQL), schemaSQL)
+		})
+	}
+}
+
+func storeFormat(t *testing.T) {
+	r := newHubRig(t, fakegithub.Options{})
+	r.seed()
+	formatScenario(r)
+	dir, err := localpg.FindBinDir()
+	r.must(err)
+	dump, err := exec.Command(filepath.Join(dir, "pg_dump"), "--no-owner", "--no-privileges", "--rows-per-insert=100", r.dbURL).Output()
+	r.must(err)
+	// The headings between statements, and psql's own commands, go.
+	text := regexp.MustCompile(`(?m)^(--$|-- (Name|Data for|Dumped|PostgreSQL).*|\\.*|)\n`).ReplaceAllString(string(dump), "")
+	text = "-- A database as format " + *writeFormat + " stores it. Never edit it.\n" + strings.TrimSpace(text) + "\n"
+	r.must(os.MkdirAll("testdata", 0o755))
+	r.must(os.WriteFile("testdata/format-"+*writeFormat+".sql", []byte(text), 0o644))
+}
