@@ -6,10 +6,11 @@ SEED ?= 0
 ACTIONS ?= 1000000
 KILLS ?= 100
 FUZZTIME ?= 30s
+RACE_TESTS ?= Contract|Simultaneous|Chaos|Neighbours|TwoReplicas|TestGate|Storm
 
 BUILT = LABELTRAIL_BINARY="$$PWD/bin/labeltrail"
 
-.PHONY: build run install dist test lint soak fuzz bench
+.PHONY: build run install dist test race lint soak fuzz bench
 
 # bin/labeltrail, a static binary.
 build:
@@ -33,6 +34,11 @@ dist: build
 # Every test. Narrow it with: make test PACKAGES=./internal/store ARGS='-run Views'
 test: build
 	@$(BUILT) scripts/test.sh $(PACKAGES) $(ARGS)
+
+# The tests of concurrent work, against a binary that is itself built with the race detector.
+race:
+	go build -race -o bin/labeltrail-race ./cmd/labeltrail
+	@LABELTRAIL_BINARY="$$PWD/bin/labeltrail-race" scripts/test.sh ./e2e -run '$(RACE_TESTS)'
 
 lint:
 	@scripts/install.sh golangci-lint

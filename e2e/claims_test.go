@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -12,16 +11,6 @@ import (
 	"labeltrail/internal/fake/forge"
 	"labeltrail/internal/testrig"
 )
-
-// installDelivery installs the App on so many repositories. Its handler takes several transactions.
-func installDelivery(id string, repos int) forge.Delivery {
-	list := make([]string, repos)
-	for i := range list {
-		list[i] = fmt.Sprintf(`{"id":%d,"full_name":"acme/r%[1]d"}`, i+1)
-	}
-	return signed("installation", id, fmt.Appendf(nil,
-		`{"action":"created","installation":{"id":9,"account":{"login":"acme"}},"repositories":[%s]}`, strings.Join(list, ",")))
-}
 
 // renameDelivery renames labelDelivery's label.
 func renameDelivery(id string) forge.Delivery {
@@ -204,92 +193,6 @@ func TestSweepRemovesOnlyExpiredPendingClaims(t *testing.T) {
 	r.serve()
 	r.await("done; live", `SELECT event_id FROM processed_events ORDER BY 1`)
 	r.expect(r.post(r.server, labelDelivery("done", 1)), 202, "false")
-}
-
-func TestTwoReplicasMakeOneTargetAtOnce(t *testing.T) {
-	r := seeded(t, fakegithub.Behaviour{})
-	pull, proxy := r.open(forge.PR), testrig.Proxy(t, r.dbURL)
-	r.world.AddLabel(pull, r.bug, r.bob)
-	r.pass(time.Second)
-	r.world.RemoveLabel(pull, r.bug, r.ann)
-	hooks, quick, slow := r.courier.Take(), r.serve(), r.serve("DATABASE_URL="+proxy.URL())
-	// The slow one has found no such target, and has derived that the label is on.
-	sprung := proxy.OnSend("INSERT INTO lt_targets", func() testrig.Verdict {
-		r.expect(r.post(quick, hooks[1]), 202, "true")
-		return testrig.Forward
-	})
-	r.expect(r.post(slow, hooks[0]), 202, "true")
-	<-sprung
-	r.want("labeled bug bob provisional; unlabeled bug ann provisional", rowsSQL)
-	r.want("", presentSQL)
-}
-
-func TestRestoreThatRenumbersRepositories(t *testing.T) {
-	r := seeded(t, fakegithub.Behaviour{})
-	r.serve()
-	r.deliver(labelDelivery("one", 1), labelDelivery("two", 2))
-	r.query(`TRUNCATE label_events, lt_sightings, lt_targets, lt_label_states, lt_labels, lt_repos RESTART IDENTITY CASCADE`)
-	r.world.AddLabel(r.open(forge.Issue), r.docs, r.bob) // its repository takes the other's id
-	r.flush()
-	r.deliver(labelDelivery("three", 1))
-	r.want("acme/widgets docs; Acme/Gadgets bug", `SELECT repo_full_name, label_name FROM present_labels ORDER BY 2 DESC`)
-}
-
-func TestOneBadDeliveryDoesNotFailItsNeighbours(t *testing.T) {
-	r := seeded(t, fakegithub.Behaviour{})
-	r.serve()
-	r.query(`ALTER TABLE label_events ADD CHECK (target_number % 10 <> 3)`)
-	var wg sync.WaitGroup
-	for n := 1; n <= 60; n++ {
-		wg.Go(func() {
-			want := map[bool]int{true: 500, false: 202}[n%10 == 3]
-			r.expect(r.post(r.server, labelDelivery(fmt.Sprint(n), n)), want, "")
-		})
-	}
-	wg.Wait()
-	r.want("54 54", `SELECT (`+countSQL+`), (`+claimsSQL+`)`)
-}
-
-func TestInstallationsTrackAndRelease(t *testing.T) {
-	t.Parallel()
-	r := newHubRig(t, fakegithub.Options{AppID: 7})
-	r.seed().serve()
-	repos := []*forge.Repo{r.repo}
-	for i := range 2500 {
-		repos = append(repos, r.world.NewRepo(r.owner, fmt.Sprint("r", i)))
-	}
-	const sql = `SELECT tracking, count(*) FROM lt_repos GROUP BY 1 ORDER BY 1`
-	id := r.hub.Install(r.owner, repos[:2000]...)
-	r.world.AddLabel(r.open(forge.PR), r.bug, r.ann)
-	r.hub.AddRepos(id, repos[2000:]...)
-	r.flush()
-	r.want("tracked 2501", sql)
-	r.hub.RemoveRepos(id, repos[:300]...)
-	r.flush()
-	r.want("released 300; tracked 2201", sql)
-	r.hub.Uninstall(id)
-	r.flush()
-	r.want("released 2501", sql)
-	r.want("labeled bug ann provisional", rowsSQL)
-}
-
-func TestLateRemovalDoesNotEndTracking(t *testing.T) {
-	t.Parallel()
-	r := newHubRig(t, fakegithub.Options{AppID: 7})
-	r.seed().serve()
-	id, pull := r.hub.Install(r.owner, r.repo), r.open(forge.PR)
-	r.flush()
-	r.world.AddLabel(pull, r.bug, r.ann)
-	r.hub.RemoveRepos(id, r.repo)
-	late := r.courier.Take()
-	r.hub.AddRepos(id, r.repo)
-	r.flush()
-	r.deliver(late[1], late[0])
-	r.want("released", `SELECT tracking FROM lt_repos`)
-	r.world.Clock.Set(time.Now().Add(time.Minute))
-	r.world.AddLabel(pull, r.docs, r.ann)
-	r.flush()
-	r.want("tracked", `SELECT tracking FROM lt_repos`)
 }
 
 func TestAcceptedDeliveriesSurviveChaos(t *testing.T) {

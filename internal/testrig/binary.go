@@ -79,6 +79,7 @@ func Command(t testing.TB, env []string, args ...string) *exec.Cmd {
 		"LABELTRAIL_TOOLS_DIR=" + localpg.ToolsDir(),
 		// So that the watchdog finds a throwaway database too.
 		"TMPDIR=" + scratch,
+		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
 	}
 	for _, name := range []string{"PATH", "LD_LIBRARY_PATH", "LABELTRAIL_PG_BIN", "LABELTRAIL_PG_SEARCH", "GOCOVERDIR"} {
 		if value, ok := os.LookupEnv(name); ok {
