@@ -2,6 +2,7 @@ package testrig
 
 import (
 	"regexp"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -26,7 +27,11 @@ func Start(t testing.TB, env []string, args ...string) *Process {
 	cmd := Command(t, env, args...)
 	cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
 	t.Cleanup(func() {
-		if log := p.Logs(); t.Failed() && log != "" {
+		log := p.Logs()
+		if strings.Contains(log, "WARNING: DATA RACE") {
+			t.Error("the race detector stopped the program")
+		}
+		if t.Failed() && log != "" {
 			t.Logf("stderr of labeltrail %q:\n%s", args, log[max(0, len(log)-16<<10):])
 		}
 	})
