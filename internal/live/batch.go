@@ -14,7 +14,7 @@ const (
 	maxBatch = 256
 	// worthwhile is how many deliveries start a batch beside one that is under way. A batch
 	// keeps this process and PostgreSQL busy by turns, so a second fills the gaps.
-	worthwhile = 12
+	worthwhile = 16
 	// patience is how long a delivery waits for slow batches before it starts another.
 	patience = 20 * time.Millisecond
 	// maxBatches bounds the batches under way at once.
