@@ -48,8 +48,9 @@ func (m *merge) isSwap(removal, add *item) bool {
 	if at, found := m.witness(removal); found && !removal.pile.addedBetween(at, removal.At) {
 		return true
 	}
-	// A rename's add can follow a real one closely, but that one had the old name.
-	if at, found := m.witness(add); found && !removal.pile.addedBetween(at, removal.At) {
+	// A rename's add can follow a real one closely, but that one had the old name. It can
+	// also come just before one.
+	if at, found := m.witness(add); found && !removal.pile.addedBetween(at, removal.At) && (!at.After(add.At) || !m.hadOldName(removal, add)) {
 		return true
 	}
 	// If the webhooks came late, the two events lie side by side further back.
@@ -62,6 +63,19 @@ func (m *merge) isSwap(removal, add *item) bool {
 		}
 	}
 	return false
+}
+
+// hadOldName reports whether the added label once went by the removed one's name: no label
+// here has that name, and an earlier add under it fits an event that had no webhook of its own.
+func (m *merge) hadOldName(removal, add *item) bool {
+	told := func(p *pile, e *entry) bool {
+		return slices.ContainsFunc(p.items, func(it *item) bool {
+			return it.Action == e.action && it.Actor.MayBe(e.actor) && apart(it.At, e.at) <= m.window && it != add && !it.Copied()
+		})
+	}
+	return len(removal.pile.labels) == 0 && slices.ContainsFunc(m.eventsOf(add.pile.labels), func(e *entry) bool {
+		return e.action == timeline.Labeled && e.at.Before(removal.At) && told(removal.pile, e) && !told(add.pile, e)
+	})
 }
 
 // witness returns the time of the newest copy or event that a hook can be the twin of.

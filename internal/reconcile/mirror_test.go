@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -13,6 +14,9 @@ import (
 	"labeltrail/internal/fake/mirror"
 	"labeltrail/internal/timeline"
 )
+
+// A few seeds beyond the usual ones fail: docs/dedup.md has how many, and why.
+var moreMirrors = flag.Uint64("more-mirrors", 1, "generate this many times as many mirrors")
 
 // importsOf returns a target's rows as evidence, and as they are stored.
 func importsOf(h mirror.History, number int) (imports []timeline.Import, stored []timeline.Row) {
@@ -62,7 +66,7 @@ func dump(h mirror.History, t forge.TrueTarget, stands func(int64) bool) string 
 
 func TestMirrorsLoseNothingAndEndEqualToTheTruth(t *testing.T) {
 	kinds, folded, before, after, actions := map[mirror.Kind]int{}, 0, 0, 0, 0
-	for seed := range uint64(120) {
+	for seed := range 120 * *moreMirrors {
 		w := forge.New()
 		w.Clock.Set(epoch)
 		h := mirror.Generate(w, mirror.Options{Seed: seed, Targets: 12, Steps: 120, Faults: .06, Backfills: 3, LabelChanges: int(seed % 5), NoKey: seed%4 == 3})
@@ -130,7 +134,7 @@ func TestMirrorsLoseNothingAndEndEqualToTheTruth(t *testing.T) {
 
 // A provider may drop a deleted label's events. Its rows are then all that is left of them.
 func TestRowsOfVanishedEventsStay(t *testing.T) {
-	for seed := range uint64(50) {
+	for seed := range 50 * *moreMirrors {
 		w := forge.New()
 		w.Clock.Set(epoch)
 		h := mirror.Generate(w, mirror.Options{Seed: seed, Targets: 12, Steps: 120, Faults: .04, Backfills: 3, LabelChanges: 2})
