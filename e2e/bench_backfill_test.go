@@ -94,8 +94,7 @@ func TestBenchBackfill(t *testing.T) {
 	figure("backfill of %d events: %s %v against %s %v for COPY; %.1f times (target at most 5)",
 		10*targets, middle(ours), ours, middle(copies), copies, middle(ours).Seconds()/middle(copies).Seconds())
 	figure("peak memory: %.0f MB (target under 200)", peak)
-	figure("bytes an event, with indexes: %s", r.query(`SELECT t, pg_total_relation_size(t::regclass) / $1
-		FROM unnest(ARRAY['label_events', 'lt_events', 'lt_targets', 'lt_label_states']) t`, 10*targets))
+	figure("bytes an event, with indexes: %s", r.bytesEach(10*targets, "label_events", "lt_events", "lt_targets", "lt_label_states"))
 
 	const versions = `SELECT (SELECT sum(xmin::text::bigint) FROM label_events), (SELECT sum(xmin::text::bigint) FROM lt_events)`
 	before := r.query(versions)

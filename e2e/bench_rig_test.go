@@ -45,6 +45,11 @@ func timed(work func()) time.Duration {
 	return time.Since(start)
 }
 
+// bytesEach lists the size of each table, with its indexes, divided by a count.
+func (r *rig) bytesEach(count int, tables ...string) string {
+	return r.query(`SELECT t, pg_total_relation_size(t::regclass) / $1 FROM unnest($2::text[]) t`, count, tables)
+}
+
 var highWater = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 
 // peakMB is the most memory that a running process has held; 0 if the system does not say.

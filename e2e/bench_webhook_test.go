@@ -78,8 +78,7 @@ func TestBenchWebhooks(t *testing.T) {
 		figure("%s: %.0f deliveries/s %.0f; %.2f of pgbench (target 0.3); %.2f times the bare handler (target 1.5)", name, rate, rates[name], rate/pgbench, rate/bareRate)
 	}
 	figure("peak memory: %.0f MB (target under 100)", peakMB(ours.Pid))
-	figure("bytes a delivery, with indexes: %s", r.query(`SELECT t, pg_total_relation_size(t::regclass) / $1
-		FROM unnest(ARRAY['lt_sightings', 'processed_events']) t`, l.sent.Load()))
+	figure("bytes a delivery, with indexes: %s", r.bytesEach(int(l.sent.Load()), "lt_sightings", "processed_events"))
 	a, b := middle(latencies["ours"]), middle(latencies["bare"])
 	figure("one connection: %s against %s; %.2f times (target at most 2)", a, b, a.Seconds()/b.Seconds())
 }

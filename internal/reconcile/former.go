@@ -70,7 +70,7 @@ func (m *merge) isSwap(removal, add *item) bool {
 func (m *merge) hadOldName(removal, add *item) bool {
 	told := func(p *pile, e *entry) bool {
 		return slices.ContainsFunc(p.items, func(it *item) bool {
-			return it.Action == e.action && it.Actor.MayBe(e.actor) && apart(it.At, e.at) <= m.window && it != add && !it.Copied()
+			return it != add && !it.Copied() && m.mayBeTwin(it, e.at, e.action, e.actor)
 		})
 	}
 	return len(removal.pile.labels) == 0 && slices.ContainsFunc(m.eventsOf(add.pile.labels), func(e *entry) bool {
@@ -78,10 +78,15 @@ func (m *merge) hadOldName(removal, add *item) bool {
 	})
 }
 
+// mayBeTwin reports whether a hook can tell of an action.
+func (m *merge) mayBeTwin(hook *item, at time.Time, action timeline.Action, actor timeline.Actor) bool {
+	return action == hook.Action && hook.Actor.MayBe(actor) && apart(at, hook.At) <= m.window
+}
+
 // witness returns the time of the newest copy or event that a hook can be the twin of.
 func (m *merge) witness(hook *item) (at time.Time, found bool) {
 	see := func(when time.Time, action timeline.Action, actor timeline.Actor) {
-		if action == hook.Action && hook.Actor.MayBe(actor) && apart(when, hook.At) <= m.window && (!found || when.After(at)) {
+		if m.mayBeTwin(hook, when, action, actor) && (!found || when.After(at)) {
 			at, found = when, true
 		}
 	}
