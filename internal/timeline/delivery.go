@@ -23,6 +23,7 @@ func (d Delivery) HasEffect() bool {
 type TargetChange struct {
 	Target
 	Sightings []Sighting // ID, DeliveryID and ReceivedAt are filled in when stored
+	States    []StateReport
 	Gone      Gone
 	MovedTo   string // where a transferred target went, as owner/name#7
 	Reread    bool   // its labels may have changed in a way that no sighting tells

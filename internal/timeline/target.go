@@ -94,6 +94,7 @@ type Target struct {
 	Title        string
 	Author       Actor
 	Status       Status
+	Draft        bool
 	Confidential bool
 	CreatedAt    time.Time
 	UpdatedAt    time.Time
@@ -124,9 +125,11 @@ func (t Target) Updated(by Target) Target {
 // Snapshot is one complete fetch of a target: its whole timeline and present labels.
 type Snapshot struct {
 	Target
-	Events  []Event
-	Labels  []Label
-	Through int64 // the Order of the newest event that Labels reflects
+	Events       []Event
+	Labels       []Label
+	Through      int64 // the Order of the newest event that Labels reflects
+	States       []StateReport
+	StateHistory StateHistory // how much States holds
 	// Settled says that UpdatedAt was at least Lag old by the provider's clock, so
 	// the target need not be read again while UpdatedAt stays the same.
 	Settled bool

@@ -1,0 +1,35 @@
+package timeline
+
+import "time"
+
+// StateAction is something done to a target itself, and not to its labels.
+type StateAction string
+
+// The state actions, as the view label_target_events spells them.
+const (
+	Close  StateAction = "closed"
+	Reopen StateAction = "reopened"
+	Merge  StateAction = "merged"
+	Draft  StateAction = "drafted"
+	Ready  StateAction = "ready"
+)
+
+// StateReport is what a timeline, or one delivery, said about a state action.
+type StateReport struct {
+	ID         int64 // a timeline's number for the event; a delivery's is set when it is stored
+	Order      int64 // rises in the timeline's own order
+	Action     StateAction
+	Actor      Actor
+	At         time.Time // an adapter leaves it zero to mean ReceivedAt
+	ReceivedAt time.Time // set when a delivery is stored; zero for a timeline's event
+}
+
+// StateHistory says which state actions a read lists in full.
+type StateHistory string
+
+// The extents of a read's state history.
+const (
+	NoStates   StateHistory = ""
+	ClosesOnly StateHistory = "closes" // closes, reopenings and merges, but no draft changes
+	AllStates  StateHistory = "all"
+)
