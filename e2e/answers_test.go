@@ -14,7 +14,7 @@ import (
 	"labeltrail/internal/fake/fakegithub"
 	"labeltrail/internal/fake/fakegitlab"
 	"labeltrail/internal/fake/forge"
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 )
 
 const widgetsAPI = "/api/v1/repos/acme/widgets"
@@ -61,8 +61,8 @@ func (r *rig) wantRefusal(fragment string, args ...string) {
 	}
 }
 
-func describeLabels(page store.LabelPage) string {
-	return answerLines(page.Items, func(l store.PresentLabel) string {
+func describeLabels(page query.LabelPage) string {
+	return answerLines(page.Items, func(l query.PresentLabel) string {
 		return fmt.Sprint(l.TargetNumber, " ", l.Name, " ", cmp.Or(console.Cell(l.ActorLogin), "?"))
 	})
 }
@@ -134,8 +134,8 @@ func TestAsOfWithBackdatedEvents(t *testing.T) {
 	r.wantAnswersAgree()
 }
 
-func describeIntervals(page store.IntervalPage) string {
-	return answerLines(page.Items, func(i store.Interval) string {
+func describeIntervals(page query.IntervalPage) string {
+	return answerLines(page.Items, func(i query.Interval) string {
 		length := fmt.Sprint(i.Seconds/3600, "h")
 		if i.Seconds > 100*24*3600 {
 			length = "long"
@@ -169,8 +169,8 @@ func TestTimeInLabel(t *testing.T) {
 	wantAnswer(r.rig, all, describeIntervals, widgetsAPI+"/label-intervals", "report", "intervals", "acme/widgets")
 	wantAnswer(r.rig, "1 bug bob>bob 0h", describeIntervals, targetPath(a)+"/label-intervals?since=2025-03-03", "report", "intervals", "acme/widgets#1", "--since", "2025-03-03")
 
-	times := func(page store.LabelTimes) string {
-		return answerLines(page.Items, func(t store.LabelTime) string {
+	times := func(page query.LabelTimes) string {
+		return answerLines(page.Items, func(t query.LabelTime) string {
 			return fmt.Sprintf("%s %d %d %.4g %.4g", t.LabelName, t.Intervals, t.Running, min(t.Median/3600, 999), min(t.P90/3600, 999))
 		})
 	}
@@ -178,8 +178,8 @@ func TestTimeInLabel(t *testing.T) {
 	wantAnswer(r.rig, "bug 2 0 30 46", times, widgetsAPI+"/label-times?since=2025-03-02&until=2025-03-02", "report", "times", "acme/widgets", "--since=2025-03-02", "--until=2025-03-02")
 	r.want("bug 3 36000", `SELECT label_name, intervals, median_seconds FROM label_times('acme/widgets') WHERE label_name = 'bug'`)
 
-	days := func(d store.LabelDays) string {
-		return d.Days[0] + " " + answerLines(d.Items, func(s store.LabelSeries) string { return fmt.Sprint(s.LabelName, s.OpenTargets) })
+	days := func(d query.LabelDays) string {
+		return d.Days[0] + " " + answerLines(d.Items, func(s query.LabelSeries) string { return fmt.Sprint(s.LabelName, s.OpenTargets) })
 	}
 	wantAnswer(r.rig, "2025-03-01 bug[0 1 1 0 0 0]; docs[0 0 0 0 1 1]", days, widgetsAPI+"/label-days?since=2025-03&until=2025-03-06", "report", "days", "acme/widgets", "--since=2025-03", "--until=2025-03-06")
 	wantAnswer(r.rig, "2025-03-03 bug[1 0]", days, widgetsAPI+"/label-days?since=2025-03-03&until=2025-03-04", "report", "days", "acme/widgets", "--since=2025-03-03", "--until=2025-03-04")
@@ -226,8 +226,8 @@ func TestAnswersForAnotherWritersRows(t *testing.T) {
 	r.expect(r.call("GET", "/api/v1/pulls/old/mirror/8/labels", ""), http.StatusNotFound, "no pull request 8")
 }
 
-func describeSigns(page store.SignPage) string {
-	return answerLines(page.Items, func(s store.Sign) string {
+func describeSigns(page query.SignPage) string {
+	return answerLines(page.Items, func(s query.Sign) string {
 		var actors []string
 		for _, e := range s.Events {
 			actors = append(actors, console.Cell(e.ActorLogin))
@@ -293,7 +293,7 @@ func TestSigns(t *testing.T) {
 
 	var paged []string
 	for cursor := new(""); cursor != nil; {
-		page := fetch[store.SignPage](r.rig, widgetsAPI+"/signs?limit=1&cursor="+*cursor)
+		page := fetch[query.SignPage](r.rig, widgetsAPI+"/signs?limit=1&cursor="+*cursor)
 		if paged, cursor = append(paged, describeSigns(page)), page.NextCursor; page.Total() != len(all) || !page.MaintainersKnown {
 			t.Fatalf("a page counts %v", page.Counts)
 		}
@@ -327,8 +327,8 @@ func TestEvidence(t *testing.T) {
 	r.flush()
 	r.backfill()
 	before := r.query(versionsSQL)
-	evidence := fetch[store.TargetEvidence](r.rig, targetPath(issue)+"/evidence")
-	got := answerLines(evidence.Items, func(e store.RowEvidence) string {
+	evidence := fetch[query.TargetEvidence](r.rig, targetPath(issue)+"/evidence")
+	got := answerLines(evidence.Items, func(e query.RowEvidence) string {
 		return fmt.Sprint(e.Event != nil, len(e.Sightings), e.Sightings[0].Covered, " ", e.Sightings[0].ActorLogin)
 	})
 	if want := "true 2 true ann; false 1 true bob"; got != want || fmt.Sprint(evidence.Read.Labels) != "[bug]" {

@@ -13,7 +13,7 @@ import (
 	"labeltrail/internal/fake/fakegithub"
 	"labeltrail/internal/fake/fakegitlab"
 	"labeltrail/internal/fake/forge"
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 )
 
 // apiPages follows a listing's cursors, and returns its items as JSON.
@@ -49,12 +49,12 @@ func TestAPIPaging(t *testing.T) {
 	r.query(`UPDATE label_events SET action = 'unlabeled' WHERE target_number BETWEEN 30 AND 1380`)
 	r.serve()
 
-	first := fetch[store.HistoryPage](r.rig, targetPath(pr)+"/label-events")
+	first := fetch[query.HistoryPage](r.rig, targetPath(pr)+"/label-events")
 	if len(first.Items) != 50 || first.NextCursor == nil {
 		t.Fatalf("the first page has %d rows", len(first.Items))
 	}
-	all := fetch[store.HistoryPage](r.rig, widgetsAPI+"/label-events?limit=1000")
-	r.want(answerLines(all.Items, func(r store.HistoryRow) string { return fmt.Sprint(r.ID) }), `SELECT id FROM label_events ORDER BY "timestamp", seq, id`)
+	all := fetch[query.HistoryPage](r.rig, widgetsAPI+"/label-events?limit=1000")
+	r.want(answerLines(all.Items, func(r query.HistoryRow) string { return fmt.Sprint(r.ID) }), `SELECT id FROM label_events ORDER BY "timestamp", seq, id`)
 	for path, c := range map[string]struct{ limit, items int }{
 		targetPath(pr) + "/label-events?":                {9, 63},
 		widgetsAPI + "/label-events?":                    {100, 762},
@@ -236,7 +236,7 @@ func TestAPIPublicRead(t *testing.T) {
 	r.expect(signs, http.StatusOK, `"counts":{"not_maintainer":1,"own_target":1}`)
 
 	// Nor does the feed tell what becomes of such rows.
-	var page store.FeedPage
+	var page query.FeedPage
 	r.await("true", `SELECT bool_and(settled) FROM label_feed`)
 	r.must(json.Unmarshal([]byte(anonymous("GET", "/api/v1/changes").Body), &page))
 	for _, change := range []string{`UPDATE label_events SET seq = 1`, `DELETE FROM label_events`} {
@@ -270,7 +270,7 @@ func TestPastedNames(t *testing.T) {
 		r.world.AddLabel(r.open(forge.PR), r.docs, r.ann)
 		r.backfill()
 		for suffix, want := range map[string]string{"#1": "1 bug ann", "!1": "1 docs ann", "/-/work_items/1": "1 bug ann", "/-/merge_requests/1/diffs#note_5": "1 docs ann", ".git": "1 bug ann; 1 docs ann"} {
-			var page store.LabelPage
+			var page query.LabelPage
 			r.must(json.Unmarshal([]byte(r.run("labels", "--json", "https://"+r.repo.FullName()+suffix)), &page))
 			if got := describeLabels(page); got != want {
 				t.Errorf("%s: got %s, want %s", suffix, got, want)

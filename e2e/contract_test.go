@@ -13,7 +13,7 @@ import (
 	"labeltrail/internal/fake/audit"
 	"labeltrail/internal/fake/fakegithub"
 	"labeltrail/internal/fake/forge"
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 )
 
 // contract is what holds for every platform.
@@ -148,7 +148,7 @@ func addRemoveAdd(r *rig) {
 	r.wantTruth()
 	for _, t := range targets {
 		var got []string
-		for _, row := range fetch[store.HistoryPage](r, targetPath(t)+"/label-events").Items {
+		for _, row := range fetch[query.HistoryPage](r, targetPath(t)+"/label-events").Items {
 			got = append(got, string(row.Action)+" "+*row.ActorLogin)
 		}
 		if want := []string{"labeled bob", "unlabeled ann", "labeled bob"}; !slices.Equal(got, want) {
@@ -218,7 +218,7 @@ func renamedLabel(r *rig) {
 	r.deliver(late...)
 	r.want("labeled bounty bob confirmed", rowsSQL)
 	r.want("bounty bob", presentSQL)
-	page := fetch[store.HistoryPage](r, targetPath(t)+"/label-events")
+	page := fetch[query.HistoryPage](r, targetPath(t)+"/label-events")
 	if page.Items[0].LabelNameThen != "bug" || len(page.LabelChanges) != 1 || page.LabelChanges[0].OldName != "bug" {
 		r.Errorf("history is %+v, want the former name and the rename", page)
 	}

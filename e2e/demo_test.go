@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 	"labeltrail/internal/testrig"
 )
 
@@ -71,7 +71,7 @@ func TestDemoTour(t *testing.T) {
 
 	dir := regexp.MustCompile(`--data-dir (\S+)`).FindStringSubmatch(demo.Stdout())[1]
 	signs, stderr, _ := testrig.Run(t, nil, "report", "signs", "acme/widgets", "--data-dir", dir)
-	for _, kind := range store.SignKinds {
+	for _, kind := range query.SignKinds {
 		if !strings.Contains(signs, string(kind)) {
 			t.Errorf("no sign is %s:\n%s%s", kind, signs, stderr)
 		}

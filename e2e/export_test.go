@@ -12,7 +12,7 @@ import (
 
 	"labeltrail/internal/fake/fakegithub"
 	"labeltrail/internal/fake/forge"
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 )
 
 func (r *rig) exportedColumn(text, name string) (cells []string) {
@@ -50,7 +50,7 @@ func TestExportKeepsTextAsText(t *testing.T) {
 	var exact []string
 	lines := r.run("export", "--format", "JSONL")
 	for line := range strings.Lines(lines) {
-		var row store.Record
+		var row query.Record
 		r.must(json.Unmarshal([]byte(line), &row))
 		exact = append(exact, row.LabelName)
 	}

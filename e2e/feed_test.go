@@ -16,7 +16,7 @@ import (
 	"labeltrail/internal/console"
 	"labeltrail/internal/fake/fakegithub"
 	"labeltrail/internal/fake/forge"
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 	"labeltrail/internal/testrig"
 )
 
@@ -24,22 +24,22 @@ import (
 type feedCopy struct {
 	url    string // with its query, up to the cursor
 	cursor string
-	rows   map[int64]store.Record
+	rows   map[int64]query.Record
 	kinds  map[string]int
 }
 
 func (r *rig) newFeedCopy(path string, limit int) *feedCopy {
-	return &feedCopy{url: fmt.Sprint(r.server.URL, path, "/changes?limit=", limit), rows: map[int64]store.Record{}, kinds: map[string]int{}}
+	return &feedCopy{url: fmt.Sprint(r.server.URL, path, "/changes?limit=", limit), rows: map[int64]query.Record{}, kinds: map[string]int{}}
 }
 
-func (c *feedCopy) apply(change store.Change) {
+func (c *feedCopy) apply(change query.Change) {
 	c.kinds[change.Kind]++
 	if delete(c.rows, change.ID); change.Row != nil {
 		c.rows[change.ID] = *change.Row
 	}
 }
 
-func (c *feedCopy) poll(wait int) (page store.FeedPage, err error) {
+func (c *feedCopy) poll(wait int) (page query.FeedPage, err error) {
 	resp := send(http.MethodGet, fmt.Sprint(c.url, "&wait=", wait, "&cursor=", c.cursor), http.Header{"X-Api-Key": {apiKey}}, nil)
 	if err := json.Unmarshal([]byte(resp.Body), &page); err != nil || resp.Status != http.StatusOK {
 		return page, fmt.Errorf("the feed answers %d %s", resp.Status, resp.Body)
@@ -52,7 +52,7 @@ func (c *feedCopy) poll(wait int) (page store.FeedPage, err error) {
 }
 
 // catchUp returns the changes on the way. Other tests' transactions can hold some back.
-func (r *rig) catchUp(c *feedCopy) (changes []store.Change) {
+func (r *rig) catchUp(c *feedCopy) (changes []query.Change) {
 	r.Helper()
 	testrig.Eventually(r.T, patience, "the feed to catch up", func() bool {
 		page, err := c.poll(0)
@@ -149,7 +149,7 @@ func TestFeedNamesEachChange(t *testing.T) {
 	c := r.newFeedCopy("/api/v1", 1)
 	want := func(want string) {
 		t.Helper()
-		got := answerLines(r.catchUp(c), func(c store.Change) string {
+		got := answerLines(r.catchUp(c), func(c query.Change) string {
 			return strings.TrimSpace(fmt.Sprint(c.Kind, " ", c.ID, " ", console.Cell(c.MergedInto)))
 		})
 		if got != want {
@@ -295,12 +295,12 @@ func TestFeedOnTheCommandLine(t *testing.T) {
 	r.query(`CREATE ROLE ` + role + ` IN ROLE pg_read_all_data`)
 	env := append(r.env, "PGOPTIONS=-c role="+role)
 
-	c := &feedCopy{rows: map[int64]store.Record{}, kinds: map[string]int{}}
+	c := &feedCopy{rows: map[int64]query.Record{}, kinds: map[string]int{}}
 	take := func(out string) {
 		for line := range strings.Lines(out) {
 			var l struct {
-				store.Change
-				store.FeedMark
+				query.Change
+				query.FeedMark
 			}
 			if r.must(json.Unmarshal([]byte(line), &l)); l.Kind != "" {
 				c.apply(l.Change)

@@ -9,7 +9,7 @@ import (
 
 	"labeltrail/internal/fake/fakegithub"
 	"labeltrail/internal/fake/forge"
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 )
 
 // unsettled has every answer to what GitHub leaves unsaid.
@@ -47,9 +47,9 @@ func (l lifecycle) settle(flags ...string) {
 	l.wantTruth()
 }
 
-func (l lifecycle) history(path string) store.HistoryPage {
+func (l lifecycle) history(path string) query.HistoryPage {
 	l.Helper()
-	return fetch[store.HistoryPage](l.rig, path+"/label-events")
+	return fetch[query.HistoryPage](l.rig, path+"/label-events")
 }
 
 func TestLifecycle(t *testing.T) {

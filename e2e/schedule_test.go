@@ -10,9 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/fake/fakegithub"
 	"labeltrail/internal/fake/forge"
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 	"labeltrail/internal/testrig"
 )
 
@@ -27,10 +28,10 @@ func (r *rig) request(route, body string) int64 {
 	return reply.JobID
 }
 
-func (r *rig) awaitJob(id int64) (run store.Run) {
+func (r *rig) awaitJob(id int64) (run schedule.Run) {
 	r.Helper()
 	testrig.Eventually(r.T, patience, "the job to end", func() bool {
-		run = fetch[store.Run](r, fmt.Sprint("/api/v1/admin/jobs/", id))
+		run = fetch[schedule.Run](r, fmt.Sprint("/api/v1/admin/jobs/", id))
 		return run.Finished()
 	})
 	return run
@@ -89,7 +90,7 @@ func TestDeadReplicasWorkIsTakenOver(t *testing.T) {
 	job := r.request("backfill", `{"repoFullName":"acme/widgets"}`)
 	<-killed
 	r.serve(r.credentials...)
-	if run := r.awaitJob(job); run.Phase != store.Done || run.Counts.New != 400 || r.hub.Stats().Points > 9 {
+	if run := r.awaitJob(job); run.Phase != schedule.Done || run.Counts.New != 400 || r.hub.Stats().Points > 9 {
 		t.Errorf("the job ended as %+v after %d points, want it resumed", run, r.hub.Stats().Points)
 	}
 	r.wantTruth()
@@ -246,7 +247,7 @@ func TestReserveIsLeftAndNoRepositoryStarves(t *testing.T) {
 		t.Errorf("%d of 30 points were spent, with a fifth in reserve", spent)
 	}
 
-	var status store.Status
+	var status query.Status
 	r.must(json.Unmarshal([]byte(r.run("status", "--json")), &status))
 	bad, small, big := status.Repos[0], status.Repos[1], status.Repos[2]
 	if bad.LastError == nil || bad.LastReadAt != nil || small.LastReadAt == nil || *small.PointsLeft != 30-r.hub.Stats().Points ||

@@ -13,6 +13,8 @@ import (
 	"labeltrail/internal/config"
 	"labeltrail/internal/console"
 	"labeltrail/internal/localpg"
+	"labeltrail/internal/pg"
+	"labeltrail/internal/query"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -75,7 +77,7 @@ func (a *app) newLog(level slog.Level) *slog.Logger {
 }
 
 // connect opens the database, whatever its schema, and says which it is.
-func (a *app) connect(ctx context.Context) (db *store.Store, err error) {
+func (a *app) connect(ctx context.Context) (_ *store.Store, err error) {
 	url, which := a.settings.DatabaseURL, ""
 	if url == "" {
 		if a.settings.DataDir == "" {
@@ -83,18 +85,19 @@ func (a *app) connect(ctx context.Context) (db *store.Store, err error) {
 				return nil, err
 			}
 		}
-		pg, err := localpg.Open(ctx, a.settings.DataDir, localpg.Options{})
+		private, err := localpg.Open(ctx, a.settings.DataDir, localpg.Options{})
 		if err != nil {
 			return nil, err
 		}
 		a.closers = append(a.closers, func() {
-			if err := pg.Close(); err != nil {
+			if err := private.Close(); err != nil {
 				fmt.Fprintln(os.Stderr, "labeltrail:", err)
 			}
 		})
-		url, which = pg.URL(), "the private PostgreSQL in "+a.settings.DataDir
+		url, which = private.URL(), "the private PostgreSQL in "+a.settings.DataDir
 	}
-	if db, err = store.Open(ctx, url, a.settings.Window); err != nil {
+	db, err := pg.Open(ctx, url)
+	if err != nil {
 		return nil, err
 	}
 	a.closers = append(a.closers, db.Close)
@@ -106,7 +109,7 @@ func (a *app) connect(ctx context.Context) (db *store.Store, err error) {
 	} else {
 		fmt.Fprintln(os.Stderr, "database:", console.Text(which))
 	}
-	return db, nil
+	return store.New(db, a.settings.Window), nil
 }
 
 // migrated opens the database and brings its schema up to date.
@@ -127,7 +130,7 @@ func (a *app) open(ctx context.Context) (*store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	schema, err := db.Schema(ctx)
+	schema, err := db.DB.Schema(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -138,15 +141,15 @@ func (a *app) open(ctx context.Context) (*store.Store, error) {
 type refParser func(input, githubHost string) (timeline.Ref, error)
 
 // scope opens the database and finds the repository or target that an argument names.
-func (a *app) scope(ctx context.Context, parse refParser, arg string) (*store.Store, store.Scope, error) {
+func (a *app) scope(ctx context.Context, parse refParser, arg string) (*store.Store, query.Scope, error) {
 	ref, err := parse(arg, a.settings.GitHub.Host)
 	if err != nil {
-		return nil, store.Scope{}, err
+		return nil, query.Scope{}, err
 	}
 	db, err := a.open(ctx)
 	if err != nil {
-		return nil, store.Scope{}, err
+		return nil, query.Scope{}, err
 	}
-	scope, err := db.Scope(ctx, ref, false)
+	scope, err := query.New(db).Scope(ctx, ref, false)
 	return db, scope, err
 }

@@ -11,13 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/console"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
 
 func (a *app) backfillCommand() *cobra.Command {
-	var req store.Request
+	var req schedule.Request
 	cmd := &cobra.Command{
 		Use: "backfill REPO...", Short: "Read repositories' label timelines from the provider", Args: cobra.MinimumNArgs(1),
 		Long:    "Reads everything the first time, and after that what has changed. An interrupted read resumes.",
@@ -42,7 +43,7 @@ type backfillResult struct {
 	Error   string `json:"error,omitempty"`
 }
 
-func (a *app) backfill(ctx context.Context, args []string, req store.Request) error {
+func (a *app) backfill(ctx context.Context, args []string, req schedule.Request) error {
 	refs := make([]timeline.Ref, len(args))
 	for i, arg := range args {
 		var err error
@@ -62,7 +63,7 @@ func (a *app) backfill(ctx context.Context, args []string, req store.Request) er
 	var errs []error
 	for _, ref := range refs {
 		progress := console.NewProgress(os.Stderr)
-		run, repo, err := service.Backfill(ctx, ref, req, func(run store.Run, wait time.Duration) {
+		run, repo, err := service.Backfill(ctx, ref, req, func(run schedule.Run, wait time.Duration) {
 			if wait >= time.Second {
 				progress.Say(fmt.Sprintf("%s: waiting %s: %s", ref.FullName, wait.Round(time.Second), cmp.Or(run.Error, "the rate limit is down to its reserve")))
 			}

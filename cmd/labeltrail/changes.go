@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/spf13/cobra"
+	"labeltrail/internal/query"
 
-	"labeltrail/internal/store"
+	"github.com/spf13/cobra"
 )
 
 func (a *app) changesCommand() *cobra.Command {
-	page, follow := store.Page{Limit: 1000}, false
+	page, follow := query.Page{Limit: 1000}, false
 	cmd := a.asking(&cobra.Command{
 		Use: "changes [REPO]", Short: "Print the change feed as JSON Lines, for keeping a copy", Args: cobra.MaximumNArgs(1),
 		Long: "Prints every row, or with --cursor what has changed since. Each batch ends with a line\n" +
@@ -32,7 +32,7 @@ func (a *app) changesCommand() *cobra.Command {
 	return cmd
 }
 
-func printChanges(ctx context.Context, q question, page store.Page, follow bool) error {
+func printChanges(ctx context.Context, q question, page query.Page, follow bool) error {
 	out := bufio.NewWriter(dataOut())
 	lines := json.NewEncoder(out)
 	lines.SetEscapeHTML(false)
@@ -41,7 +41,7 @@ func printChanges(ctx context.Context, q question, page store.Page, follow bool)
 		close(patience)
 	}
 	for {
-		batch, err := q.db.Feed(ctx, q.scope, page, patience)
+		batch, err := q.answers.Feed(ctx, q.scope, page, patience)
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"labeltrail/internal/pg"
+	"labeltrail/internal/query"
 	"labeltrail/internal/store"
 )
 
@@ -54,11 +56,11 @@ func completeRepo(cmd *cobra.Command, args []string, typed string) ([]cobra.Comp
 	}
 	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 	defer cancel()
-	db, err := store.Open(ctx, url, 0)
+	db, err := pg.Open(ctx, url)
 	if err != nil {
 		return nil, directive
 	}
 	defer db.Close()
-	names, _ := db.TrackedNames(ctx, typed) // there is nowhere to show an error
+	names, _ := query.New(store.New(db, 0)).TrackedNames(ctx, typed) // there is nowhere to show an error
 	return names, directive
 }

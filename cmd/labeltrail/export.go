@@ -26,7 +26,7 @@ func (a *app) exportCommand() *cobra.Command {
 		},
 	}, timeline.ParseRef, func(ctx context.Context, q question) error {
 		file := export.NewWriter(dataOut(), format)
-		if err := q.db.Export(ctx, q.scope, q.filter, file.Write); err != nil {
+		if err := q.answers.Export(ctx, q.scope, q.filter, file.Write); err != nil {
 			return err
 		}
 		return file.Close()

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"labeltrail/internal/console"
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
 )
@@ -25,17 +25,17 @@ func (a *app) historyCommand() *cobra.Command {
 
 type targetHistory struct {
 	Repo         string              `json:"repo_full_name"`
-	Target       store.TargetInfo    `json:"target"`
-	Items        []store.HistoryRow  `json:"items"`
-	LabelChanges []store.LabelChange `json:"label_changes"`
+	Target       query.TargetInfo    `json:"target"`
+	Items        []query.HistoryRow  `json:"items"`
+	LabelChanges []query.LabelChange `json:"label_changes"`
 }
 
 func (a *app) history(ctx context.Context, q question) (err error) {
 	h := targetHistory{Repo: q.scope.Repo.FullName}
-	if h.Target, err = q.db.Target(ctx, q.scope); err != nil {
+	if h.Target, err = q.answers.Target(ctx, q.scope); err != nil {
 		return err
 	}
-	all, err := q.db.History(ctx, q.scope, q.filter, store.All)
+	all, err := q.answers.History(ctx, q.scope, q.filter, query.All)
 	if err != nil {
 		return err
 	}

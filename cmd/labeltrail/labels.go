@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"labeltrail/internal/console"
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
 )
@@ -23,7 +23,7 @@ func (a *app) labelsCommand() *cobra.Command {
 }
 
 func (a *app) labels(ctx context.Context, q question) error {
-	labels, err := q.db.Labels(ctx, q.scope, q.filter, store.All)
+	labels, err := q.answers.Labels(ctx, q.scope, q.filter, query.All)
 	if err != nil {
 		return err
 	}

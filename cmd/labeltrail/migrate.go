@@ -24,7 +24,7 @@ func (a *app) migrateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			schema, err := db.Schema(cmd.Context())
+			schema, err := db.DB.Schema(cmd.Context())
 			if err == nil {
 				fmt.Printf("The schema is at version %d.\n", schema.Have)
 			}

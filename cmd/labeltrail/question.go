@@ -6,21 +6,21 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
 )
 
 // question is what a command asks of the store.
 type question struct {
-	db     *store.Store
-	scope  store.Scope
-	filter store.Filter
+	answers *query.Answers
+	scope   query.Scope
+	filter  query.Filter
 }
 
 // asking completes a command that answers a question about its argument, or about every
 // repository if it has none. The named filters become its flags.
 func (a *app) asking(cmd *cobra.Command, parse refParser, answer func(context.Context, question) error, filters ...string) *cobra.Command {
-	var typed store.TypedFilter
+	var typed query.TypedFilter
 	for _, name := range filters {
 		switch flags := cmd.Flags(); name {
 		case "label":
@@ -44,14 +44,17 @@ func (a *app) asking(cmd *cobra.Command, parse refParser, answer func(context.Co
 		if q.filter, err = typed.Parse(time.Now()); err == nil && len(args) > 0 {
 			ref, err = parse(args[0], a.settings.GitHub.Host)
 		}
-		if err == nil {
-			q.db, err = a.open(cmd.Context())
-		}
-		if err == nil && len(args) > 0 {
-			q.scope, err = q.db.Subject(cmd.Context(), ref, false)
-		}
 		if err != nil {
 			return err
+		}
+		db, err := a.open(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if q.answers = query.New(db); len(args) > 0 {
+			if q.scope, err = q.answers.Subject(cmd.Context(), ref, false); err != nil {
+				return err
+			}
 		}
 		return answer(cmd.Context(), q)
 	}

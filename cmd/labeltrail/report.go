@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"labeltrail/internal/console"
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
 )
@@ -35,22 +35,22 @@ func (a *app) reportCommand() *cobra.Command {
 	cmd.AddCommand(
 		a.asking(part("times REPO", "Count, median and 90th percentile of the time in each label"), parseWholeRepo,
 			func(ctx context.Context, q question) error {
-				times, err := q.db.Times(ctx, q.scope, q.filter)
+				times, err := q.answers.Times(ctx, q.scope, q.filter)
 				return show(a, times, err, printTimes)
 			}, "label", "period"),
 		a.asking(part("intervals REPO|TARGET", "Each stretch for which a label was on, and who began and ended it"), timeline.ParseRef,
 			func(ctx context.Context, q question) error {
-				intervals, err := q.db.Intervals(ctx, q.scope, q.filter, store.All)
+				intervals, err := q.answers.Intervals(ctx, q.scope, q.filter, query.All)
 				return show(a, intervals, err, printIntervals)
 			}, "label", "period"),
 		a.asking(part("days REPO", "Open targets with each label, by day; the last 90 days by default"), parseWholeRepo,
 			func(ctx context.Context, q question) error {
-				days, err := q.db.Days(ctx, q.scope, q.filter, time.Now())
+				days, err := q.answers.Days(ctx, q.scope, q.filter, time.Now())
 				return show(a, days, err, printDays)
 			}, "label", "period"),
 		a.asking(part("signs REPO|TARGET", "Leads that labels may have been gamed, newest first"), timeline.ParseRef,
 			func(ctx context.Context, q question) error {
-				signs, err := q.db.Signs(ctx, q.scope, q.filter, store.All)
+				signs, err := q.answers.Signs(ctx, q.scope, q.filter, query.All)
 				return show(a, signs, err, printSigns)
 			}, "label", "actor", "period", "sign", "trust"))
 	return cmd
@@ -69,25 +69,25 @@ func show[T any](a *app, answer T, err error, printTable func(T) error) error {
 
 // overview has times for a repository, or intervals for a target.
 type overview struct {
-	Times     *store.LabelTimes   `json:"times,omitempty"`
-	Intervals *store.IntervalPage `json:"intervals,omitempty"`
-	Signs     store.SignPage      `json:"signs"`
+	Times     *query.LabelTimes   `json:"times,omitempty"`
+	Intervals *query.IntervalPage `json:"intervals,omitempty"`
+	Signs     query.SignPage      `json:"signs"`
 }
 
 func (a *app) overview(ctx context.Context, q question) (err error) {
 	var o overview
 	if q.scope.Target.Number == 0 {
-		o.Times = &store.LabelTimes{}
-		*o.Times, err = q.db.Times(ctx, q.scope, q.filter)
+		o.Times = &query.LabelTimes{}
+		*o.Times, err = q.answers.Times(ctx, q.scope, q.filter)
 	} else {
-		o.Intervals = &store.IntervalPage{}
-		*o.Intervals, err = q.db.Intervals(ctx, q.scope, q.filter, store.All)
+		o.Intervals = &query.IntervalPage{}
+		*o.Intervals, err = q.answers.Intervals(ctx, q.scope, q.filter, query.All)
 	}
-	if page := store.All; err == nil {
+	if page := query.All; err == nil {
 		if !a.json {
 			page.Limit = overviewSigns
 		}
-		o.Signs, err = q.db.Signs(ctx, q.scope, q.filter, page)
+		o.Signs, err = q.answers.Signs(ctx, q.scope, q.filter, page)
 	}
 	return show(a, o, err, func(o overview) (err error) {
 		fmt.Println("Time in label")
@@ -104,7 +104,7 @@ func (a *app) overview(ctx context.Context, q question) (err error) {
 	})
 }
 
-func printTimes(times store.LabelTimes) error {
+func printTimes(times query.LabelTimes) error {
 	table := console.NewTable(os.Stdout, "LABEL", "INTERVALS", "RUNNING", "ESTIMATED", "MEDIAN", "90TH PERCENTILE")
 	for _, t := range times.Items {
 		table.Row(t.LabelName, console.Count(t.Intervals), console.Count(t.Running), console.Count(t.Estimated), when.Length(t.Median), when.Length(t.P90))
@@ -112,7 +112,7 @@ func printTimes(times store.LabelTimes) error {
 	return table.Flush()
 }
 
-func printIntervals(intervals store.IntervalPage) error {
+func printIntervals(intervals query.IntervalPage) error {
 	table := console.NewTable(os.Stdout, "TYPE", "NUMBER", "LABEL", "FROM", "BY", "UNTIL", "BY", "LENGTH", "STATE", "NOTE")
 	for _, i := range intervals.Items {
 		table.Row(string(i.TargetType), strconv.Itoa(i.TargetNumber), i.LabelName, exactTime(&i.StartedAt), console.Cell(i.StartedByLogin),
@@ -121,7 +121,7 @@ func printIntervals(intervals store.IntervalPage) error {
 	return table.Flush()
 }
 
-func printDays(days store.LabelDays) error {
+func printDays(days query.LabelDays) error {
 	table := console.NewTable(os.Stdout, "DAY", "LABEL", "OPEN TARGETS")
 	for i, day := range days.Days {
 		for _, series := range days.Items {
@@ -133,7 +133,7 @@ func printDays(days store.LabelDays) error {
 	return table.Flush()
 }
 
-func printSigns(signs store.SignPage) error {
+func printSigns(signs query.SignPage) error {
 	fmt.Println(signs.Note)
 	if !signs.MaintainersKnown {
 		fmt.Fprintln(os.Stderr, "The maintainers are not known yet, so nobody is shown as not_maintainer. A backfill reads them.")

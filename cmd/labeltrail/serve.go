@@ -59,7 +59,7 @@ func (a *app) revivePrivate(ctx context.Context, db *store.Store) {
 			return
 		case <-time.After(2 * time.Second):
 		}
-		if db.Ping(ctx) == nil {
+		if db.DB.Ping(ctx) == nil {
 			continue
 		}
 		pg, err := localpg.Open(ctx, a.settings.DataDir, localpg.Options{})

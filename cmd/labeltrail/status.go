@@ -8,7 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/console"
+	"labeltrail/internal/query"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -30,7 +32,7 @@ func (a *app) statusCommand() *cobra.Command {
 
 func (a *app) status(ctx context.Context, args []string) (err error) {
 	var db *store.Store
-	var scope store.Scope
+	var scope query.Scope
 	if len(args) == 0 {
 		db, err = a.open(ctx)
 	} else {
@@ -39,7 +41,7 @@ func (a *app) status(ctx context.Context, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	status, err := db.Status(ctx, scope.Repo.ID)
+	status, err := query.New(db).Status(ctx, scope.Repo.ID)
 	if err != nil {
 		return err
 	}
@@ -70,7 +72,7 @@ func (a *app) status(ctx context.Context, args []string) (err error) {
 	return table.Flush()
 }
 
-func describeRun(run store.Run) string {
+func describeRun(run schedule.Run) string {
 	text := fmt.Sprintf("job %d, %s: %s, %s", run.ID, run.Kind, run.Phase, console.Count(run.Counts.Targets))
 	if run.Total > 0 {
 		text += " of " + console.Count(run.Total)
@@ -83,7 +85,7 @@ func (a *app) job(ctx context.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	run, repo, err := db.Run(ctx, id)
+	run, repo, err := schedule.New(db).Run(ctx, id)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"labeltrail/internal/backfill"
+	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/provider"
+	"labeltrail/internal/query"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -53,7 +55,7 @@ type untrackReply struct {
 
 type job struct {
 	RepoFullName string `json:"repo_full_name"`
-	store.Run
+	schedule.Run
 }
 
 func post(id, path, summary string, status int) huma.Operation {
@@ -63,7 +65,7 @@ func post(id, path, summary string, status int) huma.Operation {
 func (s *server) routeAdmin() {
 	route(s, post("backfill", "backfill", "Read a repository now", http.StatusCreated),
 		func(ctx context.Context, in *struct{ Body backfillRequest }) (backfillReply, error) {
-			req := store.Request{Full: in.Body.Full}
+			req := schedule.Request{Full: in.Body.Full}
 			if in.Body.Days != nil {
 				req.Days = *in.Body.Days
 			}
@@ -72,7 +74,7 @@ func (s *server) routeAdmin() {
 		})
 	route(s, post("register", "repos/register", "Track a repository, and read it", http.StatusCreated),
 		func(ctx context.Context, in *struct{ Body repoRequest }) (registerReply, error) {
-			queued, err := s.enqueue(ctx, in.Body.RepoFullName, store.Request{})
+			queued, err := s.enqueue(ctx, in.Body.RepoFullName, schedule.Request{})
 			return registerReply{queued, true, true}, err
 		})
 	route(s, post("untrack", "repos/untrack", "Stop following a repository; its history stays", http.StatusOK),
@@ -86,20 +88,20 @@ func (s *server) routeAdmin() {
 	route(s, get("status", adminPrefix+"status", "The health of each repository's sync"),
 		func(ctx context.Context, in *struct {
 			Repo string `query:"repo" doc:"Only this repository."`
-		}) (_ store.Status, err error) {
+		}) (_ query.Status, err error) {
 			var repo store.Repo
 			if in.Repo != "" {
 				if repo, err = s.storedRepo(ctx, in.Repo); err != nil {
-					return store.Status{}, err
+					return query.Status{}, err
 				}
 			}
-			return s.Store.Status(ctx, repo.ID)
+			return s.Answers.Status(ctx, repo.ID)
 		})
 	route(s, get("job", adminPrefix+"jobs/{id}", "How far a read has come"),
 		func(ctx context.Context, in *struct {
 			ID int64 `path:"id"`
 		}) (job, error) {
-			run, repo, err := s.Store.Run(ctx, in.ID)
+			run, repo, err := s.Backfill.Schedule.Run(ctx, in.ID)
 			return job{repo.FullName, run}, err
 		})
 }
@@ -112,7 +114,7 @@ func (s *server) storedRepo(ctx context.Context, name string) (store.Repo, error
 	return s.Store.Repo(ctx, ref.FullName)
 }
 
-func (s *server) enqueue(ctx context.Context, name string, req store.Request) (Enqueued, error) {
+func (s *server) enqueue(ctx context.Context, name string, req schedule.Request) (Enqueued, error) {
 	ref, err := timeline.ParseRef(name, s.GitHubHost)
 	if err != nil {
 		return Enqueued{}, err

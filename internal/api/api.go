@@ -15,6 +15,8 @@ import (
 	"labeltrail/internal/access"
 	"labeltrail/internal/backfill"
 	"labeltrail/internal/httperr"
+	"labeltrail/internal/pg"
+	"labeltrail/internal/query"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -22,6 +24,7 @@ import (
 // Config sets up the API.
 type Config struct {
 	Store      *store.Store
+	Answers    *query.Answers
 	Backfill   *backfill.Service
 	Access     access.Policy
 	GitHubHost string
@@ -155,11 +158,11 @@ func Problem(ctx context.Context, err error, log *slog.Logger) *httperr.Problem 
 		return httperr.New(http.StatusBadRequest, err.Error())
 	case errors.Is(err, timeline.ErrNotFound):
 		return httperr.New(http.StatusNotFound, err.Error())
-	case errors.Is(err, store.ErrCursorGone):
+	case errors.Is(err, query.ErrCursorGone):
 		return httperr.New(http.StatusGone, err.Error())
 	case errors.Is(err, timeline.ErrUnavailable):
 		return httperr.New(http.StatusServiceUnavailable, err.Error())
-	case store.Unavailable(err) || ctx.Err() != nil:
+	case pg.Unavailable(err) || ctx.Err() != nil:
 		return httperr.New(http.StatusServiceUnavailable, "the database does not answer: try again later")
 	}
 	log.Error("request failed", "error", err)

@@ -13,7 +13,7 @@ import (
 
 	"labeltrail/internal/export"
 	"labeltrail/internal/httperr"
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 )
 
 // stallTimeout ends an export whose client has stopped reading, since it holds a connection.
@@ -66,13 +66,13 @@ func routeExport[In exportQuestion](s *server, op huma.Operation) {
 	})
 }
 
-func (s *server) export(ctx context.Context, w http.ResponseWriter, scope store.Scope, f store.Filter, format export.Format) {
+func (s *server) export(ctx context.Context, w http.ResponseWriter, scope query.Scope, f query.Filter, format export.Format) {
 	name := strings.ReplaceAll(cmp.Or(scope.Repo.FullName, "all"), "/", "-") + "-label-events." + string(format)
 	w.Header().Set("Content-Type", format.ContentType())
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 	body := &stallWriter{w: w}
 	file := export.NewWriter(body, format)
-	err := s.Store.Export(ctx, scope, f, file.Write)
+	err := s.Answers.Export(ctx, scope, f, file.Write)
 	if err == nil {
 		err = file.Close()
 	}

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"labeltrail/internal/httperr"
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 )
 
 // maxWaiting bounds the long polls, each of which asks the database a few times a second.
@@ -26,7 +26,7 @@ func (s *server) routeFeed() {
 		Following
 	}
 	answer(s, "changes", "/api/v1/changes", "Rows added, confirmed, changed and merged away, for keeping a copy", "",
-		func(ctx context.Context, scope store.Scope, _ store.Filter, in all) (store.FeedPage, error) {
+		func(ctx context.Context, scope query.Scope, _ query.Filter, in all) (query.FeedPage, error) {
 			return s.follow(ctx, scope, in.Following)
 		})
 	type repo struct {
@@ -34,12 +34,12 @@ func (s *server) routeFeed() {
 		Following
 	}
 	aboutRepo(s, "changes", "The feed of one repository",
-		func(ctx context.Context, scope store.Scope, _ store.Filter, in repo) (store.FeedPage, error) {
+		func(ctx context.Context, scope query.Scope, _ query.Filter, in repo) (query.FeedPage, error) {
 			return s.follow(ctx, scope, in.Following)
 		})
 }
 
-func (s *server) follow(ctx context.Context, scope store.Scope, in Following) (store.FeedPage, error) {
+func (s *server) follow(ctx context.Context, scope query.Scope, in Following) (query.FeedPage, error) {
 	if in.Wait > 0 {
 		// Counted apart, so that the public cannot crowd out those with keys.
 		waiting := &s.waiting
@@ -48,10 +48,10 @@ func (s *server) follow(ctx context.Context, scope store.Scope, in Following) (s
 		}
 		defer waiting.Add(-1)
 		if waiting.Add(1) > maxWaiting {
-			return store.FeedPage{}, httperr.New(http.StatusTooManyRequests, "too many requests are waiting on the feed: try again soon, or leave out wait")
+			return query.FeedPage{}, httperr.New(http.StatusTooManyRequests, "too many requests are waiting on the feed: try again soon, or leave out wait")
 		}
 	}
 	wait, stop := context.WithTimeout(s.Open, time.Duration(in.Wait)*time.Second)
 	defer stop()
-	return s.Store.Feed(ctx, scope, store.Page{Cursor: in.Cursor, Limit: in.Limit}, wait.Done())
+	return s.Answers.Feed(ctx, scope, query.Page{Cursor: in.Cursor, Limit: in.Limit}, wait.Done())
 }

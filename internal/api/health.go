@@ -20,7 +20,7 @@ func (s *server) routeHealth() {
 	route(s, op, func(ctx context.Context, _ *struct{}) (health, error) {
 		ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 		defer cancel()
-		if s.Store.Ping(ctx) != nil {
+		if s.Store.DB.Ping(ctx) != nil {
 			return health{}, httperr.New(http.StatusServiceUnavailable, "the database does not answer")
 		}
 		return health{"ok", "up", s.GateState()}, nil

@@ -3,7 +3,7 @@ package api
 import (
 	"context"
 
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 )
 
 // AsOf chooses the moment of an answer.
@@ -12,7 +12,7 @@ type AsOf struct {
 	At string `query:"at" doc:"A time, a date (the end of that day), merged or closed. UTC unless it has a zone. A change at that very moment counts. By default, the present."`
 }
 
-func (a AsOf) filter() store.TypedFilter { return store.TypedFilter{Labels: a.Labels, At: a.At} }
+func (a AsOf) filter() query.TypedFilter { return query.TypedFilter{Labels: a.Labels, At: a.At} }
 
 func (s *server) routeHistory() {
 	type repoHistory struct {
@@ -21,8 +21,8 @@ func (s *server) routeHistory() {
 		Paging
 	}
 	aboutRepo(s, "label-events", "A repository's label actions, oldest first",
-		func(ctx context.Context, scope store.Scope, f store.Filter, in repoHistory) (store.HistoryPage, error) {
-			return s.Store.History(ctx, scope, f, store.Page(in.Paging))
+		func(ctx context.Context, scope query.Scope, f query.Filter, in repoHistory) (query.HistoryPage, error) {
+			return s.Answers.History(ctx, scope, f, query.Page(in.Paging))
 		})
 	type targetHistory struct {
 		TargetPath
@@ -30,8 +30,8 @@ func (s *server) routeHistory() {
 		Paging
 	}
 	aboutTarget(s, "label-events", "A target's label actions, oldest first",
-		func(ctx context.Context, scope store.Scope, f store.Filter, in targetHistory) (store.HistoryPage, error) {
-			return s.Store.History(ctx, scope, f, store.Page(in.Paging))
+		func(ctx context.Context, scope query.Scope, f query.Filter, in targetHistory) (query.HistoryPage, error) {
+			return s.Answers.History(ctx, scope, f, query.Page(in.Paging))
 		})
 
 	type repoLabels struct {
@@ -40,16 +40,16 @@ func (s *server) routeHistory() {
 		Paging
 	}
 	aboutRepo(s, "labels", "The labels on a repository's targets, now or as of a moment",
-		func(ctx context.Context, scope store.Scope, f store.Filter, in repoLabels) (store.LabelPage, error) {
-			return s.Store.Labels(ctx, scope, f, store.Page(in.Paging))
+		func(ctx context.Context, scope query.Scope, f query.Filter, in repoLabels) (query.LabelPage, error) {
+			return s.Answers.Labels(ctx, scope, f, query.Page(in.Paging))
 		})
 	type targetLabels struct {
 		TargetPath
 		AsOf
 	}
 	aboutTarget(s, "labels", "A target's labels and who applied them, now or as of a moment",
-		func(ctx context.Context, scope store.Scope, f store.Filter, _ targetLabels) (store.LabelPage, error) {
-			return s.Store.Labels(ctx, scope, f, store.All)
+		func(ctx context.Context, scope query.Scope, f query.Filter, _ targetLabels) (query.LabelPage, error) {
+			return s.Answers.Labels(ctx, scope, f, query.All)
 		})
 
 	type target struct {
@@ -57,13 +57,13 @@ func (s *server) routeHistory() {
 		Unfiltered
 	}
 	aboutTarget(s, "evidence", "The webhooks, events and read behind each of a target's rows",
-		func(ctx context.Context, scope store.Scope, _ store.Filter, _ target) (store.TargetEvidence, error) {
-			return s.Store.Explain(ctx, scope)
+		func(ctx context.Context, scope query.Scope, _ query.Filter, _ target) (query.TargetEvidence, error) {
+			return s.Answers.Explain(ctx, scope)
 		})
 	for _, t := range targetRoutes {
 		answer(s, t.word, t.route, "A target's author, state, and times of close and merge", t.kind,
-			func(ctx context.Context, scope store.Scope, _ store.Filter, _ target) (store.TargetInfo, error) {
-				return s.Store.Target(ctx, scope)
+			func(ctx context.Context, scope query.Scope, _ query.Filter, _ target) (query.TargetInfo, error) {
+				return s.Answers.Target(ctx, scope)
 			})
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 )
 
 // BySign filters signs of gaming.
@@ -14,7 +14,7 @@ type BySign struct {
 	Trusted []string `query:"trust,explode" doc:"Bots or people whose actions are no sign, spelt as for actor."`
 }
 
-func (b BySign) filter() store.TypedFilter {
+func (b BySign) filter() query.TypedFilter {
 	f := b.ByAction.filter()
 	f.Signs, f.Trusted = b.Signs, b.Trusted
 	return f
@@ -27,16 +27,16 @@ func (s *server) routeReports() {
 		Paging
 	}
 	aboutRepo(s, "label-intervals", "Each stretch for which a label was on one of a repository's targets",
-		func(ctx context.Context, scope store.Scope, f store.Filter, in repoIntervals) (store.IntervalPage, error) {
-			return s.Store.Intervals(ctx, scope, f, store.Page(in.Paging))
+		func(ctx context.Context, scope query.Scope, f query.Filter, in repoIntervals) (query.IntervalPage, error) {
+			return s.Answers.Intervals(ctx, scope, f, query.Page(in.Paging))
 		})
 	type targetIntervals struct {
 		TargetPath
 		ByPeriod
 	}
 	aboutTarget(s, "label-intervals", "Each stretch for which a label was on a target",
-		func(ctx context.Context, scope store.Scope, f store.Filter, _ targetIntervals) (store.IntervalPage, error) {
-			return s.Store.Intervals(ctx, scope, f, store.All)
+		func(ctx context.Context, scope query.Scope, f query.Filter, _ targetIntervals) (query.IntervalPage, error) {
+			return s.Answers.Intervals(ctx, scope, f, query.All)
 		})
 
 	type repoPeriod struct {
@@ -44,12 +44,12 @@ func (s *server) routeReports() {
 		ByPeriod
 	}
 	aboutRepo(s, "label-times", "Count, median and 90th percentile of the time in each label",
-		func(ctx context.Context, scope store.Scope, f store.Filter, _ repoPeriod) (store.LabelTimes, error) {
-			return s.Store.Times(ctx, scope, f)
+		func(ctx context.Context, scope query.Scope, f query.Filter, _ repoPeriod) (query.LabelTimes, error) {
+			return s.Answers.Times(ctx, scope, f)
 		})
 	aboutRepo(s, "label-days", "Open targets with each label, by day; the last 90 days by default",
-		func(ctx context.Context, scope store.Scope, f store.Filter, _ repoPeriod) (store.LabelDays, error) {
-			return s.Store.Days(ctx, scope, f, time.Now())
+		func(ctx context.Context, scope query.Scope, f query.Filter, _ repoPeriod) (query.LabelDays, error) {
+			return s.Answers.Days(ctx, scope, f, time.Now())
 		})
 
 	type repoSigns struct {
@@ -58,8 +58,8 @@ func (s *server) routeReports() {
 		Paging
 	}
 	aboutRepo(s, "signs", "Leads that a repository's labels may have been gamed, newest first",
-		func(ctx context.Context, scope store.Scope, f store.Filter, in repoSigns) (store.SignPage, error) {
-			return s.Store.Signs(ctx, scope, f, store.Page(in.Paging))
+		func(ctx context.Context, scope query.Scope, f query.Filter, in repoSigns) (query.SignPage, error) {
+			return s.Answers.Signs(ctx, scope, f, query.Page(in.Paging))
 		})
 	type targetSigns struct {
 		TargetPath
@@ -67,7 +67,7 @@ func (s *server) routeReports() {
 		Paging
 	}
 	aboutTarget(s, "signs", "Leads that a target's labels may have been gamed, newest first",
-		func(ctx context.Context, scope store.Scope, f store.Filter, in targetSigns) (store.SignPage, error) {
-			return s.Store.Signs(ctx, scope, f, store.Page(in.Paging))
+		func(ctx context.Context, scope query.Scope, f query.Filter, in targetSigns) (query.SignPage, error) {
+			return s.Answers.Signs(ctx, scope, f, query.Page(in.Paging))
 		})
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
 )
 
@@ -57,8 +57,8 @@ type ByPeriod struct {
 	Until string `query:"until" doc:"Likewise, and included; a date means the end of that day."`
 }
 
-func (p ByPeriod) filter() store.TypedFilter {
-	return store.TypedFilter{Labels: p.Labels, Since: p.Since, Until: p.Until}
+func (p ByPeriod) filter() query.TypedFilter {
+	return query.TypedFilter{Labels: p.Labels, Since: p.Since, Until: p.Until}
 }
 
 // ByAction filters by label, time and actor.
@@ -67,7 +67,7 @@ type ByAction struct {
 	Actors []string `query:"actor,explode" doc:"A login in any case, or id:123. Repeat it, or use commas, for several."`
 }
 
-func (a ByAction) filter() store.TypedFilter {
+func (a ByAction) filter() query.TypedFilter {
 	f := a.ByPeriod.filter()
 	f.Actors = a.Actors
 	return f
@@ -76,23 +76,23 @@ func (a ByAction) filter() store.TypedFilter {
 // question is a route's input: what it asks about, and how it narrows the answer.
 type question interface {
 	ref() timeline.Ref // with no name for every repository
-	filter() store.TypedFilter
+	filter() query.TypedFilter
 }
 
 // resolve reads a question as its caller may ask it.
-func (s *server) resolve(ctx context.Context, q question, kind timeline.TargetType) (store.Scope, store.Filter, error) {
+func (s *server) resolve(ctx context.Context, q question, kind timeline.TargetType) (query.Scope, query.Filter, error) {
 	f, err := q.filter().Parse(time.Now())
 	ref := q.ref()
 	if err != nil || ref.FullName == "" {
-		return store.Scope{PublicOnly: anonymous(ctx)}, f, err
+		return query.Scope{PublicOnly: anonymous(ctx)}, f, err
 	}
 	ref.Target.Type = kind
-	scope, err := s.Store.Subject(ctx, ref, anonymous(ctx))
+	scope, err := s.Answers.Subject(ctx, ref, anonymous(ctx))
 	return scope, f, err
 }
 
 // answerer answers a question that has been resolved.
-type answerer[In, Out any] func(ctx context.Context, scope store.Scope, f store.Filter, in In) (Out, error)
+type answerer[In, Out any] func(ctx context.Context, scope query.Scope, f query.Filter, in In) (Out, error)
 
 func answer[In question, Out any](s *server, id, path, summary string, kind timeline.TargetType, fn answerer[In, Out]) {
 	route(s, get(id, path, summary), func(ctx context.Context, in *In) (out Out, err error) {
@@ -119,7 +119,7 @@ func aboutTarget[In question, Out any](s *server, name, summary string, fn answe
 // Unfiltered is for a question that takes no filter.
 type Unfiltered struct{}
 
-func (Unfiltered) filter() store.TypedFilter { return store.TypedFilter{} }
+func (Unfiltered) filter() query.TypedFilter { return query.TypedFilter{} }
 
 // Everywhere is for a question about every repository.
 type Everywhere struct{}

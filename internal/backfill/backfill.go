@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
@@ -25,10 +26,11 @@ import (
 
 // Service reads repositories.
 type Service struct {
-	Store   *store.Store
-	Sources []provider.Source // those that have credentials
-	Owners  timeline.Owners
-	Log     *slog.Logger
+	Store    *store.Store
+	Schedule *schedule.Schedule
+	Sources  []provider.Source // those that have credentials
+	Owners   timeline.Owners
+	Log      *slog.Logger
 
 	Interval     time.Duration // between incremental reads
 	FullInterval time.Duration // between full reads in the background
@@ -53,8 +55,8 @@ func (s *Service) Source(repo timeline.Repo) (provider.Source, error) {
 var ErrNoCredentials = errors.New("no credentials")
 
 // wait returns how long a credential must rest before work of a priority.
-func (s *Service) wait(ctx context.Context, account provider.Account, priority store.Priority) (time.Duration, error) {
-	budget, err := s.Store.Budget(ctx, account)
+func (s *Service) wait(ctx context.Context, account provider.Account, priority schedule.Priority) (time.Duration, error) {
+	budget, err := s.Schedule.Budget(ctx, account)
 	if s.downToReserve(budget.Left, budget.Limit, priority) {
 		return max(budget.Wait, budget.ResetIn), err
 	}
@@ -62,12 +64,12 @@ func (s *Service) wait(ctx context.Context, account provider.Account, priority s
 }
 
 // downToReserve stops less urgent work earlier, which keeps points for confirming deliveries.
-func (s *Service) downToReserve(left, limit int, priority store.Priority) bool {
+func (s *Service) downToReserve(left, limit int, priority schedule.Priority) bool {
 	floor := s.Reserve
 	switch priority {
-	case store.Requested:
+	case schedule.Requested:
 		floor += (100 - s.Reserve) / 10
-	case store.Background:
+	case schedule.Background:
 		floor += (100 - s.Reserve) / 2
 	}
 	return limit > 0 && left*100 <= limit*floor

@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
+	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
 )
@@ -49,14 +50,14 @@ func (s *Service) redeliver(ctx context.Context, account provider.Account) error
 	if !ok {
 		return nil
 	}
-	_, err := s.Store.WithAccount(ctx, account, false, func() error {
-		if wait, err := s.wait(ctx, account, store.Confirming); err != nil || wait > 0 {
+	_, err := s.Schedule.WithAccount(ctx, account, false, func() error {
+		if wait, err := s.wait(ctx, account, schedule.Confirming); err != nil || wait > 0 {
 			return err
 		}
 		err := s.scanLog(ctx, src, log, account)
 		for n := 0; err == nil && n < redeliveriesPerJob; n++ {
 			var attempt int64
-			if attempt, err = s.Store.TakeRedelivery(ctx, src.Platform(), maxRedeliveries, s.redeliverEvery()); attempt == 0 {
+			if attempt, err = s.Schedule.TakeRedelivery(ctx, src.Platform(), maxRedeliveries, s.redeliverEvery()); attempt == 0 {
 				break
 			}
 			if err = log.Redeliver(ctx, attempt); err != nil && rateLimited(err) == nil && ctx.Err() == nil {
@@ -67,22 +68,22 @@ func (s *Service) redeliver(ctx context.Context, account provider.Account) error
 		if err != nil && ctx.Err() == nil {
 			s.Log.Warn("failed deliveries not recovered", "error", err)
 		}
-		return s.Store.NoteUsage(ctx, account, provider.Usage{}, rateLimited(err))
+		return s.Schedule.NoteUsage(ctx, account, provider.Usage{}, rateLimited(err))
 	})
 	return err
 }
 
 // scanLog stores what is new in the log since the last whole scan.
 func (s *Service) scanLog(ctx context.Context, src provider.Source, log provider.Redeliverer, account provider.Account) error {
-	began, err := s.Store.Now(ctx)
+	began, err := s.Store.DB.Now(ctx)
 	if err != nil {
 		return err
 	}
-	since, err := s.Store.LastScan(ctx, account)
+	since, err := s.Schedule.LastScan(ctx, account)
 	if err != nil {
 		return err
 	}
-	if since = since.Add(-store.Overlap); since.Before(began.Add(-store.RedeliveryWindow)) {
+	if since = since.Add(-schedule.Overlap); since.Before(began.Add(-store.RedeliveryWindow)) {
 		since = began.Add(-store.RedeliveryWindow)
 	}
 	for cursor := ""; ; {
@@ -90,11 +91,11 @@ func (s *Service) scanLog(ctx context.Context, src provider.Source, log provider
 		if page, cursor, err = log.Attempts(ctx, since, cursor); err != nil {
 			return err
 		}
-		if err := s.Store.NoteAttempts(ctx, src.Platform(), page); err != nil {
+		if err := s.Schedule.NoteAttempts(ctx, src.Platform(), page); err != nil {
 			return err
 		}
 		if cursor == "" {
-			return s.Store.SetLastScan(ctx, account, began)
+			return s.Schedule.SetLastScan(ctx, account, began)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
@@ -13,23 +14,23 @@ import (
 // Request tracks a repository and returns the run that will read it. It asks the provider
 // which repository has the name today, since that may no longer be the one stored under it.
 // If it cannot ask, the stored one is read.
-func (s *Service) Request(ctx context.Context, ref timeline.Ref, req store.Request) (store.Run, store.Repo, error) {
+func (s *Service) Request(ctx context.Context, ref timeline.Ref, req schedule.Request) (schedule.Run, store.Repo, error) {
 	named := timeline.Repo{Platform: ref.Platform, FullName: ref.FullName}
 	if src, err := s.Source(named); err == nil {
 		if named.Host = src.Host(); !s.Owners.Allow(named.Owner()) {
-			return store.Run{}, store.Repo{}, timeline.Errorf(timeline.ErrInvalid, "the owner %q is not in ALLOWED_OWNERS: add it first", named.Owner())
+			return schedule.Run{}, store.Repo{}, timeline.Errorf(timeline.ErrInvalid, "the owner %q is not in ALLOWED_OWNERS: add it first", named.Owner())
 		}
 	}
 	stored, storedErr := s.Store.Repo(ctx, ref.FullName)
 	if storedErr != nil && !errors.Is(storedErr, timeline.ErrNotFound) {
-		return store.Run{}, stored, storedErr
+		return schedule.Run{}, stored, storedErr
 	}
 	if storedErr == nil {
 		// A repeated request joins the open run, and costs nothing.
-		if open, err := s.Store.HasOpenRun(ctx, stored.ID); err != nil {
-			return store.Run{}, stored, err
+		if open, err := s.Schedule.HasOpenRun(ctx, stored.ID); err != nil {
+			return schedule.Run{}, stored, err
 		} else if open {
-			run, err := s.Store.RequestRun(ctx, stored.ID, req, s.Interval)
+			run, err := s.Schedule.RequestRun(ctx, stored.ID, req, s.Interval)
 			return run, stored, err
 		}
 	}
@@ -37,7 +38,7 @@ func (s *Service) Request(ctx context.Context, ref timeline.Ref, req store.Reque
 	run, repo, err := s.resolve(ctx, named, req)
 	if err != nil && storedErr == nil && ctx.Err() == nil {
 		repo = stored
-		run, err = s.Store.RequestRun(ctx, stored.ID, req, s.Interval)
+		run, err = s.Schedule.RequestRun(ctx, stored.ID, req, s.Interval)
 	}
 	return run, repo, err
 }
@@ -45,19 +46,19 @@ func (s *Service) Request(ctx context.Context, ref timeline.Ref, req store.Reque
 // resolveTimeout bounds the wait for a busy credential and the provider's answer.
 const resolveTimeout = 30 * time.Second
 
-func (s *Service) resolve(ctx context.Context, named timeline.Repo, req store.Request) (run store.Run, repo store.Repo, err error) {
+func (s *Service) resolve(ctx context.Context, named timeline.Repo, req schedule.Request) (run schedule.Run, repo store.Repo, err error) {
 	ctx, cancel := context.WithTimeout(ctx, resolveTimeout)
 	defer cancel()
-	err = s.use(ctx, named, s.Store.NoteUsage, func(reader provider.Reader) error {
+	err = s.use(ctx, named, s.Schedule.NoteUsage, func(reader provider.Reader) error {
 		found, err := s.catalogue(ctx, reader, named.FullName)
 		if err != nil {
 			return err
 		}
 		repo = found.stored
-		if run, err = s.Store.RequestRun(ctx, repo.ID, req, s.Interval); err != nil || run.Phase != store.Queued {
+		if run, err = s.Schedule.RequestRun(ctx, repo.ID, req, s.Interval); err != nil || run.Phase != schedule.Queued {
 			return err
 		}
-		if err := s.begin(ctx, &run, found, reader.Usage().Points); !errors.Is(err, store.ErrRunMoved) {
+		if err := s.begin(ctx, &run, found, reader.Usage().Points); !errors.Is(err, schedule.ErrRunMoved) {
 			return err
 		}
 		return nil
@@ -66,7 +67,7 @@ func (s *Service) resolve(ctx context.Context, named timeline.Repo, req store.Re
 }
 
 // Progress is told of a run after each step, and of any wait before the next.
-type Progress func(run store.Run, wait time.Duration)
+type Progress func(run schedule.Run, wait time.Duration)
 
 // maxFailures is how many passing failures in a row a waiting person sits through.
 const maxFailures = 7
@@ -94,20 +95,20 @@ func hopeless(err error, failures int) bool {
 
 // Backfill reads a repository here and now, beside any server that works on it too.
 // It returns the finished run, with the counts of all that it took.
-func (s *Service) Backfill(ctx context.Context, ref timeline.Ref, req store.Request, progress Progress) (store.Run, store.Repo, error) {
+func (s *Service) Backfill(ctx context.Context, ref timeline.Ref, req schedule.Request, progress Progress) (schedule.Run, store.Repo, error) {
 	if _, err := s.Source(timeline.Repo{Platform: ref.Platform, FullName: ref.FullName}); err != nil {
-		return store.Run{}, store.Repo{}, err
+		return schedule.Run{}, store.Repo{}, err
 	}
-	asked, err := s.Store.Now(ctx)
+	asked, err := s.Store.DB.Now(ctx)
 	if err != nil {
-		return store.Run{}, store.Repo{}, err
+		return schedule.Run{}, store.Repo{}, err
 	}
 	var earlier store.Counts
 	for {
-		var run store.Run
+		var run schedule.Run
 		var repo store.Repo
 		waiting := func(wait time.Duration, err error) {
-			progress(store.Run{Phase: store.Queued, Error: err.Error()}, wait)
+			progress(schedule.Run{Phase: schedule.Queued, Error: err.Error()}, wait)
 		}
 		err := retry(ctx, waiting, func() (err error) {
 			run, repo, err = s.Request(ctx, ref, req)
@@ -124,18 +125,18 @@ func (s *Service) Backfill(ctx context.Context, ref timeline.Ref, req store.Requ
 			return run, repo, s.Store.RelabelAll(ctx, time.Hour)
 		}
 		// That run was resumed, so it passed some targets before we asked. Catch up on them.
-		earlier, req = run.Counts, store.Request{}
+		earlier, req = run.Counts, schedule.Request{}
 	}
 }
 
 // drive takes a run's steps until it ends.
-func (s *Service) drive(ctx context.Context, id int64, progress Progress) (store.Run, store.Repo, error) {
+func (s *Service) drive(ctx context.Context, id int64, progress Progress) (schedule.Run, store.Repo, error) {
 	for {
-		run, repo, err := s.Store.Run(ctx, id)
-		if err != nil || run.Phase == store.Done {
+		run, repo, err := s.Schedule.Run(ctx, id)
+		if err != nil || run.Phase == schedule.Done {
 			return run, repo, err
 		}
-		if run.Phase == store.Failed {
+		if run.Phase == schedule.Failed {
 			return run, repo, errors.New(run.Error)
 		}
 		src, err := s.Source(repo.Repo)
@@ -144,12 +145,12 @@ func (s *Service) drive(ctx context.Context, id int64, progress Progress) (store
 		}
 		account := src.Account(repo.Installation)
 		var wait time.Duration
-		_, err = s.Store.WithAccount(ctx, account, true, func() error {
-			pace, err := s.Store.Pace(ctx, repo.ID)
+		_, err = s.Schedule.WithAccount(ctx, account, true, func() error {
+			pace, err := s.Schedule.Pace(ctx, repo.ID)
 			if err != nil {
 				return err
 			}
-			if wait, err = s.wait(ctx, account, store.Requested); err != nil {
+			if wait, err = s.wait(ctx, account, schedule.Requested); err != nil {
 				return err
 			}
 			if wait = max(wait, pace.Wait); wait > 0 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
@@ -16,7 +17,7 @@ const giveUpAfter = 3
 
 // advance takes the next step of a run, if it is unfinished and still the account's.
 func (s *Service) advance(ctx context.Context, src provider.Source, account provider.Account, id int64) (setback, error) {
-	saved, repo, err := s.Store.Run(ctx, id)
+	saved, repo, err := s.Schedule.Run(ctx, id)
 	if err != nil || saved.Finished() || src.Account(repo.Installation) != account {
 		return setback{}, err
 	}
@@ -36,34 +37,34 @@ func (s *Service) advance(ctx context.Context, src provider.Source, account prov
 	switch {
 	case errors.Is(back.cause, provider.ErrCursor):
 		saved.Cursor = ""
-	case saved.Phase == store.Queued && permanent(back.cause) && back.failures >= giveUpAfter:
-		saved.Phase = store.Failed // one that has begun keeps its place until access returns
+	case saved.Phase == schedule.Queued && permanent(back.cause) && back.failures >= giveUpAfter:
+		saved.Phase = schedule.Failed // one that has begun keeps its place until access returns
 	}
 	// The step may have saved part of its work before it failed.
-	if err := s.Store.SaveRun(ctx, &saved); !errors.Is(err, store.ErrRunMoved) {
+	if err := s.Schedule.SaveRun(ctx, &saved); !errors.Is(err, schedule.ErrRunMoved) {
 		return back, err
 	}
 	return back, nil
 }
 
-func (st *step) advance(ctx context.Context, run *store.Run) error {
+func (st *step) advance(ctx context.Context, run *schedule.Run) error {
 	switch run.Phase {
-	case store.Queued:
+	case schedule.Queued:
 		found, err := st.catalogue(ctx, st.reader, st.repo.FullName)
 		if err != nil {
 			return err
 		}
 		return st.begin(ctx, run, found, st.points())
-	case store.Listing, store.Rechecking:
+	case schedule.Listing, schedule.Rechecking:
 		return st.list(ctx, run)
-	case store.Listed:
-		return st.Store.EndListing(ctx, run)
-	case store.Reading:
+	case schedule.Listed:
+		return st.Schedule.EndListing(ctx, run)
+	case schedule.Reading:
 		if more, err := st.readMarked(ctx, run.ListedAt, run); more || err != nil {
 			return err
 		}
-		run.Phase = store.Maintainers
-		return st.Store.SaveRun(ctx, run)
+		run.Phase = schedule.Maintainers
+		return st.Schedule.SaveRun(ctx, run)
 	default:
 		return st.finish(ctx, run)
 	}
@@ -77,7 +78,7 @@ type catalogued struct {
 }
 
 func (s *Service) catalogue(ctx context.Context, reader provider.Reader, name string) (c catalogued, err error) {
-	if c.began, err = s.Store.Now(ctx); err != nil {
+	if c.began, err = s.Store.DB.Now(ctx); err != nil {
 		return c, err
 	}
 	if c.Catalogue, err = reader.Catalogue(ctx); err != nil {
@@ -88,26 +89,26 @@ func (s *Service) catalogue(ctx context.Context, reader provider.Reader, name st
 }
 
 // begin starts a queued run from its catalogue.
-func (s *Service) begin(ctx context.Context, run *store.Run, c catalogued, points int) error {
-	run.Phase, run.Cursor, run.Pages, run.StartedAt, run.Watermark = store.Listing, "", 0, c.began, c.began
+func (s *Service) begin(ctx context.Context, run *schedule.Run, c catalogued, points int) error {
+	run.Phase, run.Cursor, run.Pages, run.StartedAt, run.Watermark = schedule.Listing, "", 0, c.began, c.began
 	if !c.Now.IsZero() && c.Now.Before(c.began) {
 		run.Watermark = c.Now // it is compared with the provider's times
 	}
-	if run.Kind == store.Full {
+	if run.Kind == schedule.Full {
 		run.Total = c.Targets
 	}
 	run.Counts.Points += points
-	return s.Store.SaveRun(ctx, run)
+	return s.Schedule.SaveRun(ctx, run)
 }
 
-func (st *step) list(ctx context.Context, run *store.Run) error {
+func (st *step) list(ctx context.Context, run *schedule.Run) error {
 	listing := provider.Listing{Since: run.Since, Cursor: run.Cursor, Size: st.size}
-	reads := store.Reads{Repo: run.Repo, Reread: run.Kind == store.Full || run.Reread}
-	if run.Phase == store.Rechecking {
+	reads := store.Reads{Repo: run.Repo, Reread: run.Kind == schedule.Full || run.Reread}
+	if run.Phase == schedule.Rechecking {
 		listing.Since, reads.Reread = run.Watermark.Add(-timeline.Lag), false
 	}
 	var err error
-	if reads.BeganAt, err = st.Store.Now(ctx); err != nil {
+	if reads.BeganAt, err = st.Store.DB.Now(ctx); err != nil {
 		return err
 	}
 	page, err := st.reader.List(ctx, listing)
@@ -119,17 +120,17 @@ func (st *step) list(ctx context.Context, run *store.Run) error {
 	run.Counts.Points += st.points()
 	switch {
 	case page.Next != "":
-	case run.Phase == store.Listing && run.Kind == store.Incremental && run.Pages > 1:
-		run.Phase = store.Rechecking // a target edited meanwhile has jumped behind the cursor
+	case run.Phase == schedule.Listing && run.Kind == schedule.Incremental && run.Pages > 1:
+		run.Phase = schedule.Rechecking // a target edited meanwhile has jumped behind the cursor
 	default:
-		run.Phase = store.Listed
+		run.Phase = schedule.Listed
 	}
-	_, err = st.Store.ApplyReads(ctx, reads, run)
+	_, err = st.Schedule.ApplyReads(ctx, reads, run)
 	return err
 }
 
 // finish refreshes the maintainers and ends the run. Failing to list them costs a warning.
-func (st *step) finish(ctx context.Context, run *store.Run) error {
+func (st *step) finish(ctx context.Context, run *schedule.Run) error {
 	people, listErr := st.reader.Maintainers(ctx)
 	if listErr == nil {
 		if err := st.Store.SetMaintainers(ctx, run.Repo, people); err != nil {
@@ -138,16 +139,16 @@ func (st *step) finish(ctx context.Context, run *store.Run) error {
 	} else if rateLimited(listErr) != nil || ctx.Err() != nil {
 		return listErr
 	}
-	run.Phase = store.Done
+	run.Phase = schedule.Done
 	if run.Counts.Failed > 0 {
-		run.Phase, run.Error = store.Failed, fmt.Sprintf("%d targets could not be read, and stay marked for another try; the last: %s", run.Counts.Failed, run.Warning)
+		run.Phase, run.Error = schedule.Failed, fmt.Sprintf("%d targets could not be read, and stay marked for another try; the last: %s", run.Counts.Failed, run.Warning)
 	}
 	if run.Warning = ""; listErr != nil {
 		run.Warning = "maintainers were not refreshed, so associations may be missing or old: " + listErr.Error()
 		st.Log.Warn("maintainers not refreshed", "repo", st.repo.FullName, "error", listErr)
 	}
 	run.Counts.Points += st.points()
-	if err := st.Store.FinishRun(ctx, run); err != nil {
+	if err := st.Schedule.FinishRun(ctx, run); err != nil {
 		return err
 	}
 	st.Log.Info("read finished", "repo", st.repo.FullName, "job", run.ID, "kind", run.Kind,

@@ -12,8 +12,9 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
+	"labeltrail/internal/backfill/schedule"
+	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
-	"labeltrail/internal/store"
 )
 
 const (
@@ -46,7 +47,7 @@ func (s *Service) Serve(ctx context.Context) error {
 	for _, src := range s.Sources {
 		queues[queueOf(src)] = river.QueueConfig{MaxWorkers: max(1, workers/len(s.Sources))}
 	}
-	client, err := river.NewClient(riverpgxv5.New(s.Store.Pool()), &river.Config{
+	client, err := river.NewClient(riverpgxv5.New(s.Store.DB.Pool), &river.Config{
 		Queues: queues, Workers: work, MaxAttempts: 1, JobTimeout: jobTimeout, RescueStuckJobsAfter: jobTimeout + time.Minute,
 		FetchCooldown: 20 * time.Millisecond, CompletedJobRetentionPeriod: time.Hour, DiscardedJobRetentionPeriod: 24 * time.Hour,
 		Logger: slog.New(warnings{s.Log.Handler()}),
@@ -62,7 +63,7 @@ func (s *Service) Serve(ctx context.Context) error {
 	var pruned, scanned time.Time
 	for sleep(ctx, tick) == nil {
 		for _, src := range s.Sources {
-			s.report(ctx, s.schedule(ctx, client, src))
+			s.report(ctx, s.queueDue(ctx, client, src))
 		}
 		if time.Since(scanned) >= s.redeliverEvery() {
 			scanned = time.Now()
@@ -70,7 +71,7 @@ func (s *Service) Serve(ctx context.Context) error {
 		}
 		if time.Since(pruned) >= time.Hour {
 			pruned = time.Now()
-			s.report(ctx, s.Store.Prune(ctx))
+			s.report(ctx, s.Schedule.Prune(ctx))
 		}
 	}
 	return nil
@@ -79,11 +80,11 @@ func (s *Service) Serve(ctx context.Context) error {
 // start outlasts an outage of the database, as the jobs do once they run.
 func (s *Service) start(ctx context.Context, client *river.Client[pgx.Tx]) error {
 	for {
-		err := s.Store.ShortenWaits(ctx, s.Interval)
+		err := s.Schedule.ShortenWaits(ctx, s.Interval)
 		if err == nil {
 			err = client.Start(ctx)
 		}
-		if err == nil || !store.Unavailable(err) {
+		if err == nil || !pg.Unavailable(err) {
 			return err
 		}
 		if err := sleep(ctx, tick); err != nil {
@@ -93,7 +94,7 @@ func (s *Service) start(ctx context.Context, client *river.Client[pgx.Tx]) error
 }
 
 func (s *Service) report(ctx context.Context, err error) {
-	if err != nil && ctx.Err() == nil && !store.Unavailable(err) {
+	if err != nil && ctx.Err() == nil && !pg.Unavailable(err) {
 		s.Log.Error("schedule reads", "error", err)
 	}
 }
@@ -103,17 +104,17 @@ func queueOf(src provider.Source) string {
 	return fmt.Sprintf("labeltrail_%08x", crc32.ChecksumIEEE([]byte(src.Host()+src.Account(0).Fingerprint)))
 }
 
-// schedule queues a job for each of a source's credentials that has work and may do it.
+// queueDue queues a job for each of a source's credentials that has work and may do it.
 // One that must wait gets none, so a wait holds no worker.
-func (s *Service) schedule(ctx context.Context, client *river.Client[pgx.Tx], src provider.Source) error {
-	if err := s.Store.StartDueRuns(ctx, src.Host(), s.Interval, s.FullInterval); err != nil {
+func (s *Service) queueDue(ctx context.Context, client *river.Client[pgx.Tx], src provider.Source) error {
+	if err := s.Schedule.StartDueRuns(ctx, src.Host(), s.Interval, s.FullInterval); err != nil {
 		return err
 	}
-	due, err := s.Store.DueWork(ctx, src.Host())
+	due, err := s.Schedule.DueWork(ctx, src.Host())
 	if err != nil {
 		return err
 	}
-	urgency := map[provider.Account]store.Priority{}
+	urgency := map[provider.Account]schedule.Priority{}
 	for _, work := range due {
 		account := src.Account(work.Installation)
 		if known, ok := urgency[account]; !ok || work.Priority < known {
@@ -128,7 +129,7 @@ func (s *Service) schedule(ctx context.Context, client *river.Client[pgx.Tx], sr
 		if wait > 0 {
 			continue
 		}
-		reserved, err := s.Store.ReserveTurn(ctx, account, turnLease)
+		reserved, err := s.Schedule.ReserveTurn(ctx, account, turnLease)
 		if err == nil && reserved {
 			_, err = client.Insert(ctx, turnArgs{account}, &river.InsertOpts{Queue: queueOf(src), Priority: 1 + int(priority)})
 		}
@@ -154,8 +155,8 @@ func (s *Service) takeTurn(ctx context.Context, account provider.Account) error 
 		return fmt.Errorf("this replica has no credential %s for %s", account.Fingerprint, account.Host)
 	}
 	for start, busy := time.Now(), true; busy && time.Since(start) < turnLength; {
-		ran, err := s.Store.WithAccount(ctx, account, false, func() error {
-			if err := s.Store.ExtendTurn(ctx, account, turnLease); err != nil {
+		ran, err := s.Schedule.WithAccount(ctx, account, false, func() error {
+			if err := s.Schedule.ExtendTurn(ctx, account, turnLease); err != nil {
 				return err
 			}
 			confirmed, err := s.confirmNext(ctx, src, account)
@@ -171,14 +172,14 @@ func (s *Service) takeTurn(ctx context.Context, account provider.Account) error 
 		}
 		busy = busy && ran
 	}
-	return s.Store.ExtendTurn(ctx, account, 0)
+	return s.Schedule.ExtendTurn(ctx, account, 0)
 }
 
 func (s *Service) confirmNext(ctx context.Context, src provider.Source, account provider.Account) (bool, error) {
-	if wait, err := s.wait(ctx, account, store.Confirming); err != nil || wait > 0 {
+	if wait, err := s.wait(ctx, account, schedule.Confirming); err != nil || wait > 0 {
 		return false, err
 	}
-	repo, found, err := s.Store.NextMarked(ctx, account)
+	repo, found, err := s.Schedule.NextMarked(ctx, account)
 	if !found {
 		return false, err
 	}
@@ -190,7 +191,7 @@ func (s *Service) confirmNext(ctx context.Context, src provider.Source, account 
 }
 
 func (s *Service) advanceNext(ctx context.Context, src provider.Source, account provider.Account) (bool, error) {
-	for _, lowest := range []store.Priority{store.Background, store.Requested} {
+	for _, lowest := range []schedule.Priority{schedule.Background, schedule.Requested} {
 		wait, err := s.wait(ctx, account, lowest)
 		if err != nil {
 			return false, err
@@ -198,7 +199,7 @@ func (s *Service) advanceNext(ctx context.Context, src provider.Source, account 
 		if wait > 0 {
 			continue
 		}
-		id, err := s.Store.NextRun(ctx, account, lowest)
+		id, err := s.Schedule.NextRun(ctx, account, lowest)
 		if id == 0 {
 			return false, err
 		}

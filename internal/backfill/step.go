@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
@@ -41,7 +42,7 @@ type setback struct {
 // do runs work as a step, and sets the pace of the next by how it went. It returns an
 // error only if it could not do that.
 func (s *Service) do(ctx context.Context, src provider.Source, repo store.Repo, work func(*step) error) (setback, error) {
-	pace, err := s.Store.Pace(ctx, repo.ID)
+	pace, err := s.Schedule.Pace(ctx, repo.ID)
 	if err != nil {
 		return setback{}, err
 	}
@@ -58,17 +59,17 @@ func (s *Service) do(ctx context.Context, src provider.Source, repo store.Repo, 
 		return setback{}, ctx.Err()
 	}
 	limit := rateLimited(err)
-	if err := s.Store.NoteUsage(ctx, st.account, st.reader.Usage(), limit); err != nil {
+	if err := s.Schedule.NoteUsage(ctx, st.account, st.reader.Usage(), limit); err != nil {
 		return setback{}, err
 	}
 
-	next, message := store.Pace{PageSize: st.size, Failures: pace.Failures}, ""
+	next, message := schedule.Pace{PageSize: st.size, Failures: pace.Failures}, ""
 	switch {
 	case err == nil:
 		next.PageSize, next.Failures = st.size+st.size/4+1, 0
 	case limit != nil:
 		s.Log.Warn("rate limited", "repo", repo.FullName, "reason", limit.Reason, "wait", limit.Wait)
-	case errors.Is(err, store.ErrRunMoved):
+	case errors.Is(err, schedule.ErrRunMoved):
 	case errors.Is(err, provider.ErrTooHeavy) && st.size > 0:
 		next.PageSize = st.size / 2
 		s.Log.Debug("asking for less", "repo", repo.FullName, "size", next.PageSize, "error", err)
@@ -84,7 +85,7 @@ func (s *Service) do(ctx context.Context, src provider.Source, repo store.Repo, 
 		next.PageSize = -1
 	}
 	if next != pace {
-		if err := s.Store.SetPace(ctx, repo.ID, next, message); err != nil {
+		if err := s.Schedule.SetPace(ctx, repo.ID, next, message); err != nil {
 			return setback{}, err
 		}
 	}
@@ -106,12 +107,12 @@ func (st *step) locate(ctx context.Context) error {
 
 // readMarked reads a batch of the targets that are due by a time, for run if it is not
 // nil. It reports whether there were any.
-func (st *step) readMarked(ctx context.Context, dueBy time.Time, run *store.Run) (bool, error) {
-	began, err := st.Store.Now(ctx)
+func (st *step) readMarked(ctx context.Context, dueBy time.Time, run *schedule.Run) (bool, error) {
+	began, err := st.Store.DB.Now(ctx)
 	if err != nil {
 		return false, err
 	}
-	keys, err := st.Store.MarkedTargets(ctx, st.repo.ID, cmp.Or(dueBy, began), max(st.size, 1))
+	keys, err := st.Schedule.MarkedTargets(ctx, st.repo.ID, cmp.Or(dueBy, began), max(st.size, 1))
 	if err != nil || len(keys) == 0 {
 		return false, err
 	}
@@ -136,7 +137,7 @@ func (st *step) readMarked(ctx context.Context, dueBy time.Time, run *store.Run)
 		}
 	}
 	if len(failed) > 0 {
-		putOff, err := st.Store.FailTargets(ctx, st.repo.ID, failed)
+		putOff, err := st.Schedule.FailTargets(ctx, st.repo.ID, failed)
 		if err != nil {
 			return true, err
 		}
@@ -154,6 +155,6 @@ func (st *step) readMarked(ctx context.Context, dueBy time.Time, run *store.Run)
 	if run != nil {
 		run.Counts.Points += st.points()
 	}
-	_, err = st.Store.ApplyReads(ctx, reads, run)
+	_, err = st.Schedule.ApplyReads(ctx, reads, run)
 	return true, cmp.Or(err, limited, failure)
 }

@@ -5,8 +5,8 @@ import (
 	"context"
 	"time"
 
+	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/provider"
-	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
 
@@ -27,8 +27,8 @@ func (s *Service) use(ctx context.Context, repo timeline.Repo, note ledger, fn f
 	repo.Host = src.Host()
 	use := func(installation int64, fn func() (provider.Usage, error)) error {
 		account := src.Account(installation)
-		_, err := s.Store.WithAccount(ctx, account, true, func() error {
-			if wait, err := s.wait(ctx, account, store.Requested); err != nil || wait > 0 {
+		_, err := s.Schedule.WithAccount(ctx, account, true, func() error {
+			if wait, err := s.wait(ctx, account, schedule.Requested); err != nil || wait > 0 {
 				return cmp.Or(err, mustRest(wait))
 			}
 			usage, err := fn()
@@ -76,7 +76,7 @@ func (v *Visit) note(_ context.Context, _ provider.Account, usage provider.Usage
 	v.Points += usage.Points
 	if limit != nil {
 		v.restUntil = time.Now().Add(cmp.Or(limit.Wait, time.Minute))
-	} else if v.Service.downToReserve(usage.Left, usage.Limit, store.Requested) {
+	} else if v.Service.downToReserve(usage.Left, usage.Limit, schedule.Requested) {
 		v.restUntil = time.Now().Add(usage.ResetIn)
 	}
 	return nil

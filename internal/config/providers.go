@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"labeltrail/internal/backfill"
+	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/github"
 	"labeltrail/internal/gitlab"
 	"labeltrail/internal/provider"
@@ -17,7 +18,7 @@ import (
 // Backfill returns the service that reads whichever providers have credentials. An App
 // is preferred to a token, which a CI job or a shell may set for its own ends.
 func (s Settings) Backfill(db *store.Store, log *slog.Logger) (*backfill.Service, error) {
-	service := &backfill.Service{Store: db, Owners: s.Owners, Log: log, Interval: s.Interval, FullInterval: s.FullInterval, Reserve: s.Reserve}
+	service := &backfill.Service{Store: db, Schedule: schedule.New(db), Owners: s.Owners, Log: log, Interval: s.Interval, FullInterval: s.FullInterval, Reserve: s.Reserve}
 	if s.GitHubAppID != "" {
 		key, err := os.ReadFile(s.GitHubKey)
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

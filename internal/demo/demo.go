@@ -11,12 +11,15 @@ import (
 	"os"
 	"time"
 
+	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/config"
 	"labeltrail/internal/console"
 	"labeltrail/internal/fake/audit"
 	"labeltrail/internal/fake/fakegithub"
 	"labeltrail/internal/fake/forge"
 	"labeltrail/internal/localpg"
+	"labeltrail/internal/pg"
+	"labeltrail/internal/query"
 	"labeltrail/internal/server"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
@@ -47,11 +50,11 @@ func Run(ctx context.Context, o Options) (err error) {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	pg, err := localpg.Open(ctx, dir, localpg.Options{Throwaway: true})
+	private, err := localpg.Open(ctx, dir, localpg.Options{Throwaway: true})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, pg.Close()) }()
+	defer func() { err = errors.Join(err, private.Close()) }()
 	fmt.Fprintln(o.Progress, "database: a throwaway PostgreSQL in", dir)
 
 	// None of the user's own settings, so that no real token or database is touched.
@@ -59,11 +62,12 @@ func Run(ctx context.Context, o Options) (err error) {
 	if err != nil {
 		return err
 	}
-	db, err := store.Open(ctx, pg.URL(), settings.Window)
+	conn, err := pg.Open(ctx, private.URL())
 	if err != nil {
 		return err
 	}
-	defer db.Close()
+	defer conn.Close()
+	db := store.New(conn, settings.Window)
 	if err := db.Migrate(ctx); err != nil {
 		return err
 	}
@@ -137,10 +141,10 @@ func play(ctx context.Context, stage *stage, srv *server.Server, db *store.Store
 		}
 		truths = append(truths, h.truth())
 	}
-	if result.Report, err = audit.Compare(ctx, db.Pool(), truths...); err != nil {
+	if result.Report, err = audit.Compare(ctx, db.DB.Pool, truths...); err != nil {
 		return result, err
 	}
-	status, err := db.Status(ctx, 0)
+	status, err := query.New(db).Status(ctx, 0)
 	for _, repo := range status.Repos {
 		result.unconfirmed += int(repo.Unconfirmed)
 	}
@@ -153,7 +157,7 @@ func read(ctx context.Context, srv *server.Server, repo *forge.Repo, progress *c
 	if err != nil {
 		return err
 	}
-	_, _, err = srv.Backfill.Backfill(ctx, ref, store.Request{Full: true}, func(run store.Run, _ time.Duration) {
+	_, _, err = srv.Backfill.Backfill(ctx, ref, schedule.Request{Full: true}, func(run schedule.Run, _ time.Duration) {
 		if run.Counts.Targets > 0 && run.Total > 500 {
 			progress.Show("targets read", run.Counts.Targets, run.Total)
 		}

@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 
 	"labeltrail/internal/console"
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
 )
@@ -70,7 +70,7 @@ func NewWriter(w io.Writer, f Format) *Writer {
 }
 
 // Write writes one row.
-func (w *Writer) Write(r *store.Record) error {
+func (w *Writer) Write(r *query.Record) error {
 	if w.json != nil {
 		return w.json.Encode(r)
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -106,7 +107,7 @@ func (b *batcher) commit(batch []*request) {
 // whose target is locked, does not fail its neighbours.
 func (b *batcher) commitAlone(req *request) {
 	err := b.try([]*request{req})
-	for store.Contended(err) {
+	for pg.Contended(err) {
 		err = b.try([]*request{req})
 	}
 	if err != nil {

@@ -24,6 +24,7 @@ import (
 	"time"
 
 	"labeltrail/internal/httperr"
+	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
@@ -78,7 +79,7 @@ func (rc *Receiver) every(ctx context.Context, period time.Duration, what string
 	defer ticker.Stop()
 	for {
 		// An outage shows in health and in every delivery; it need not fill the log too.
-		if err := work(); err != nil && ctx.Err() == nil && !store.Unavailable(err) {
+		if err := work(); err != nil && ctx.Err() == nil && !pg.Unavailable(err) {
 			rc.Log.Error(what, "error", err)
 		}
 		select {
@@ -150,7 +151,7 @@ func (rc *Receiver) receive(hook provider.Webhook, w http.ResponseWriter, r *htt
 	outcome, err := rc.store(ctx, d)
 	if err != nil {
 		rc.Log.Error("delivery not stored", "platform", d.Platform, "delivery", d.ID, "repo", d.Repo.FullName, "error", err)
-		if store.Unavailable(err) || store.Contended(err) || errors.Is(err, store.ErrClaimLost) {
+		if pg.Unavailable(err) || pg.Contended(err) || errors.Is(err, store.ErrClaimLost) {
 			return answer{"unavailable", http.StatusServiceUnavailable, "the database did not take the delivery: redeliver it later"}
 		}
 		return answer{"failed", http.StatusInternalServerError, "the delivery could not be stored: see the server's log, then redeliver it"}

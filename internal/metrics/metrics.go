@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"labeltrail/internal/query"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -23,7 +24,7 @@ type Metrics struct {
 
 // New returns metrics that read the state of the sync from s at each scrape, so that
 // every replica reports the same.
-func New(s *store.Store, gateState func() string) *Metrics {
+func New(answers *query.Answers, gateState func() string) *Metrics {
 	m := &Metrics{
 		registry: prometheus.NewRegistry(),
 		deliveries: prometheus.NewCounterVec(prometheus.CounterOpts{
@@ -34,7 +35,7 @@ func New(s *store.Store, gateState func() string) *Metrics {
 			Buckets: []float64{.001, .0025, .005, .01, .025, .05, .1, .25, 1, 2.5, 10},
 		}, []string{"platform"}),
 	}
-	m.registry.MustRegister(m.deliveries, m.latency, syncCollector{s, gateState},
+	m.registry.MustRegister(m.deliveries, m.latency, syncCollector{answers, gateState},
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return m
 }
@@ -69,7 +70,7 @@ var (
 )
 
 type syncCollector struct {
-	store     *store.Store
+	answers   *query.Answers
 	gateState func() string
 }
 
@@ -85,7 +86,7 @@ func (c syncCollector) Collect(ch chan<- prometheus.Metric) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	status, err := c.store.Status(ctx, 0)
+	status, err := c.answers.Status(ctx, 0)
 	set(databaseUp, oneIf(err == nil))
 	for _, r := range status.Repos {
 		var at float64

@@ -18,6 +18,7 @@ import (
 	"labeltrail/internal/live"
 	"labeltrail/internal/metrics"
 	"labeltrail/internal/provider"
+	"labeltrail/internal/query"
 	"labeltrail/internal/store"
 	"labeltrail/internal/web"
 )
@@ -53,7 +54,8 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 			return nil, err
 		}
 	}
-	meter := metrics.New(db, gate.State)
+	answers := query.New(db)
+	meter := metrics.New(answers, gate.State)
 	srv.receiver = live.New(live.Config{Store: db, Gate: gate, AllowedOwners: s.Owners, ClaimTTL: s.ClaimTTL, Log: log, Observe: meter.Delivery})
 
 	mux := http.NewServeMux()
@@ -67,13 +69,13 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	var open context.Context
 	open, srv.closing = context.WithCancel(context.Background())
 	rest := api.New(api.Config{
-		Store: db, Backfill: srv.Backfill, Access: s.Access, GitHubHost: s.GitHub.Host,
+		Store: db, Answers: answers, Backfill: srv.Backfill, Access: s.Access, GitHubHost: s.GitHub.Host,
 		Metrics: meter.Handler(), GateState: gate.State, Open: open, Version: version, Log: log,
 	})
 	for _, path := range []string{"/api/", "/metrics", "/openapi.json"} {
 		mux.Handle(path, rest)
 	}
-	mux.Handle("/", web.New(web.Config{Store: db, Access: s.Access, GitHubHost: s.GitHub.Host, ReadInterval: s.Interval, Version: version, Log: log}))
+	mux.Handle("/", web.New(web.Config{Answers: answers, Access: s.Access, GitHubHost: s.GitHub.Host, ReadInterval: s.Interval, Version: version, Log: log}))
 
 	srv.http = &http.Server{
 		Handler: mux, ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second, IdleTimeout: 2 * time.Minute,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
@@ -63,13 +64,13 @@ func (s *Store) changeAccount(ctx context.Context, claim Claim, d timeline.Deliv
 }
 
 func providerIDs(repos []timeline.Repo) []int64 {
-	return column(repos, func(r *timeline.Repo) int64 { return r.ID })
+	return pg.Column(repos, func(r *timeline.Repo) int64 { return r.ID })
 }
 
 func (n *names) track(ctx context.Context, change *timeline.AccountChange, repos []timeline.Repo) error {
 	type R = timeline.Repo
 	// Most are new under a free name, which one statement can store. The rest go one by one.
-	made, err := list(ctx, n.tx, pgx.RowTo[int64], `
+	made, err := pg.List(ctx, n.tx, pgx.RowTo[int64], `
 		WITH repo AS (
 			INSERT INTO lt_repos (platform, host, installation, provider_id, full_name, private)
 			SELECT $1, $2, $3, * FROM unnest($4::bigint[], $5::text[], $6::boolean[])
@@ -80,7 +81,7 @@ func (n *names) track(ctx context.Context, change *timeline.AccountChange, repos
 		sync AS (INSERT INTO lt_syncs (repo_id) SELECT id FROM repo)
 		SELECT provider_id FROM repo`,
 		repos[0].Platform, change.Host, change.Installation, providerIDs(repos),
-		column(repos, func(r *R) string { return r.FullName }), column(repos, func(r *R) bool { return r.Private }))
+		pg.Column(repos, func(r *R) string { return r.FullName }), pg.Column(repos, func(r *R) bool { return r.Private }))
 	if err != nil {
 		return err
 	}
@@ -100,8 +101,8 @@ func (n *names) track(ctx context.Context, change *timeline.AccountChange, repos
 
 // renameOwner moves a batch of an account's repositories to its new login.
 func (n *names) renameOwner(ctx context.Context, host, from, to string) (more bool, err error) {
-	repos, err := list(ctx, n.tx, scanRepo, `
-		SELECT `+repoColumns+` FROM lt_repos r
+	repos, err := pg.List(ctx, n.tx, scanRepo, `
+		SELECT `+RepoColumns+` FROM lt_repos r
 		WHERE host = $1 AND starts_with(lower(full_name), lower($2) || '/') AND NOT starts_with(full_name, $3 || '/')
 		ORDER BY id LIMIT $4`, host, from, to, accountBatch)
 	if err != nil {
@@ -112,5 +113,5 @@ func (n *names) renameOwner(ctx context.Context, host, from, to string) (more bo
 			return false, err
 		}
 	}
-	return len(repos) == accountBatch, n.exec(ctx, readSoon, column(repos, func(r *Repo) RepoID { return r.ID }))
+	return len(repos) == accountBatch, n.exec(ctx, readSoon, pg.Column(repos, func(r *Repo) RepoID { return r.ID }))
 }

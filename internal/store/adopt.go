@@ -11,19 +11,20 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/db"
+	"labeltrail/internal/pg"
 )
 
 // Adopt is Migrate, but takes over a mirror's tables and views if they are in the shape
 // that it knows. It calls adopting before it does.
 func (s *Store) Adopt(ctx context.Context, adopting func()) error {
-	return s.withSchemaLock(ctx, func(schema Schema) error {
+	return s.DB.WithSchemaLock(ctx, func(schema pg.Schema) error {
 		if !schema.Foreign {
-			return s.migrate(ctx, schema)
+			return s.DB.MigrateFrom(ctx, schema)
 		}
 		if err := s.CheckShape(ctx); err != nil {
 			return err
 		}
-		owner, err := one[string](ctx, s.pool, `
+		owner, err := pg.One[string](ctx, s.DB, `
 			SELECT coalesce(min(pg_get_userbyid(relowner)::text), '') FROM pg_class
 			WHERE oid IN ('label_events'::regclass, to_regclass('pr_labels_by_actor'), to_regclass('issue_labels_by_actor'))
 			  AND NOT pg_has_role(relowner, 'USAGE')`)
@@ -34,11 +35,11 @@ func (s *Store) Adopt(ctx context.Context, adopting func()) error {
 			return fmt.Errorf("only the owner of label_events and its views can adopt them: set DATABASE_URL to connect as %s, or as a superuser", owner)
 		}
 		adopting()
-		if err := s.migrate(ctx, schema); err != nil {
+		if err := s.DB.MigrateFrom(ctx, schema); err != nil {
 			return err
 		}
 		// Without statistics on the new columns, the views could be planned badly.
-		_, err = s.pool.Exec(ctx, `ANALYZE label_events (id, target_id, repo_id, state, natural_key)`)
+		_, err = s.DB.Exec(ctx, `ANALYZE label_events (id, target_id, repo_id, state, natural_key)`)
 		return err
 	})
 }
@@ -82,8 +83,8 @@ var (
 )
 
 // attributes returns a relation's columns, or none if it is absent.
-func attributes(ctx context.Context, q querier, relation string) ([]attribute, error) {
-	return list(ctx, q, pgx.RowToStructByPos[attribute], `
+func attributes(ctx context.Context, q pg.Querier, relation string) ([]attribute, error) {
+	return pg.List(ctx, q, pgx.RowToStructByPos[attribute], `
 		SELECT attname::text, format_type(atttypid, atttypmod), attnotnull, atthasdef OR attidentity <> ''
 		FROM pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped ORDER BY attnum`, relation)
 }
@@ -98,8 +99,8 @@ func findAttribute(in []attribute, name string) (attribute, bool) {
 // CheckShape names every way in which an unadopted database is not one that Adopt can take.
 func (s *Store) CheckShape(ctx context.Context) error {
 	var faults []string
-	for _, check := range []func(context.Context, querier) ([]string, error){tableFaults, viewFaults, dependencyFaults} {
-		found, err := check(ctx, s.pool)
+	for _, check := range []func(context.Context, pg.Querier) ([]string, error){tableFaults, viewFaults, dependencyFaults} {
+		found, err := check(ctx, s.DB)
 		if err != nil {
 			return fmt.Errorf("inspect label_events: %w", err)
 		}
@@ -112,7 +113,7 @@ func (s *Store) CheckShape(ctx context.Context) error {
 		strings.Join(faults, "\n- "))
 }
 
-func tableFaults(ctx context.Context, q querier) (faults []string, err error) {
+func tableFaults(ctx context.Context, q pg.Querier) (faults []string, err error) {
 	fault := func(format string, args ...any) { faults = append(faults, fmt.Sprintf(format, args...)) }
 	for _, table := range []struct {
 		name  string
@@ -153,14 +154,14 @@ func tableFaults(ctx context.Context, q querier) (faults []string, err error) {
 
 // viewFaults finds the mirror's views that ours cannot replace in place, and what else
 // holds a name that we need.
-func viewFaults(ctx context.Context, q querier) (faults []string, err error) {
+func viewFaults(ctx context.Context, q pg.Querier) (faults []string, err error) {
 	for _, kind := range []string{"issue", "pr"} {
 		view := kind + "_labels_by_actor"
 		have, err := attributes(ctx, q, view)
 		if err != nil {
 			return nil, err
 		}
-		got := strings.Join(column(have, func(a *attribute) string { return a.Name + " " + a.Type }), ", ")
+		got := strings.Join(pg.Column(have, func(a *attribute) string { return a.Name + " " + a.Type }), ", ")
 		want := fmt.Sprintf("repo_full_name %[1]s, %[2]s_number integer, label_name %[1]s, actor_github_id %[1]s, actor_association character varying(20)", name255, kind)
 		if len(have) > 0 && got != want {
 			faults = append(faults, fmt.Sprintf("%s returns (%s), not (%s): drop it, and it will be made anew", view, got, want))
@@ -170,11 +171,11 @@ func viewFaults(ctx context.Context, q querier) (faults []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	ours := column(files, func(file *string) string {
+	ours := pg.Column(files, func(file *string) string {
 		_, name, _ := strings.Cut(strings.TrimSuffix(path.Base(*file), ".sql"), "_")
 		return name
 	})
-	taken, err := list(ctx, q, pgx.RowTo[string], `
+	taken, err := pg.List(ctx, q, pgx.RowTo[string], `
 		SELECT CASE WHEN name LIKE '%\_by\_actor' THEN name || ' is not a plain view' ELSE 'the name ' || name || ' is taken, and labeltrail needs it' END
 		FROM unnest($1::text[]) name JOIN pg_class c ON c.oid = to_regclass(name)
 		WHERE name NOT LIKE '%\_by\_actor' OR relkind <> 'v' ORDER BY name`, append(ours, "processed_events"))
@@ -182,8 +183,8 @@ func viewFaults(ctx context.Context, q querier) (faults []string, err error) {
 }
 
 // dependencyFaults finds the keys and dependants that would break adoption, or be broken by it.
-func dependencyFaults(ctx context.Context, q querier) ([]string, error) {
-	return list(ctx, q, pgx.RowTo[string], `
+func dependencyFaults(ctx context.Context, q pg.Querier) ([]string, error) {
+	return pg.List(ctx, q, pgx.RowTo[string], `
 		WITH t AS (SELECT oid, relkind, relrowsecurity, relnamespace FROM pg_class WHERE oid = to_regclass('label_events')),
 		keys AS (
 			SELECT indrelid, indexrelid, indisprimary,

@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/reconcile"
 	"labeltrail/internal/timeline"
 )
@@ -20,14 +21,14 @@ func (m *merge) queueLoadImports() {
 	if len(repos) == 0 {
 		return
 	}
-	var id targetID
+	var id TargetID
 	var i timeline.Import
 	var actor string
 	var into int64
-	each(m.batch, `
+	pg.Each(m.batch, `
 		SELECT target_id, id, row_id, label_name, action, actor_github_id, actor_login, at, shared
 		FROM lt_imports WHERE target_id = ANY($1)`, []any{m.ids},
-		[]any{&id, &i.ID, nullInt(&into), &i.LabelName, (*string)(&i.Action), nullText(&actor), nullText(&i.Actor.Login), &i.At, &i.Shared},
+		[]any{&id, &i.ID, pg.NullInt(&into), &i.LabelName, (*string)(&i.Action), pg.NullText(&actor), pg.NullText(&i.Actor.Login), &i.At, &i.Shared},
 		func() {
 			t := m.targets[id]
 			i.Actor.ID = actorID(actor)
@@ -35,7 +36,7 @@ func (m *merge) queueLoadImports() {
 		})
 	var repo RepoID
 	var label timeline.LabelID
-	each(m.batch, `
+	pg.Each(m.batch, `
 		SELECT r.id, l.id FROM lt_repos r JOIN lt_labels l ON l.repo_id = r.id
 		WHERE r.id = ANY($1::integer[]) AND l.id > 0 AND l.deleted_at IS NULL AND l.listed_by > r.catalogued_at`, []any{repos},
 		[]any{(*int32)(&repo), (*int64)(&label)},
@@ -54,7 +55,7 @@ type archive struct {
 	added     []on[filing]
 	refiled   []on[filing]
 	returning []on[int64]
-	rekeyed   []targetID // they may have imports that can take a natural key
+	rekeyed   []TargetID // they may have imports that can take a natural key
 }
 
 // note takes in what becomes of a target's imports.
@@ -126,7 +127,7 @@ const restoreRows = `
 
 // queueReclaimKeys puts the rows that came from a mirror back under the natural key,
 // one for each key that is free.
-func queueReclaimKeys(b *pgx.Batch, targets []targetID) {
+func queueReclaimKeys(b *pgx.Batch, targets []TargetID) {
 	if len(targets) == 0 {
 		return
 	}

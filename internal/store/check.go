@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/reconcile"
 	"labeltrail/internal/timeline"
 )
@@ -32,7 +33,7 @@ type Finding struct {
 func (s *Store) Check(ctx context.Context, reads Reads, others []timeline.TargetKey) (findings []Finding, err error) {
 	err = s.mergePatiently(ctx, func(m *merge) error {
 		m.batch.Queue(`SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY`)
-		repo, err := m.holdRepo(ctx, reads.Repo)
+		repo, err := m.lockRepo(ctx, reads.Repo)
 		if err != nil {
 			return err
 		}
@@ -41,20 +42,20 @@ func (s *Store) Check(ctx context.Context, reads Reads, others []timeline.Target
 		for _, l := range slices.Backward(unknown) {
 			repo.labels[l.ID] = l
 		}
-		m.ids = sortedSet(append(reads.targetIDs(), idsOfTargets(repo.ID, others)...))
+		m.ids = sortedSet(append(reads.targetIDs(), TargetIDs(repo.ID, others)...))
 
 		shown := map[timeline.TargetKey][]Holder{}
 		var key timeline.TargetKey
 		var h Holder
 		var actor string
-		each(m.batch, `
+		pg.Each(m.batch, `
 			SELECT target_type, target_number, label_name, actor_github_id, actor_login
 			FROM (SELECT DISTINCT id & 2147483647 FROM unnest($2::bigint[]) id) n(number),
 			LATERAL (SELECT * FROM present_labels WHERE repo_full_name = $1 AND target_number = n.number::integer OFFSET 0) p`,
-			[]any{repo.FullName, m.ids}, []any{&key.Type, &key.Number, &h.Label, nullText(&actor), nullText(&h.Actor.Login)},
+			[]any{repo.FullName, m.ids}, []any{&key.Type, &key.Number, &h.Label, pg.NullText(&actor), pg.NullText(&h.Actor.Login)},
 			func() { h.Actor.ID = actorID(actor); shown[key] = append(shown[key], h) })
 		var relabelling bool
-		each(m.batch, `SELECT relabel_from IS NOT NULL FROM lt_repos WHERE id = $1`, []any{repo.ID}, []any{&relabelling}, func() {})
+		pg.Each(m.batch, `SELECT relabel_from IS NOT NULL FROM lt_repos WHERE id = $1`, []any{repo.ID}, []any{&relabelling}, func() {})
 		if err := m.loadTargets(ctx); err != nil {
 			return err
 		}
@@ -93,10 +94,10 @@ func (s *Store) Check(ctx context.Context, reads Reads, others []timeline.Target
 // Rederive makes targets' rows and present labels follow their stored evidence.
 func (s *Store) Rederive(ctx context.Context, repo RepoID, keys []timeline.TargetKey) error {
 	return s.mergePatiently(ctx, func(m *merge) error {
-		if _, err := m.holdRepo(ctx, repo); err != nil {
+		if _, err := m.lockRepo(ctx, repo); err != nil {
 			return err
 		}
-		if err := m.lockTargets(ctx, idsOfTargets(repo, keys)); err != nil {
+		if err := m.lockTargets(ctx, TargetIDs(repo, keys)); err != nil {
 			return err
 		}
 		m.save()
@@ -112,14 +113,14 @@ type StoredTarget struct {
 
 // StoredTargets returns a repository's next targets after one; the zero key begins.
 func (s *Store) StoredTargets(ctx context.Context, repo RepoID, after timeline.TargetKey, limit int) ([]StoredTarget, error) {
-	_, last := targetRange(repo)
-	return list(ctx, s.pool, pgx.RowToStructByPos[StoredTarget], `
+	_, last := TargetRange(repo)
+	return pg.List(ctx, s.DB, pgx.RowToStructByPos[StoredTarget], `
 		SELECT type, number, gone IS NOT NULL FROM lt_targets WHERE id > $1 AND id <= $2 ORDER BY id LIMIT $3`,
-		idOfTarget(repo, after), last, limit)
+		TargetIDOf(repo, after), last, limit)
 }
 
 // StoredLabels returns every label that a repository is known to have had.
 func (s *Store) StoredLabels(ctx context.Context, repo RepoID) ([]timeline.Label, error) {
-	return list(ctx, s.pool, pgx.RowToStructByPos[timeline.Label], `
+	return pg.List(ctx, s.DB, pgx.RowToStructByPos[timeline.Label], `
 		SELECT id, name, color, deleted_at IS NOT NULL FROM lt_labels WHERE repo_id = $1 ORDER BY id`, repo)
 }

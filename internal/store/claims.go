@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
@@ -34,11 +35,11 @@ func queueClaimDone(b *pgx.Batch, deliveries []timeline.Delivery) []Outcome {
 	outcomes := slices.Repeat([]Outcome{Repeat}, len(deliveries))
 	var taken timeline.Delivery
 	// In one order everywhere, or two batches could each hold a claim that the other waits for.
-	claims := column(deliveries, func(d *timeline.Delivery) [2]string { return [2]string{d.ID, string(d.Platform)} })
+	claims := pg.Column(deliveries, func(d *timeline.Delivery) [2]string { return [2]string{d.ID, string(d.Platform)} })
 	slices.SortFunc(claims, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
 	claims = slices.Compact(claims)
-	each(b, `INSERT INTO processed_events (event_id, platform) SELECT unnest($1::text[]), unnest($2::text[])`+takeOver+` RETURNING event_id, platform`,
-		[]any{column(claims, func(c *[2]string) string { return c[0] }), column(claims, func(c *[2]string) string { return c[1] })},
+	pg.Each(b, `INSERT INTO processed_events (event_id, platform) SELECT unnest($1::text[]), unnest($2::text[])`+takeOver+` RETURNING event_id, platform`,
+		[]any{pg.Column(claims, func(c *[2]string) string { return c[0] }), pg.Column(claims, func(c *[2]string) string { return c[1] })},
 		[]any{&taken.ID, (*string)(&taken.Platform)},
 		func() { outcomes[firstCopy(deliveries, taken)] = Stored })
 	return outcomes
@@ -50,8 +51,8 @@ func queueExplainRefusals(b *pgx.Batch, deliveries []timeline.Delivery, outcomes
 		return
 	}
 	var pending timeline.Delivery
-	each(b, `SELECT event_id, platform FROM processed_events WHERE event_id = ANY($1) AND status = 'pending'`,
-		[]any{column(deliveries, func(d *timeline.Delivery) string { return d.ID })},
+	pg.Each(b, `SELECT event_id, platform FROM processed_events WHERE event_id = ANY($1) AND status = 'pending'`,
+		[]any{pg.Column(deliveries, func(d *timeline.Delivery) string { return d.ID })},
 		[]any{&pending.ID, (*string)(&pending.Platform)},
 		func() {
 			if i := firstCopy(deliveries, pending); i >= 0 {
@@ -75,7 +76,7 @@ var ErrClaimLost = errors.New("the delivery's claim expired and is no longer our
 func (s *Store) Claim(ctx context.Context, d timeline.Delivery, ttl time.Duration) (Claim, Outcome, error) {
 	c := Claim{id: d.ID, platform: d.Platform, ttl: ttl}
 	outcome := InProgress
-	err := s.transact(ctx, func(tx pgx.Tx) error {
+	err := s.DB.Transact(ctx, func(tx pgx.Tx) error {
 		err := tx.QueryRow(ctx, `
 			INSERT INTO processed_events (event_id, platform, status, expires_at, holder)
 			VALUES ($1, $2, 'pending', now() + $3::interval, gen_random_uuid())`+takeOver+` RETURNING holder`,
@@ -85,7 +86,7 @@ func (s *Store) Claim(ctx context.Context, d timeline.Delivery, ttl time.Duratio
 			return err
 		}
 		// The refused insert has locked the row, so it is still there.
-		done, err := one[bool](ctx, tx, `SELECT status = 'done' FROM processed_events WHERE event_id = $1 AND platform = $2`, c.id, c.platform)
+		done, err := pg.One[bool](ctx, tx, `SELECT status = 'done' FROM processed_events WHERE event_id = $1 AND platform = $2`, c.id, c.platform)
 		if done {
 			outcome = Repeat
 		}
@@ -100,11 +101,11 @@ func (s *Store) Claim(ctx context.Context, d timeline.Delivery, ttl time.Duratio
 const stillHeld = ` WHERE event_id = $1 AND platform = $2 AND holder = $3 AND status = 'pending'`
 
 // renew extends the claim and locks it, so that what else q writes is written by its holder.
-func (c Claim) renew(ctx context.Context, q querier) error {
+func (c Claim) renew(ctx context.Context, q pg.Querier) error {
 	return c.update(ctx, q, `expires_at = now() + $4::interval`, c.ttl)
 }
 
-func (c Claim) update(ctx context.Context, q querier, set string, args ...any) error {
+func (c Claim) update(ctx context.Context, q pg.Querier, set string, args ...any) error {
 	tag, err := q.Exec(ctx, `UPDATE processed_events SET `+set+stillHeld, append([]any{c.id, c.platform, c.holder}, args...)...)
 	if err == nil && tag.RowsAffected() == 0 {
 		return ErrClaimLost
@@ -114,18 +115,18 @@ func (c Claim) update(ctx context.Context, q querier, set string, args ...any) e
 
 // Complete marks a claim done for ever, unless it is no longer ours.
 func (s *Store) Complete(ctx context.Context, c Claim) error {
-	return c.update(ctx, s.pool, `status = 'done', expires_at = NULL, holder = NULL`)
+	return c.update(ctx, s.DB, `status = 'done', expires_at = NULL, holder = NULL`)
 }
 
 // Release gives a claim up so that a redelivery need not wait for it to expire.
 func (s *Store) Release(ctx context.Context, c Claim) error {
-	_, err := s.pool.Exec(ctx, `DELETE FROM processed_events`+stillHeld, c.id, c.platform, c.holder)
+	_, err := s.DB.Exec(ctx, `DELETE FROM processed_events`+stillHeld, c.id, c.platform, c.holder)
 	return err
 }
 
 // SweepClaims removes pending claims that have expired, and returns how many.
 func (s *Store) SweepClaims(ctx context.Context) (int64, error) {
-	tag, err := s.pool.Exec(ctx, `DELETE FROM processed_events WHERE status = 'pending' AND expires_at <= now()`)
+	tag, err := s.DB.Exec(ctx, `DELETE FROM processed_events WHERE status = 'pending' AND expires_at <= now()`)
 	return tag.RowsAffected(), err
 }
 
@@ -134,7 +135,7 @@ func (s *Store) SweepClaims(ctx context.Context) (int64, error) {
 // restart, which costs only a look-up the next time that a delivery is repeated.
 func (s *Store) Incarnation(ctx context.Context) (string, error) {
 	// Naming the table makes the query wait for a restore that has it locked.
-	return one[string](ctx, s.pool, `
+	return pg.One[string](ctx, s.DB, `
 		SELECT md5(concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), d.oid,
 		           pg_relation_filenode('processed_events'), (SELECT 1 FROM processed_events LIMIT 0)))
 		FROM pg_database d WHERE datname = current_database()`)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
@@ -27,12 +28,12 @@ func (s *Store) DeliverTargets(ctx context.Context, deliveries []timeline.Delive
 	err := s.merge(ctx, func(m *merge) error {
 		outcomes = queueClaimDone(m.batch, deliveries)
 		if m.ids = sortedSet(s.labels.guessTargets(deliveries)); len(m.ids) > 0 {
-			m.queueHoldIDs(slices.Compact(column(m.ids, func(id *targetID) RepoID { return repoOfTarget(*id) })))
+			m.queueLockRepoIDs(slices.Compact(pg.Column(m.ids, func(id *TargetID) RepoID { return repoOfTarget(*id) })))
 			m.queueLoad(forUpdate)
 		} else {
-			m.queueHoldRepos(`(r.host, r.provider_id) IN (SELECT unnest($1::text[]), unnest($2::bigint[]))`,
-				column(deliveries, func(d *timeline.Delivery) string { return d.Repo.Host }),
-				column(deliveries, func(d *timeline.Delivery) int64 { return d.Repo.ID }))
+			m.queueLockRepos(`(r.host, r.provider_id) IN (SELECT unnest($1::text[]), unnest($2::bigint[]))`,
+				pg.Column(deliveries, func(d *timeline.Delivery) string { return d.Repo.Host }),
+				pg.Column(deliveries, func(d *timeline.Delivery) int64 { return d.Repo.ID }))
 		}
 		if err := m.loadLabels(ctx); err != nil {
 			return err
@@ -42,8 +43,8 @@ func (s *Store) DeliverTargets(ctx context.Context, deliveries []timeline.Delive
 		if err != nil || !slices.Contains(outcomes, Stored) {
 			return err
 		}
-		m.ids = slices.DeleteFunc(sortedSet(ids), func(id targetID) bool { return id == 0 })
-		if slices.ContainsFunc(m.ids, func(id targetID) bool { return m.targets[id] == nil }) {
+		m.ids = slices.DeleteFunc(sortedSet(ids), func(id TargetID) bool { return id == 0 })
+		if slices.ContainsFunc(m.ids, func(id TargetID) bool { return m.targets[id] == nil }) {
 			m.queueLoad(forUpdate) // there was no guess, or a restore has made it wrong
 		}
 		if err := m.finishLoad(ctx); err != nil {
@@ -70,12 +71,12 @@ func (s *Store) DeliverTargets(ctx context.Context, deliveries []timeline.Delive
 }
 
 // admit returns the target of each delivery that is to be stored, and zero for the rest.
-func (m *merge) admit(deliveries []timeline.Delivery, outcomes []Outcome) ([]targetID, error) {
+func (m *merge) admit(deliveries []timeline.Delivery, outcomes []Outcome) ([]TargetID, error) {
 	byKey := make(map[timeline.RepoKey]*repoState, len(m.repos))
 	for _, r := range m.repos {
 		byKey[r.RepoKey] = r
 	}
-	ids := make([]targetID, len(deliveries))
+	ids := make([]TargetID, len(deliveries))
 	var unprepared []timeline.Delivery
 	for i, d := range deliveries {
 		r := byKey[d.Repo.RepoKey]
@@ -87,7 +88,7 @@ func (m *merge) admit(deliveries []timeline.Delivery, outcomes []Outcome) ([]tar
 		case r == nil || r.after(d) != r.Repo || len(r.unknown(labelsOf(d))) > 0:
 			unprepared = append(unprepared, d)
 		default:
-			ids[i] = idOfTarget(r.ID, d.Target.TargetKey)
+			ids[i] = TargetIDOf(r.ID, d.Target.TargetKey)
 			if r.FullName != d.Repo.FullName || r.misnames(labelsOf(d)) {
 				m.misnamed = append(m.misnamed, r.ID)
 			}
@@ -100,7 +101,7 @@ func (m *merge) admit(deliveries []timeline.Delivery, outcomes []Outcome) ([]tar
 }
 
 func labelsOf(d timeline.Delivery) []timeline.Label {
-	return column(d.Target.Sightings, func(s *timeline.Sighting) timeline.Label { return s.Label })
+	return pg.Column(d.Target.Sightings, func(s *timeline.Sighting) timeline.Label { return s.Label })
 }
 
 // prepare stores the repositories and labels that deliveries are the first to mention.

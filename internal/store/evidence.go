@@ -5,38 +5,39 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
 // on is something that belongs to a target.
 type on[T any] struct {
-	target targetID
+	target TargetID
 	v      T
 }
 
-func targetsOf[T any](items []on[T]) []targetID {
-	return column(items, func(o *on[T]) targetID { return o.target })
+func targetsOf[T any](items []on[T]) []TargetID {
+	return pg.Column(items, func(o *on[T]) TargetID { return o.target })
 }
 
 // field returns one field of each item, as an array parameter for unnest.
 func field[T, F any](items []on[T], get func(*T) F) []F {
-	return column(items, func(o *on[T]) F { return get(&o.v) })
+	return pg.Column(items, func(o *on[T]) F { return get(&o.v) })
 }
 
-func queueLoadSightings(b *pgx.Batch, ids []targetID, fn func(targetID, timeline.Sighting)) {
-	var id targetID
+func queueLoadSightings(b *pgx.Batch, ids []TargetID, fn func(TargetID, timeline.Sighting)) {
+	var id TargetID
 	var s timeline.Sighting
-	each(b, `
+	pg.Each(b, `
 		SELECT target_id, id, label_id, label_name, action, actor_id, actor_login, at, received_at, delivery_id
 		FROM lt_sightings WHERE target_id = ANY($1)`, []any{ids},
-		[]any{&id, &s.ID, (*int64)(&s.Label.ID), &s.Label.Name, (*string)(&s.Action), nullInt(&s.Actor.ID), nullText(&s.Actor.Login), &s.At, &s.ReceivedAt, &s.DeliveryID},
+		[]any{&id, &s.ID, (*int64)(&s.Label.ID), &s.Label.Name, (*string)(&s.Action), pg.NullInt(&s.Actor.ID), pg.NullText(&s.Actor.Login), &s.At, &s.ReceivedAt, &s.DeliveryID},
 		func() { fn(id, s) })
 }
 
 var insertSightings = `
 	INSERT INTO lt_sightings (target_id, id, label_id, label_name, action, actor_id, actor_login, at, received_at, delivery_id)
 	SELECT target_id, id, label_id, label_name, action, nullif(actor_id, 0), nullif(actor_login, ''), at, now(), delivery_id
-	FROM ` + arrays(`target_id bigint, id bigint, label_id bigint, label_name text, action text, actor_id bigint, actor_login text,
+	FROM ` + pg.Arrays(`target_id bigint, id bigint, label_id bigint, label_name text, action text, actor_id bigint, actor_login text,
 		at timestamptz, delivery_id text`)
 
 func queueInsertSightings(b *pgx.Batch, sightings []on[timeline.Sighting]) {
@@ -56,20 +57,20 @@ func queueInsertSightings(b *pgx.Batch, sightings []on[timeline.Sighting]) {
 		field(sightings, func(s *S) string { return s.DeliveryID }))
 }
 
-func queueLoadEvents(b *pgx.Batch, ids []targetID, fn func(targetID, timeline.Event)) {
-	var id targetID
+func queueLoadEvents(b *pgx.Batch, ids []TargetID, fn func(TargetID, timeline.Event)) {
+	var id TargetID
 	var e timeline.Event
-	each(b, `
+	pg.Each(b, `
 		SELECT target_id, id, node_id, ord, label_id, label_name, action, actor_id, actor_login, at
 		FROM lt_events WHERE target_id = ANY($1)`, []any{ids},
-		[]any{&id, &e.ID, nullText(&e.NodeID), &e.Order, (*int64)(&e.Label.ID), &e.Label.Name, (*string)(&e.Action), nullInt(&e.Actor.ID), nullText(&e.Actor.Login), &e.At},
+		[]any{&id, &e.ID, pg.NullText(&e.NodeID), &e.Order, (*int64)(&e.Label.ID), &e.Label.Name, (*string)(&e.Action), pg.NullInt(&e.Actor.ID), pg.NullText(&e.Actor.Login), &e.At},
 		func() { fn(id, e) })
 }
 
 var insertEvents = `
 	INSERT INTO lt_events (target_id, id, node_id, ord, label_id, label_name, action, actor_id, actor_login, at)
 	SELECT target_id, id, nullif(node_id, ''), ord, label_id, label_name, action, nullif(actor_id, 0), nullif(actor_login, ''), at
-	FROM ` + arrays(`target_id bigint, id bigint, node_id text, ord bigint, label_id bigint, label_name text, action text,
+	FROM ` + pg.Arrays(`target_id bigint, id bigint, node_id text, ord bigint, label_id bigint, label_name text, action text,
 		actor_id bigint, actor_login text, at timestamptz`)
 
 var replaceEvents = insertEvents + `

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/reconcile"
 	"labeltrail/internal/timeline"
 )
@@ -26,10 +27,10 @@ func (m *Mirror) Split(ctx context.Context, repo *MirrorRepo, size int) ([]Span,
 	var ends []int32
 	if repo.Waiting > size {
 		var err error
-		ends, err = list(ctx, m.store.pool, pgx.RowTo[int32], `
+		ends, err = pg.List(ctx, m.store.DB, pgx.RowTo[int32], `
 			SELECT DISTINCT target_number FROM (
 				SELECT target_number, row_number() OVER (ORDER BY target_number) AS n
-				FROM label_events WHERE `+m.foreign()+` AND repo_full_name = ANY($1) AND target_number > 0) numbered
+				FROM label_events WHERE `+m.external()+` AND repo_full_name = ANY($1) AND target_number > 0) numbered
 			WHERE n % $2 = 0 AND target_number < $3 ORDER BY 1`, repo.Spellings, size, timeline.MaxNumber)
 		if err != nil {
 			return nil, fmt.Errorf("count the rows of %s: %w", repo.Name, err)
@@ -59,9 +60,9 @@ type Imported struct {
 func (m *Mirror) Import(ctx context.Context, spans []Span) ([]Imported, error) {
 	var results []Imported
 	err := m.store.mergePatiently(ctx, func(tx *merge) error {
-		b := &importBatch{Mirror: m, merge: tx, spans: spans, rows: map[targetID]*foreignTarget{}, results: make([]Imported, len(spans))}
+		b := &importBatch{Mirror: m, merge: tx, spans: spans, rows: map[TargetID]*externalTarget{}, results: make([]Imported, len(spans))}
 		results = b.results
-		for _, step := range []func(context.Context) error{b.holdSpans, b.readRows, b.addEvidence} {
+		for _, step := range []func(context.Context) error{b.lockSpans, b.readRows, b.addEvidence} {
 			if err := step(ctx); err != nil {
 				return err
 			}
@@ -83,21 +84,21 @@ type importBatch struct {
 	merge   *merge
 	spans   []Span
 	repos   []*repoState // of each span
-	rows    map[targetID]*foreignTarget
+	rows    map[TargetID]*externalTarget
 	results []Imported
 }
 
-func (b *importBatch) holdSpans(ctx context.Context) error {
+func (b *importBatch) lockSpans(ctx context.Context) error {
 	m := b.merge
 	ids := map[string]RepoID{}
 	if b.adopted {
-		names := column(b.spans, func(s *Span) string { return strings.ToLower(s.Repo.Name) })
-		if err := m.holdRepos(ctx, `r.id IN (SELECT repo_id FROM lt_repo_names WHERE name = ANY($1))`, names); err != nil {
+		names := pg.Column(b.spans, func(s *Span) string { return strings.ToLower(s.Repo.Name) })
+		if err := m.lockRepos(ctx, `r.id IN (SELECT repo_id FROM lt_repo_names WHERE name = ANY($1))`, names); err != nil {
 			return err
 		}
 		var name string
 		var id RepoID
-		each(m.batch, `SELECT name, repo_id FROM lt_repo_names WHERE name = ANY($1)`, []any{names}, []any{&name, (*int32)(&id)}, func() { ids[name] = id })
+		pg.Each(m.batch, `SELECT name, repo_id FROM lt_repo_names WHERE name = ANY($1)`, []any{names}, []any{&name, (*int32)(&id)}, func() { ids[name] = id })
 		if err := m.flush(ctx); err != nil {
 			return err
 		}
@@ -147,7 +148,7 @@ func (b *importBatch) addEvidence(ctx context.Context) (err error) {
 				t.rows = append(t.rows, timeline.Row{ID: r.ID, LabelName: r.LabelName, Action: r.Action, Actor: r.Actor, At: r.At})
 			}
 		}
-		if slices.ContainsFunc(f.rows, func(r foreignRow) bool { return r.repo != repo.FullName }) {
+		if slices.ContainsFunc(f.rows, func(r externalRow) bool { return r.repo != repo.FullName }) {
 			m.archive.rekeyed = append(m.archive.rekeyed, id)
 		}
 		slices.SortFunc(t.rows, func(a, b timeline.Row) int { return cmp.Compare(a.ID, b.ID) })
@@ -175,8 +176,8 @@ func (b *importBatch) see(t *targetState, res reconcile.Result, changes reconcil
 		}
 	}
 	var rows []timeline.Row
-	if f.rows = slices.DeleteFunc(f.rows, func(r foreignRow) bool { return r.readable }); len(f.rows) > 0 {
-		rows = column(res.Rows, func(r *reconcile.Row) timeline.Row { return r.Row })
+	if f.rows = slices.DeleteFunc(f.rows, func(r externalRow) bool { return r.readable }); len(f.rows) > 0 {
+		rows = pg.Column(res.Rows, func(r *reconcile.Row) timeline.Row { return r.Row })
 	}
 	result.Changes = appendChanges(result.Changes, t.TargetKey, f.before, t.shown(b.repos[f.span], res.Labels, rows, f.rows))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
@@ -47,16 +48,16 @@ func (c *labelCache) put(r *repoState) {
 
 // guessTargets returns the targets of deliveries, by the ids that their repositories last
 // had here; nil if one is not remembered.
-func (c *labelCache) guessTargets(deliveries []timeline.Delivery) []targetID {
+func (c *labelCache) guessTargets(deliveries []timeline.Delivery) []TargetID {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	ids := make([]targetID, len(deliveries))
+	ids := make([]TargetID, len(deliveries))
 	for i := range deliveries {
 		repo, ok := c.ids[deliveries[i].Repo.RepoKey]
 		if !ok {
 			return nil
 		}
-		ids[i] = idOfTarget(repo, deliveries[i].Target.TargetKey)
+		ids[i] = TargetIDOf(repo, deliveries[i].Target.TargetKey)
 	}
 	return ids
 }
@@ -85,7 +86,7 @@ func (m *merge) loadLabels(ctx context.Context) error {
 	}
 	var repo RepoID
 	var l timeline.Label
-	each(m.batch, `SELECT repo_id, id, name, color, deleted_at IS NOT NULL FROM lt_labels WHERE repo_id = ANY($1::integer[])`, []any{missed},
+	pg.Each(m.batch, `SELECT repo_id, id, name, color, deleted_at IS NOT NULL FROM lt_labels WHERE repo_id = ANY($1::integer[])`, []any{missed},
 		[]any{(*int32)(&repo), (*int64)(&l.ID), &l.Name, &l.Color, &l.Deleted},
 		func() { m.repos[repo].labels[l.ID] = l })
 	if err := m.flush(ctx); err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
@@ -28,9 +29,9 @@ func (n *names) addLabels(ctx context.Context, repo RepoID, labels []timeline.La
 			SELECT $1, id, name, color, '-infinity', $5 FROM unnest($2::bigint[], $3::text[], $4::text[]) n(id, name, color)
 			ON CONFLICT DO NOTHING RETURNING id)
 		`+labelsChanged+` AND EXISTS (SELECT FROM added)`, repo,
-		column(labels, func(l *L) int64 { return int64(l.ID) }),
-		column(labels, func(l *L) string { return l.Name }),
-		column(labels, func(l *L) string { return l.Color }), listedBy)
+		pg.Column(labels, func(l *L) int64 { return int64(l.ID) }),
+		pg.Column(labels, func(l *L) string { return l.Name }),
+		pg.Column(labels, func(l *L) string { return l.Color }), listedBy)
 }
 
 // listLabels applies a read of all of a locked repository's labels.
@@ -39,7 +40,7 @@ func (n *names) listLabels(ctx context.Context, repo RepoID, began time.Time, li
 		timeline.Label
 		Nameable, Overdue, DeletedByWebhook bool
 	}
-	labels, err := list(ctx, n.tx, pgx.RowToStructByPos[stored], `
+	labels, err := pg.List(ctx, n.tx, pgx.RowToStructByPos[stored], `
 		SELECT id, name, color, deleted_at IS NOT NULL, named_at < $2, listed_by < $2,
 		       EXISTS (SELECT FROM lt_label_changes c
 		               WHERE (c.repo_id, c.label_id, c.kind, c.source) = (l.repo_id, l.id, 'deleted', 'webhook'))
@@ -144,7 +145,7 @@ func (n *names) changeLabel(ctx context.Context, repo RepoID, change timeline.La
 // recordChange records who changed a label. It is no news if a read noticed it first, and
 // so lately that this can be its webhook.
 func (n *names) recordChange(ctx context.Context, repo RepoID, label timeline.LabelID, kind, from, to string, by timeline.Actor) (isNews bool, err error) {
-	return one[bool](ctx, n.tx, `
+	return pg.One[bool](ctx, n.tx, `
 		WITH known AS (
 			UPDATE lt_label_changes SET source = 'webhook', old_name = $4,
 				actor_id = coalesce(actor_id, nullif($6::bigint, 0)), actor_login = coalesce(actor_login, nullif($7, ''))
@@ -162,7 +163,7 @@ func (n *names) recordChange(ctx context.Context, repo RepoID, label timeline.La
 // followRenames applies the waiting renames that lead on from a label's stored name.
 func (n *names) followRenames(ctx context.Context, repo RepoID, label timeline.LabelID, name string) error {
 	for {
-		next, err := list(ctx, n.tx, pgx.RowTo[string], `
+		next, err := pg.List(ctx, n.tx, pgx.RowTo[string], `
 			UPDATE lt_label_changes SET waiting = false
 			WHERE id = (SELECT min(id) FROM lt_label_changes WHERE (repo_id, label_id, old_name) = ($1, $2, $3) AND waiting)
 			RETURNING new_name`, repo, label, name)

@@ -5,36 +5,37 @@ import (
 	"context"
 	"slices"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
-// holdRepos keeps the names of the repositories that match a condition, and of their
+// lockRepos keeps the names of the repositories that match a condition, and of their
 // labels, from changing until the merge ends.
-func (m *merge) holdRepos(ctx context.Context, where string, args ...any) error {
-	m.queueHoldRepos(where, args...)
+func (m *merge) lockRepos(ctx context.Context, where string, args ...any) error {
+	m.queueLockRepos(where, args...)
 	return m.loadLabels(ctx)
 }
 
-func (m *merge) queueHoldRepos(where string, args ...any) {
+func (m *merge) queueLockRepos(where string, args ...any) {
 	m.batch.Queue(`SELECT pg_advisory_xact_lock_shared(`+lockRepoText+`, id) FROM (SELECT id FROM lt_repos r WHERE `+where+` ORDER BY id) r`, args...)
 	m.queueLoadRepos(where, args...)
 }
 
-// queueHoldIDs is queueHoldRepos for known ids, which must be sorted. It spares a look-up.
-func (m *merge) queueHoldIDs(ids []RepoID) {
+// queueLockRepoIDs is queueLockRepos for known ids, which must be sorted. It spares a look-up.
+func (m *merge) queueLockRepoIDs(ids []RepoID) {
 	m.batch.Queue(`SELECT pg_advisory_xact_lock_shared(`+lockRepoText+`, unnest($1::integer[]))`, ids)
 	m.queueLoadRepos(`r.id = ANY($1::integer[])`, ids)
 }
 
 func (m *merge) queueLoadRepos(where string, args ...any) {
 	var r repoState
-	each(m.batch, `SELECT now(), labels_version, has_imports, `+repoColumns+` FROM lt_repos r WHERE `+where, args,
-		append([]any{&m.now, &r.version, &r.hasImports}, r.fields()...),
+	pg.Each(m.batch, `SELECT now(), labels_version, has_imports, `+RepoColumns+` FROM lt_repos r WHERE `+where, args,
+		append([]any{&m.now, &r.version, &r.hasImports}, r.Fields()...),
 		func() { m.repos[r.ID] = &repoState{Repo: r.Repo, version: r.version, hasImports: r.hasImports} })
 }
 
-func (m *merge) holdRepo(ctx context.Context, id RepoID) (*repoState, error) {
-	m.queueHoldIDs([]RepoID{id})
+func (m *merge) lockRepo(ctx context.Context, id RepoID) (*repoState, error) {
+	m.queueLockRepoIDs([]RepoID{id})
 	if err := m.loadLabels(ctx); err != nil {
 		return nil, err
 	}
@@ -45,20 +46,20 @@ func (m *merge) holdRepo(ctx context.Context, id RepoID) (*repoState, error) {
 }
 
 // lockTargets locks targets of held repositories, and loads all that is stored of them.
-func (m *merge) lockTargets(ctx context.Context, ids []targetID) error {
+func (m *merge) lockTargets(ctx context.Context, ids []TargetID) error {
 	m.ids = sortedSet(ids)
 	m.queueLoad(forUpdate)
 	return m.finishLoad(ctx)
 }
 
-func sortedSet(ids []targetID) []targetID { return slices.Compact(slices.Sorted(slices.Values(ids))) }
+func sortedSet(ids []TargetID) []TargetID { return slices.Compact(slices.Sorted(slices.Values(ids))) }
 
 // makeTargets gives the merge's targets no evidence yet.
 func (m *merge) makeTargets() {
-	m.targets = make(map[targetID]*targetState, len(m.ids))
+	m.targets = make(map[TargetID]*targetState, len(m.ids))
 	states := make([]targetState, len(m.ids))
 	for i, id := range m.ids {
-		states[i].id, states[i].TargetKey = id, keyOfTarget(id)
+		states[i].id, states[i].TargetKey = id, KeyOf(id)
 		m.targets[id] = &states[i]
 	}
 }
@@ -72,19 +73,19 @@ func (m *merge) loadTargets(ctx context.Context) error {
 func (m *merge) queueLoad(lock string) {
 	m.makeTargets()
 	queueLoadTargets(m.batch, m.ids, lock, func(r targetRecord) { m.targets[r.id].targetRecord = r })
-	queueLoadSightings(m.batch, m.ids, func(id targetID, s timeline.Sighting) {
+	queueLoadSightings(m.batch, m.ids, func(id TargetID, s timeline.Sighting) {
 		t := m.targets[id]
 		t.sightings = append(t.sightings, s)
 	})
-	queueLoadEvents(m.batch, m.ids, func(id targetID, e timeline.Event) {
+	queueLoadEvents(m.batch, m.ids, func(id TargetID, e timeline.Event) {
 		t := m.targets[id]
 		t.events = append(t.events, e)
 	})
-	queueLoadRows(m.batch, m.ids, func(id targetID, r timeline.Row) {
+	queueLoadRows(m.batch, m.ids, func(id TargetID, r timeline.Row) {
 		t := m.targets[id]
 		t.rows = append(t.rows, r)
 	})
-	queueLoadStates(m.batch, m.ids, func(id targetID, s timeline.LabelState) {
+	queueLoadStates(m.batch, m.ids, func(id TargetID, s timeline.LabelState) {
 		t := m.targets[id]
 		t.states = append(t.states, s)
 	})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
@@ -21,8 +22,8 @@ type merge struct {
 	now   time.Time
 
 	repos   map[RepoID]*repoState
-	targets map[targetID]*targetState
-	ids     []targetID // of targets, sorted
+	targets map[TargetID]*targetState
+	ids     []TargetID // of targets, sorted
 
 	newSightings  []on[timeline.Sighting]
 	newEvents     []on[timeline.Event]
@@ -65,7 +66,7 @@ func (s *Store) merge(ctx context.Context, fn func(*merge) error) error {
 	var err error
 	for range 8 {
 		err = s.mergeOnce(ctx, fn)
-		if lostRace(err) {
+		if pg.LostRace(err) {
 			continue
 		}
 		prepare, ok := errors.AsType[again](err)
@@ -82,14 +83,14 @@ func (s *Store) merge(ctx context.Context, fn func(*merge) error) error {
 // mergePatiently is merge for callers that can wait out another's locks.
 func (s *Store) mergePatiently(ctx context.Context, fn func(*merge) error) error {
 	for {
-		if err := s.merge(ctx, fn); !Contended(err) {
+		if err := s.merge(ctx, fn); !pg.Contended(err) {
 			return err
 		}
 	}
 }
 
 func (s *Store) mergeOnce(ctx context.Context, fn func(*merge) error) error {
-	conn, err := s.merges.Acquire(ctx)
+	conn, err := s.DB.Merges.Acquire(ctx)
 	if err != nil {
 		return err
 	}

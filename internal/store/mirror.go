@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
@@ -35,7 +36,7 @@ type MirrorOptions struct {
 // WithMirror calls fn once no other process is converting the database.
 func (s *Store) WithMirror(ctx context.Context, o MirrorOptions, fn func(*Mirror) error) error {
 	work := func() error {
-		schema, err := s.Schema(ctx)
+		schema, err := s.DB.Schema(ctx)
 		switch {
 		case err != nil:
 		case schema.Foreign:
@@ -51,8 +52,8 @@ func (s *Store) WithMirror(ctx context.Context, o MirrorOptions, fn func(*Mirror
 			return err
 		}
 		m := &Mirror{store: s, host: o.Host, owners: o.Owners, dryRun: o.DryRun, adopted: !schema.Foreign}
-		known := append(column(mirrorRows, func(a *attribute) string { return a.Name }), addedColumns...)
-		m.extras, err = list(ctx, s.pool, pgx.RowTo[string], `
+		known := append(pg.Column(mirrorRows, func(a *attribute) string { return a.Name }), addedColumns...)
+		m.extras, err = pg.List(ctx, s.DB, pgx.RowTo[string], `
 			SELECT quote_ident(attname) FROM pg_attribute
 			WHERE attrelid = 'label_events'::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = '' AND attname::text <> ALL($1)`, known)
 		if err != nil {
@@ -63,7 +64,7 @@ func (s *Store) WithMirror(ctx context.Context, o MirrorOptions, fn func(*Mirror
 	if o.DryRun {
 		return work()
 	}
-	return s.inTurn(ctx, turnToImport, func() { o.Say("waiting for another dedup to end") }, work)
+	return s.DB.Exclusively(ctx, pg.Importing, func() { o.Say("waiting for another dedup to end") }, work)
 }
 
 // Adopt takes the mirror's tables over, unless this is a dry run.
@@ -78,8 +79,8 @@ func (m *Mirror) Adopt(ctx context.Context, adopting func()) error {
 // Adopted reports whether the tables are ours already.
 func (m *Mirror) Adopted() bool { return m.adopted }
 
-// foreign returns the condition for the rows of label_events that are not yet ours.
-func (m *Mirror) foreign() string {
+// external returns the condition for the rows of label_events that are not yet ours.
+func (m *Mirror) external() string {
 	if m.adopted {
 		return `target_id IS NULL`
 	}
@@ -106,10 +107,10 @@ func (m *Mirror) Survey(ctx context.Context, only []string) ([]*MirrorRepo, erro
 		Own, Waiting, Unplaced int
 	}
 	// The spelling of most webhook rows comes first: the provider chose those.
-	spellings, err := list(ctx, m.store.pool, pgx.RowToStructByPos[spelling], `
-		SELECT repo_full_name, count(*) FILTER (WHERE NOT `+m.foreign()+`),
-		       count(*) FILTER (WHERE `+m.foreign()+` AND target_number > 0),
-		       count(*) FILTER (WHERE `+m.foreign()+` AND (target_number > 0) IS NOT TRUE)
+	spellings, err := pg.List(ctx, m.store.DB, pgx.RowToStructByPos[spelling], `
+		SELECT repo_full_name, count(*) FILTER (WHERE NOT `+m.external()+`),
+		       count(*) FILTER (WHERE `+m.external()+` AND target_number > 0),
+		       count(*) FILTER (WHERE `+m.external()+` AND (target_number > 0) IS NOT TRUE)
 		FROM label_events GROUP BY 1 ORDER BY count(*) FILTER (WHERE "timestamp" <> "timestamp"::timestamptz(0)) DESC, count(*) DESC, 1`)
 	if err != nil {
 		return nil, fmt.Errorf("count label_events: %w", err)
@@ -168,7 +169,7 @@ func (m *Mirror) Survey(ctx context.Context, only []string) ([]*MirrorRepo, erro
 	} else {
 		maps.DeleteFunc(chosen, func(_ string, r *MirrorRepo) bool { return r.Waiting+r.Unplaced == 0 && !r.Tracked && !r.imported })
 	}
-	return column(slices.Sorted(maps.Keys(chosen)), func(key *string) *MirrorRepo { return chosen[*key] }), nil
+	return pg.Column(slices.Sorted(maps.Keys(chosen)), func(key *string) *MirrorRepo { return chosen[*key] }), nil
 }
 
 type registration struct {
@@ -178,7 +179,7 @@ type registration struct {
 
 // hasColumns reports whether one of the mirror's other tables is there, as we know it.
 func (m *Mirror) hasColumns(ctx context.Context, table string, names ...string) (bool, error) {
-	have, err := attributes(ctx, m.store.pool, table)
+	have, err := attributes(ctx, m.store.DB, table)
 	return !slices.ContainsFunc(names, func(name string) bool {
 		_, found := findAttribute(have, name)
 		return !found
@@ -189,7 +190,7 @@ func (m *Mirror) registered(ctx context.Context) (repos []registration, hasRegis
 	if hasRegister, err = m.hasColumns(ctx, "repos", "repo_full_name", "registered"); err != nil || !hasRegister {
 		return nil, false, err
 	}
-	repos, err = list(ctx, m.store.pool, pgx.RowToStructByPos[registration], `
+	repos, err = pg.List(ctx, m.store.DB, pgx.RowToStructByPos[registration], `
 		SELECT repo_full_name, coalesce((to_jsonb(r) ->> 'installation_id')::bigint, 0) FROM repos r WHERE registered ORDER BY 1`)
 	return repos, true, err
 }
@@ -209,11 +210,11 @@ func (m *Mirror) storedRepos(ctx context.Context) (map[string]storedRepo, error)
 	var name string
 	var r storedRepo
 	b := &pgx.Batch{}
-	each(b, `
+	pg.Each(b, `
 		SELECT n.name, r.full_name, r.has_imports, r.provider_id IS NULL AND r.tracking = 'released'
 		FROM lt_repo_names n JOIN lt_repos r ON r.id = n.repo_id`, nil,
 		[]any{&name, &r.FullName, &r.HasImports, &r.Dormant}, func() { stored[name] = r })
-	return stored, m.store.pool.SendBatch(ctx, b).Close()
+	return stored, m.store.DB.SendBatch(ctx, b).Close()
 }
 
 // Track starts following the repositories that the survey says are to be tracked.
@@ -270,7 +271,7 @@ func (m *Mirror) KeepDeliveries(ctx context.Context) (kept int, err error) {
 	for after := new(""); after != nil; {
 		var n int
 		from := *after
-		err := m.store.transact(ctx, func(tx pgx.Tx) error {
+		err := m.store.DB.Transact(ctx, func(tx pgx.Tx) error {
 			return tx.QueryRow(ctx, `
 				WITH chunk AS (SELECT delivery_id FROM webhook_deliveries WHERE delivery_id > $1 AND processed_at IS NOT NULL ORDER BY 1 LIMIT $2),
 				fresh AS (`+fresh+`)
@@ -289,6 +290,6 @@ func (m *Mirror) Analyze(ctx context.Context) error {
 	if m.dryRun {
 		return nil
 	}
-	_, err := m.store.pool.Exec(ctx, `ANALYZE label_events, lt_imports, lt_repos, lt_labels, lt_targets, lt_label_states`)
+	_, err := m.store.DB.Exec(ctx, `ANALYZE label_events, lt_imports, lt_repos, lt_labels, lt_targets, lt_label_states`)
 	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
@@ -27,11 +28,11 @@ func (s *Store) changeNames(ctx context.Context, fn func(*names) error) error {
 
 // changeNamesAfter is changeNames with a step, for a claim, that comes before any other lock.
 func (s *Store) changeNamesAfter(ctx context.Context, first func(pgx.Tx) (proceed bool, err error), fn func(*names) error) error {
-	return s.transact(ctx, func(tx pgx.Tx) error {
+	return s.DB.Transact(ctx, func(tx pgx.Tx) error {
 		if proceed, err := first(tx); err != nil || !proceed {
 			return err
 		}
-		now, err := one[time.Time](ctx, tx, `SELECT now() FROM pg_advisory_xact_lock($1, 0)`, lockNames)
+		now, err := pg.One[time.Time](ctx, tx, `SELECT now() FROM pg_advisory_xact_lock($1, 0)`, pg.LockNames)
 		if err != nil {
 			return err
 		}
@@ -46,7 +47,7 @@ func (n *names) exec(ctx context.Context, sql string, args ...any) error {
 
 // lock waits for the merges that hold a repository, and keeps new ones out.
 func (n *names) lock(ctx context.Context, id RepoID) error {
-	return n.exec(ctx, `SELECT pg_advisory_xact_lock($1, $2)`, lockRepo, id)
+	return n.exec(ctx, `SELECT pg_advisory_xact_lock($1, $2)`, pg.LockRepo, id)
 }
 
 // readSoon brings forward the next read of repositories whose stored names are in doubt.
@@ -64,7 +65,7 @@ func (n *names) ensureRepo(ctx context.Context, seen timeline.Repo, formerName s
 	}
 	former, found, err := findRepo(ctx, n.tx, nameOnly+` AND lower(r.full_name) = lower($2)`, seen.Host, formerName)
 	if err == nil && found {
-		err = n.fold(ctx, former, r.ID)
+		err = n.mergeRepoAlias(ctx, former, r.ID)
 	}
 	return r, err
 }
@@ -95,7 +96,7 @@ func (n *names) identify(ctx context.Context, seen timeline.Repo, formerName str
 
 // addRepo stores a repository under a free name.
 func (n *names) addRepo(ctx context.Context, r Repo) (_ Repo, err error) {
-	r.ID, err = one[RepoID](ctx, n.tx, `
+	r.ID, err = pg.One[RepoID](ctx, n.tx, `
 		WITH repo AS (
 			INSERT INTO lt_repos (platform, host, provider_id, full_name, private, installation, tracking)
 			VALUES ($1, $2, nullif($3::bigint, 0), $4, $5, $6, $7) RETURNING id, full_name),
@@ -128,7 +129,7 @@ func (n *names) vacate(ctx context.Context, name string, taker RepoID) error {
 	}
 	aside := fmt.Sprintf("%.240s~%d", holder.FullName, holder.ID)
 	if holder.RepoKey.ID == 0 && taker != 0 { // a mirror's rows of the taker, under its new name
-		if err := n.fold(ctx, holder, taker); err != nil {
+		if err := n.mergeRepoAlias(ctx, holder, taker); err != nil {
 			return err
 		}
 		return n.exec(ctx, `UPDATE lt_repos SET full_name = $2 WHERE id = $1`, holder.ID, aside)
@@ -145,8 +146,8 @@ func (n *names) renameRepo(ctx context.Context, r Repo, name string, asOf time.T
 		return err
 	}
 	b := &pgx.Batch{}
-	b.Queue(`SELECT pg_advisory_xact_lock($1, $2)`, lockRepo, r.ID)
-	b.Queue(`UPDATE lt_repos SET full_name = $2, named_at = greatest(named_at, $3), relabel_from = id::bigint << 32 WHERE id = $1`, r.ID, name, orNull(asOf))
+	b.Queue(`SELECT pg_advisory_xact_lock($1, $2)`, pg.LockRepo, r.ID)
+	b.Queue(`UPDATE lt_repos SET full_name = $2, named_at = greatest(named_at, $3), relabel_from = id::bigint << 32 WHERE id = $1`, r.ID, name, pg.OrNull(asOf))
 	b.Queue(`INSERT INTO lt_repo_names VALUES (lower($2), $1) ON CONFLICT (name) DO UPDATE SET repo_id = EXCLUDED.repo_id`, r.ID, name)
 	if !strings.EqualFold(r.FullName, name) {
 		b.Queue(`DELETE FROM maintainers WHERE repo_full_name = lower($1)`, name)
@@ -233,7 +234,7 @@ func (s *Store) ApplyCatalogue(ctx context.Context, began time.Time, asked strin
 		}
 		err = n.tx.QueryRow(ctx, `
 			UPDATE lt_repos r SET catalogued_at = $2, private = $3, installation = coalesce(nullif($4::bigint, 0), installation)
-			WHERE id = $1 RETURNING `+repoColumns, r.ID, began, seen.Private, seen.Installation).Scan(r.fields()...)
+			WHERE id = $1 RETURNING `+RepoColumns, r.ID, began, seen.Private, seen.Installation).Scan(r.Fields()...)
 		if err != nil {
 			return err
 		}
@@ -241,7 +242,7 @@ func (s *Store) ApplyCatalogue(ctx context.Context, began time.Time, asked strin
 	})
 	// Before its targets are read, so that a mirror's rows are confirmed where they stand.
 	for more := true; more && err == nil; {
-		more, err = s.foldChunk(ctx)
+		more, err = s.moveAliasChunk(ctx)
 	}
 	if err != nil {
 		return Repo{}, fmt.Errorf("store labels: %w", err)

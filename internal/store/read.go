@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/timeline"
 )
@@ -41,11 +42,13 @@ func (r *Reads) Add(key timeline.TargetKey, o provider.Outcome) {
 	}
 }
 
-// ApplyReads merges reads into the store. If run is not nil, it gains the counts and is
-// saved in the same transaction, so a walk resumes exactly where its rows end.
-func (s *Store) ApplyReads(ctx context.Context, reads Reads, run *Run) (Counts, error) {
+// Checkpoint queues a reader's place, to be committed with the rows that it has read. Once
+// that is sent, check says whether to commit.
+type Checkpoint func(b *pgx.Batch, counts Counts) (check func() error)
+
+// ApplyReads merges reads into the store, with a checkpoint unless that is nil.
+func (s *Store) ApplyReads(ctx context.Context, reads Reads, checkpoint Checkpoint) (Counts, error) {
 	var counts Counts
-	var saved Run
 	var moved []string
 	apply := func(m *merge) error {
 		if err := m.addReads(ctx, reads, moved); err != nil {
@@ -54,12 +57,10 @@ func (s *Store) ApplyReads(ctx context.Context, reads Reads, run *Run) (Counts, 
 		counts = m.save()
 		counts.Targets = len(reads.Snapshots) + len(reads.Absent)
 		queueMarkStubs(m.batch, reads)
-		if run == nil {
+		if checkpoint == nil {
 			return nil
 		}
-		saved = *run
-		saved.Counts.Add(counts)
-		check := queueSaveRun(m.batch, &saved)
+		check := checkpoint(m.batch, counts)
 		if err := m.flush(ctx); err != nil {
 			return err
 		}
@@ -74,14 +75,11 @@ func (s *Store) ApplyReads(ctx context.Context, reads Reads, run *Run) (Counts, 
 	if err != nil {
 		return Counts{}, fmt.Errorf("store reads: %w", err)
 	}
-	if run != nil {
-		*run = saved
-	}
 	return counts, nil
 }
 
 func (m *merge) addReads(ctx context.Context, reads Reads, movedNodeIDs []string) error {
-	repo, err := m.holdRepo(ctx, reads.Repo)
+	repo, err := m.lockRepo(ctx, reads.Repo)
 	if err != nil {
 		return err
 	}
@@ -104,10 +102,10 @@ func (m *merge) addReads(ctx context.Context, reads Reads, movedNodeIDs []string
 	return nil
 }
 
-func (r Reads) targetIDs() []targetID {
+func (r Reads) targetIDs() []TargetID {
 	return append(
-		column(r.Snapshots, func(s *timeline.Snapshot) targetID { return idOfTarget(r.Repo, s.TargetKey) }),
-		column(r.Absent, func(a *Absence) targetID { return idOfTarget(r.Repo, a.TargetKey) })...)
+		pg.Column(r.Snapshots, func(s *timeline.Snapshot) TargetID { return TargetIDOf(r.Repo, s.TargetKey) }),
+		pg.Column(r.Absent, func(a *Absence) TargetID { return TargetIDOf(r.Repo, a.TargetKey) })...)
 }
 
 // unknownLabels returns the labels that are not stored, the present ones first, since an
@@ -127,7 +125,7 @@ func (r Reads) unknownLabels(repo *repoState) []timeline.Label {
 func (m *merge) takeIn(reads Reads, movedNodeIDs []string) {
 	for i := range reads.Snapshots {
 		snap := &reads.Snapshots[i]
-		t := m.targets[idOfTarget(reads.Repo, snap.TargetKey)]
+		t := m.targets[TargetIDOf(reads.Repo, snap.TargetKey)]
 		isLast := reads.BeganAt.After(t.read.BeganAt)
 		m.addEvents(t, snap.Events, isLast, movedNodeIDs)
 		if isLast {
@@ -135,7 +133,7 @@ func (m *merge) takeIn(reads Reads, movedNodeIDs []string) {
 		}
 	}
 	for _, a := range reads.Absent {
-		m.addAbsence(m.targets[idOfTarget(reads.Repo, a.TargetKey)], a.Gone, reads.BeganAt)
+		m.addAbsence(m.targets[TargetIDOf(reads.Repo, a.TargetKey)], a.Gone, reads.BeganAt)
 	}
 }
 
@@ -195,7 +193,7 @@ func refresh(old *timeline.Event, e timeline.Event, isLast bool) bool {
 
 func (m *merge) addSnapshot(t *targetState, snap *timeline.Snapshot, began time.Time) {
 	t.Target = t.Updated(snap.Target)
-	t.read = timeline.Read{BeganAt: began, Through: snap.Through, Labels: column(snap.Labels, func(l *timeline.Label) timeline.LabelID { return l.ID })}
+	t.read = timeline.Read{BeganAt: began, Through: snap.Through, Labels: pg.Column(snap.Labels, func(l *timeline.Label) timeline.LabelID { return l.ID })}
 	if !t.MovedInAt.IsZero() && t.cameWith == "" {
 		names := make(map[timeline.LabelID]string, len(snap.Labels))
 		for _, l := range snap.Labels {
@@ -246,7 +244,7 @@ func queueMarkStubs(b *pgx.Batch, reads Reads) {
 	if len(reads.Stubs) == 0 {
 		return
 	}
-	ids := column(reads.Stubs, func(t *timeline.Target) targetID { return idOfTarget(reads.Repo, t.TargetKey) })
+	ids := pg.Column(reads.Stubs, func(t *timeline.Target) TargetID { return TargetIDOf(reads.Repo, t.TargetKey) })
 	b.Queue(`
 		INSERT INTO lt_targets (id, repo_id, number, type, confidential, marked_at, read_due_at)
 		SELECT DISTINCT ON (id) `+unpackedID+`, confidential, now(), now()
@@ -255,8 +253,8 @@ func queueMarkStubs(b *pgx.Batch, reads Reads) {
 		ORDER BY id
 		ON CONFLICT (id) DO UPDATE SET marked_at = now(), read_due_at = least(lt_targets.read_due_at, now())`,
 		ids,
-		column(reads.Stubs, func(t *timeline.Target) time.Time { return t.UpdatedAt }),
-		column(reads.Stubs, func(t *timeline.Target) bool { return t.Confidential }), reads.Reread)
+		pg.Column(reads.Stubs, func(t *timeline.Target) time.Time { return t.UpdatedAt }),
+		pg.Column(reads.Stubs, func(t *timeline.Target) bool { return t.Confidential }), reads.Reread)
 }
 
 // releaseNodeIDs settles who holds the node ids that a transferred issue brought along:
@@ -264,17 +262,17 @@ func queueMarkStubs(b *pgx.Batch, reads Reads) {
 // ids that the reads themselves must do without.
 func (s *Store) releaseNodeIDs(ctx context.Context, reads Reads) (kept []string, err error) {
 	var nodeIDs []string
-	var takers []targetID
+	var takers []TargetID
 	for _, snap := range reads.Snapshots {
 		for _, e := range snap.Events {
-			nodeIDs, takers = append(nodeIDs, e.NodeID), append(takers, idOfTarget(reads.Repo, snap.TargetKey))
+			nodeIDs, takers = append(nodeIDs, e.NodeID), append(takers, TargetIDOf(reads.Repo, snap.TargetKey))
 		}
 	}
 	const held = `
 		SELECT e.id, e.target_id, e.event_id, e.github_node_id FROM unnest($1::text[], $2::bigint[]) n(node_id, taker)
 		JOIN label_events e ON e.github_node_id = n.node_id AND e.target_id IS DISTINCT FROM n.taker`
-	err = s.transact(ctx, func(tx pgx.Tx) error {
-		losers, err := list(ctx, tx, pgx.RowTo[targetID], `
+	err = s.DB.Transact(ctx, func(tx pgx.Tx) error {
+		losers, err := pg.List(ctx, tx, pgx.RowTo[TargetID], `
 			SELECT id FROM lt_targets WHERE id IN (SELECT target_id FROM (`+held+`) h) AND read_began_at <= $3
 			ORDER BY id FOR UPDATE`, nodeIDs, takers, reads.BeganAt)
 		if err != nil {
@@ -288,7 +286,7 @@ func (s *Store) releaseNodeIDs(ctx context.Context, reads Reads) (kept []string,
 		if err != nil {
 			return err
 		}
-		kept, err = list(ctx, tx, pgx.RowTo[string], `SELECT github_node_id FROM (`+held+`) h`, nodeIDs, takers)
+		kept, err = pg.List(ctx, tx, pgx.RowTo[string], `SELECT github_node_id FROM (`+held+`) h`, nodeIDs, takers)
 		return err
 	})
 	return kept, err

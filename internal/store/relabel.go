@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"labeltrail/internal/pg"
+
 	"github.com/jackc/pgx/v5"
 )
 
@@ -14,24 +16,24 @@ const relabelChunk = 500
 // Relabel carries new names of labels and repositories into one chunk of label_events,
 // and reports whether it found any to do.
 func (s *Store) Relabel(ctx context.Context) (worked bool, err error) {
-	if worked, err = s.foldChunk(ctx); worked || err != nil {
+	if worked, err = s.moveAliasChunk(ctx); worked || err != nil {
 		return worked, err
 	}
-	err = s.transact(ctx, func(tx pgx.Tx) error {
+	err = s.DB.Transact(ctx, func(tx pgx.Tx) error {
 		// The repository that has come least far goes first, so a huge one holds up no other.
-		froms, err := list(ctx, tx, pgx.RowTo[targetID], `
+		froms, err := pg.List(ctx, tx, pgx.RowTo[TargetID], `
 			SELECT relabel_from FROM lt_repos WHERE relabel_from IS NOT NULL
 			ORDER BY relabel_from & 4294967295 LIMIT 1 FOR NO KEY UPDATE`)
 		if worked = len(froms) > 0; err != nil || !worked {
 			return err
 		}
 		repo := repoOfTarget(froms[0])
-		_, last := targetRange(repo)
-		ids, err := list(ctx, tx, pgx.RowTo[targetID], `SELECT id FROM lt_targets WHERE id BETWEEN $1 AND $2 ORDER BY id LIMIT $3 FOR UPDATE`, froms[0], last, relabelChunk)
+		_, last := TargetRange(repo)
+		ids, err := pg.List(ctx, tx, pgx.RowTo[TargetID], `SELECT id FROM lt_targets WHERE id BETWEEN $1 AND $2 ORDER BY id LIMIT $3 FOR UPDATE`, froms[0], last, relabelChunk)
 		if err != nil {
 			return err
 		}
-		var next *targetID
+		var next *TargetID
 		if len(ids) == relabelChunk && ids[len(ids)-1] < last {
 			next = new(ids[len(ids)-1] + 1)
 		}

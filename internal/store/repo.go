@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
@@ -32,27 +33,28 @@ type Repo struct {
 	Catalogued bool // its name and labels have been read at least once
 }
 
-var lockRepoText = strconv.Itoa(lockRepo)
+var lockRepoText = strconv.Itoa(pg.LockRepo)
 
-// repoColumns, of lt_repos r, are read by Repo.fields.
-const repoColumns = `r.id, r.platform, r.host, r.provider_id, r.full_name, r.private, r.installation, r.tracking, r.released_at, r.catalogued_at IS NOT NULL`
+// RepoColumns, of lt_repos r, are read by Repo.Fields.
+const RepoColumns = `r.id, r.platform, r.host, r.provider_id, r.full_name, r.private, r.installation, r.tracking, r.released_at, r.catalogued_at IS NOT NULL`
 
-func (r *Repo) fields() []any {
+// Fields returns what to scan RepoColumns into.
+func (r *Repo) Fields() []any {
 	return []any{
-		(*int32)(&r.ID), (*string)(&r.Platform), &r.Host, nullInt(&r.RepoKey.ID), &r.FullName, &r.Private, &r.Installation,
-		(*string)(&r.Tracking), nullTime(&r.releasedAt), &r.Catalogued,
+		(*int32)(&r.ID), (*string)(&r.Platform), &r.Host, pg.NullInt(&r.RepoKey.ID), &r.FullName, &r.Private, &r.Installation,
+		(*string)(&r.Tracking), pg.NullTime(&r.releasedAt), &r.Catalogued,
 	}
 }
 
 func scanRepo(row pgx.CollectableRow) (Repo, error) {
 	var r Repo
-	err := row.Scan(r.fields()...)
+	err := row.Scan(r.Fields()...)
 	return r, err
 }
 
 // findRepo returns the repository that matches a condition on lt_repos r.
-func findRepo(ctx context.Context, q querier, where string, args ...any) (r Repo, found bool, err error) {
-	err = q.QueryRow(ctx, `SELECT `+repoColumns+` FROM lt_repos r WHERE `+where, args...).Scan(r.fields()...)
+func findRepo(ctx context.Context, q pg.Querier, where string, args ...any) (r Repo, found bool, err error) {
+	err = q.QueryRow(ctx, `SELECT `+RepoColumns+` FROM lt_repos r WHERE `+where, args...).Scan(r.Fields()...)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Repo{}, false, nil
 	}
@@ -75,32 +77,24 @@ func (r Repo) after(d timeline.Delivery) Repo {
 // Repo finds a repository by its name in any letter case, or by a former name that no
 // other has taken since.
 func (s *Store) Repo(ctx context.Context, name string) (Repo, error) {
-	r, found, err := findRepo(ctx, s.pool, `r.id = (SELECT repo_id FROM lt_repo_names WHERE name = lower($1))`, timeline.Text(name))
+	r, found, err := findRepo(ctx, s.DB, `r.id = (SELECT repo_id FROM lt_repo_names WHERE name = lower($1))`, timeline.Text(name))
 	if err != nil {
 		return Repo{}, fmt.Errorf("find repository: %w", err)
 	}
 	if !found {
-		return Repo{}, unknownRepo(name)
+		return Repo{}, UnknownRepo(name)
 	}
 	return r, nil
 }
 
-// TrackedNames returns the names of up to 200 tracked repositories that begin with
-// prefix, in any letter case. Names that a shell would not take as plain text are left out.
-func (s *Store) TrackedNames(ctx context.Context, prefix string) ([]string, error) {
-	return list(ctx, s.pool, pgx.RowTo[string], `
-		SELECT full_name FROM lt_repos
-		WHERE tracking = 'tracked' AND starts_with(lower(full_name), lower($1)) AND full_name ~ '^[A-Za-z0-9_./:-]+$'
-		ORDER BY lower(full_name) LIMIT 200`, timeline.Text(prefix))
-}
-
-func unknownRepo(name string) error {
+// UnknownRepo is the error for a name that finds no repository.
+func UnknownRepo(name string) error {
 	return timeline.Errorf(timeline.ErrNotFound, "repository %q is not known here: check the name, or read it with `labeltrail backfill`", name)
 }
 
 // SetTracking is an operator's decision to follow a repository, or to stop.
 func (s *Store) SetTracking(ctx context.Context, id RepoID, tracking Tracking) error {
-	return s.transact(ctx, func(tx pgx.Tx) error {
+	return s.DB.Transact(ctx, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `UPDATE lt_repos SET tracking = $2 WHERE id = $1 AND tracking <> $2`, id, tracking); err != nil || tracking == Tracked {
 			return err
 		}
@@ -113,7 +107,7 @@ func (s *Store) SetTracking(ctx context.Context, id RepoID, tracking Tracking) e
 
 // SetInstallation records which installation reaches a repository.
 func (s *Store) SetInstallation(ctx context.Context, id RepoID, installation int64) error {
-	_, err := s.pool.Exec(ctx, `UPDATE lt_repos SET installation = $2 WHERE id = $1`, id, installation)
+	_, err := s.DB.Exec(ctx, `UPDATE lt_repos SET installation = $2 WHERE id = $1`, id, installation)
 	return err
 }
 
@@ -123,11 +117,11 @@ func (s *Store) SetMaintainers(ctx context.Context, id RepoID, people []timeline
 		return nil
 	}
 	return s.mergePatiently(ctx, func(m *merge) error {
-		repo, err := m.holdRepo(ctx, id)
+		repo, err := m.lockRepo(ctx, id)
 		if err != nil {
 			return err
 		}
-		ids := column(people, func(p *timeline.Maintainer) string { return strconv.FormatInt(p.ID, 10) })
+		ids := pg.Column(people, func(p *timeline.Maintainer) string { return strconv.FormatInt(p.ID, 10) })
 		m.batch.Queue(`DELETE FROM maintainers WHERE repo_full_name = lower($1) AND github_id <> ALL($2::text[])`, repo.FullName, ids)
 		m.batch.Queue(`
 			INSERT INTO maintainers (repo_full_name, github_id, login, association)
@@ -137,8 +131,8 @@ func (s *Store) SetMaintainers(ctx context.Context, id RepoID, people []timeline
 			ON CONFLICT (repo_full_name, github_id) DO UPDATE
 			SET login = EXCLUDED.login, association = EXCLUDED.association, refreshed_at = now()`,
 			repo.FullName, ids,
-			column(people, func(p *timeline.Maintainer) string { return p.Login }),
-			column(people, func(p *timeline.Maintainer) string { return p.Association }))
+			pg.Column(people, func(p *timeline.Maintainer) string { return p.Login }),
+			pg.Column(people, func(p *timeline.Maintainer) string { return p.Association }))
 		return nil
 	})
 }

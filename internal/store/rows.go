@@ -7,21 +7,22 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/reconcile"
 	"labeltrail/internal/timeline"
 )
 
-func queueLoadRows(b *pgx.Batch, ids []targetID, fn func(targetID, timeline.Row)) {
-	var id targetID
+func queueLoadRows(b *pgx.Batch, ids []TargetID, fn func(TargetID, timeline.Row)) {
+	var id TargetID
 	var r timeline.Row
 	var actor string
-	each(b, `
+	pg.Each(b, `
 		SELECT target_id, id, label_id, label_name, seen_name, action, actor_github_id, actor_login, "timestamp", seq,
 		       state, event_id, github_node_id, sighting_id
 		FROM label_events WHERE target_id = ANY($1)`, []any{ids},
 		[]any{
-			&id, &r.ID, nullInt((*int64)(&r.Label)), &r.LabelName, nullText(&r.SeenName), (*string)(&r.Action), nullText(&actor),
-			nullText(&r.Actor.Login), &r.At, &r.Seq, (*string)(&r.State), nullInt(&r.EventID), nullText(&r.NodeID), nullInt(&r.SightingID),
+			&id, &r.ID, pg.NullInt((*int64)(&r.Label)), &r.LabelName, pg.NullText(&r.SeenName), (*string)(&r.Action), pg.NullText(&actor),
+			pg.NullText(&r.Actor.Login), &r.At, &r.Seq, (*string)(&r.State), pg.NullInt(&r.EventID), pg.NullText(&r.NodeID), pg.NullInt(&r.SightingID),
 		},
 		func() {
 			r.Actor.ID = actorID(actor)
@@ -42,7 +43,7 @@ func actorID(text string) int64 {
 }
 
 // newRows names the arrays that queueRows passes, beside each row's repository.
-var newRows = arrays(`target_id bigint, id bigint, label_id bigint, label_name text, seen_name text, action text,
+var newRows = pg.Arrays(`target_id bigint, id bigint, label_id bigint, label_name text, seen_name text, action text,
 	actor_id bigint, actor_login text, at timestamptz, seq bigint, state text, event_id bigint, node_id text,
 	sighting_id bigint, repo_full_name text, platform text`)
 
@@ -86,8 +87,8 @@ func (m *merge) queueRows(sql string, rows []on[timeline.Row]) {
 		field(rows, func(r *R) int64 { return r.EventID }),
 		field(rows, func(r *R) string { return r.NodeID }),
 		field(rows, func(r *R) int64 { return r.SightingID }),
-		column(rows, func(r *on[R]) string { return m.repos[repoOfTarget(r.target)].FullName }),
-		column(rows, func(r *on[R]) string { return string(m.repos[repoOfTarget(r.target)].Platform) }))
+		pg.Column(rows, func(r *on[R]) string { return m.repos[repoOfTarget(r.target)].FullName }),
+		pg.Column(rows, func(r *on[R]) string { return string(m.repos[repoOfTarget(r.target)].Platform) }))
 }
 
 func queueRemoveRows(b *pgx.Batch, removals []on[reconcile.Removal]) {
@@ -107,20 +108,20 @@ func queueRemoveRows(b *pgx.Batch, removals []on[reconcile.Removal]) {
 		field(removals, func(r *reconcile.Removal) int64 { return r.Into }))
 }
 
-func queueLoadStates(b *pgx.Batch, ids []targetID, fn func(targetID, timeline.LabelState)) {
-	var id targetID
+func queueLoadStates(b *pgx.Batch, ids []TargetID, fn func(TargetID, timeline.LabelState)) {
+	var id TargetID
 	var s timeline.LabelState
-	each(b, `
+	pg.Each(b, `
 		SELECT target_id, label_id, present, actor_id, actor_login, state, since
 		FROM lt_label_states WHERE target_id = ANY($1)`, []any{ids},
-		[]any{&id, (*int64)(&s.Label), &s.On, nullInt(&s.Actor.ID), nullText(&s.Actor.Login), (*string)(&s.State), nullTime(&s.Since)},
+		[]any{&id, (*int64)(&s.Label), &s.On, pg.NullInt(&s.Actor.ID), pg.NullText(&s.Actor.Login), (*string)(&s.State), pg.NullTime(&s.Since)},
 		func() { fn(id, s) })
 }
 
 var putStates = `
 	INSERT INTO lt_label_states AS s (target_id, label_id, present, actor_id, actor_login, state, since, noticed_at)
 	SELECT target_id, label_id, present, nullif(actor_id, 0), nullif(actor_login, ''), state, since, now()
-	FROM ` + arrays(`target_id bigint, label_id bigint, present boolean, actor_id bigint, actor_login text, state text, since timestamptz`) + `
+	FROM ` + pg.Arrays(`target_id bigint, label_id bigint, present boolean, actor_id bigint, actor_login text, state text, since timestamptz`) + `
 	ON CONFLICT (target_id, label_id) DO UPDATE SET
 		present = EXCLUDED.present, actor_id = EXCLUDED.actor_id, actor_login = EXCLUDED.actor_login,
 		state = EXCLUDED.state, since = EXCLUDED.since,
@@ -141,6 +142,6 @@ func queueStates(b *pgx.Batch, put, drop []on[timeline.LabelState]) {
 			field(put, func(s *S) int64 { return s.Actor.ID }),
 			field(put, func(s *S) string { return s.Actor.Login }),
 			field(put, func(s *S) string { return string(s.State) }),
-			field(put, func(s *S) zeronull.Timestamptz { return orNull(s.Since) }))
+			field(put, func(s *S) zeronull.Timestamptz { return pg.OrNull(s.Since) }))
 	}
 }

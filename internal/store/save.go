@@ -32,8 +32,7 @@ func (c *Counts) Add(o Counts) {
 	c.Points += o.Points
 }
 
-// derive runs the reconciler on a target, and compares its rows with those stored.
-func (m *merge) derive(t *targetState) (reconcile.Result, reconcile.Changes) {
+func (m *merge) evidence(t *targetState) timeline.Evidence {
 	repo := m.repos[repoOfTarget(t.id)]
 	ev := timeline.Evidence{
 		Sightings: t.sightings, Events: t.events, Imports: t.imports,
@@ -45,7 +44,12 @@ func (m *merge) derive(t *targetState) (reconcile.Result, reconcile.Changes) {
 	if !t.read.BeganAt.IsZero() {
 		ev.Read = &t.read
 	}
-	res := reconcile.Target(ev, m.store.window)
+	return ev
+}
+
+// derive runs the reconciler on a target, and compares its rows with those stored.
+func (m *merge) derive(t *targetState) (reconcile.Result, reconcile.Changes) {
+	res := reconcile.Target(m.evidence(t), m.store.window)
 	return res, reconcile.Diff(t.rows, res.Rows)
 }
 

@@ -51,8 +51,8 @@ func (h holding) compare(o holding) int {
 
 // shown works out what present_labels says of a target that has these states, rows of
 // ours and rows of another writer. It sorts foreign.
-func (t *targetState) shown(repo *repoState, states []timeline.LabelState, own []timeline.Row, foreign []foreignRow) []holding {
-	slices.SortFunc(foreign, func(a, b foreignRow) int {
+func (t *targetState) shown(repo *repoState, states []timeline.LabelState, own []timeline.Row, foreign []externalRow) []holding {
+	slices.SortFunc(foreign, func(a, b externalRow) int {
 		if a.LabelName != b.LabelName || a.repo != b.repo {
 			return cmp.Or(cmp.Compare(a.LabelName, b.LabelName), cmp.Compare(a.repo, b.repo))
 		}
@@ -61,7 +61,7 @@ func (t *targetState) shown(repo *repoState, states []timeline.LabelState, own [
 	var held []holding
 	for _, s := range states {
 		label := repo.labels[s.Label]
-		if s.On && t.gone == "" && !label.Deleted && !slices.ContainsFunc(foreign, func(r foreignRow) bool {
+		if s.On && t.gone == "" && !label.Deleted && !slices.ContainsFunc(foreign, func(r externalRow) bool {
 			return r.repo == repo.FullName && r.LabelName == label.Name && r.At.After(s.Since)
 		}) {
 			h := holding{repo: repo.FullName, label: label.Name, on: true, login: s.Actor.Login}

@@ -1,25 +1,25 @@
 package store
 
 import (
-	"errors"
 	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
 // RepoID is our number for a repository.
 type RepoID int32
 
-// targetID packs a repository, a type and a number. It needs no look-up, and keeps a
+// TargetID packs a repository, a type and a number. It needs no look-up, and keeps a
 // repository's rows together in every index.
-type targetID = int64
+type TargetID = int64
 
-func idOfTarget(repo RepoID, key timeline.TargetKey) targetID {
+// TargetIDOf returns a target's id.
+func TargetIDOf(repo RepoID, key timeline.TargetKey) TargetID {
 	id := int64(repo)<<32 | int64(key.Number)
 	if key.Type == timeline.PR {
 		id |= 1 << 31
@@ -27,13 +27,15 @@ func idOfTarget(repo RepoID, key timeline.TargetKey) targetID {
 	return id
 }
 
-func idsOfTargets(repo RepoID, keys []timeline.TargetKey) []targetID {
-	return column(keys, func(k *timeline.TargetKey) targetID { return idOfTarget(repo, *k) })
+// TargetIDs returns the ids of some of a repository's targets.
+func TargetIDs(repo RepoID, keys []timeline.TargetKey) []TargetID {
+	return pg.Column(keys, func(k *timeline.TargetKey) TargetID { return TargetIDOf(repo, *k) })
 }
 
-func repoOfTarget(id targetID) RepoID { return RepoID(id >> 32) }
+func repoOfTarget(id TargetID) RepoID { return RepoID(id >> 32) }
 
-func keyOfTarget(id targetID) timeline.TargetKey {
+// KeyOf unpacks a target's id.
+func KeyOf(id TargetID) timeline.TargetKey {
 	key := timeline.TargetKey{Type: timeline.Issue, Number: int(id & timeline.MaxNumber)}
 	if id&(1<<31) != 0 {
 		key.Type = timeline.PR
@@ -41,8 +43,8 @@ func keyOfTarget(id targetID) timeline.TargetKey {
 	return key
 }
 
-// targetRange returns the least and greatest id that a repository's targets can have.
-func targetRange(repo RepoID) (first, last targetID) {
+// TargetRange returns the least and greatest id that a repository's targets can have.
+func TargetRange(repo RepoID) (first, last TargetID) {
 	return int64(repo) << 32, int64(repo)<<32 | (1<<32 - 1)
 }
 
@@ -51,7 +53,7 @@ const debounce = 2 * time.Second
 
 // targetRecord is a row of lt_targets.
 type targetRecord struct {
-	id     targetID
+	id     TargetID
 	stored bool
 	timeline.Target
 	gone         timeline.Gone
@@ -93,7 +95,7 @@ func (t *targetRecord) setGone(gone timeline.Gone, now time.Time) {
 const unpackedID = `id, id >> 32, id & 2147483647, CASE WHEN id & 2147483648 = 0 THEN 'issue' ELSE 'pr' END`
 
 // queueMakeTargets locks targets in id order, making those that are new. ids must be sorted.
-func queueMakeTargets(b *pgx.Batch, ids []targetID) {
+func queueMakeTargets(b *pgx.Batch, ids []TargetID) {
 	b.Queue(`
 		INSERT INTO lt_targets (id, repo_id, number, type)
 		SELECT `+unpackedID+` FROM unnest($1::bigint[]) id
@@ -103,23 +105,23 @@ func queueMakeTargets(b *pgx.Batch, ids []targetID) {
 // forUpdate makes queueLoadTargets lock the targets that it finds.
 const forUpdate = ` ORDER BY id FOR UPDATE`
 
-func queueLoadTargets(b *pgx.Batch, ids []targetID, lock string, fn func(targetRecord)) {
+func queueLoadTargets(b *pgx.Batch, ids []TargetID, lock string, fn func(targetRecord)) {
 	t := targetRecord{stored: true}
 	var labels []int64
-	each(b, `
+	pg.Each(b, `
 		SELECT id, title, author_id, author_login, status, confidential, created_at, updated_at, closed_at, merged_at,
 		       moved_in_at, gone, gone_at, moved_to, read_began_at, read_labels, read_through, settled_at, marked_at,
 		       read_due_at, read_failures, came_with::text
 		FROM lt_targets WHERE id = ANY($1)`+lock, []any{ids},
 		[]any{
-			&t.id, nullText(&t.Title), nullInt(&t.Author.ID), nullText(&t.Author.Login), nullText((*string)(&t.Status)), &t.Confidential,
-			nullTime(&t.CreatedAt), nullTime(&t.UpdatedAt), nullTime(&t.ClosedAt), nullTime(&t.MergedAt), nullTime(&t.MovedInAt),
-			nullText((*string)(&t.gone)), nullTime(&t.goneAt), nullText(&t.movedTo), nullTime(&t.read.BeganAt), &labels,
-			nullInt(&t.read.Through), nullTime(&t.settledAt), nullTime(&t.markedAt), nullTime(&t.dueAt), &t.readFailures, nullText(&t.cameWith),
+			&t.id, pg.NullText(&t.Title), pg.NullInt(&t.Author.ID), pg.NullText(&t.Author.Login), pg.NullText((*string)(&t.Status)), &t.Confidential,
+			pg.NullTime(&t.CreatedAt), pg.NullTime(&t.UpdatedAt), pg.NullTime(&t.ClosedAt), pg.NullTime(&t.MergedAt), pg.NullTime(&t.MovedInAt),
+			pg.NullText((*string)(&t.gone)), pg.NullTime(&t.goneAt), pg.NullText(&t.movedTo), pg.NullTime(&t.read.BeganAt), &labels,
+			pg.NullInt(&t.read.Through), pg.NullTime(&t.settledAt), pg.NullTime(&t.markedAt), pg.NullTime(&t.dueAt), &t.readFailures, pg.NullText(&t.cameWith),
 		},
 		func() {
-			t.TargetKey = keyOfTarget(t.id)
-			t.read.Labels = column(labels, func(id *int64) timeline.LabelID { return timeline.LabelID(*id) })
+			t.TargetKey = KeyOf(t.id)
+			t.read.Labels = pg.Column(labels, func(id *int64) timeline.LabelID { return timeline.LabelID(*id) })
 			fn(t)
 		})
 }
@@ -134,7 +136,7 @@ const (
 )
 
 var (
-	newTargets = arrays(`id bigint, title text, author_id bigint, author_login text, status text, confidential boolean,
+	newTargets = pg.Arrays(`id bigint, title text, author_id bigint, author_login text, status text, confidential boolean,
 		created_at timestamptz, updated_at timestamptz, closed_at timestamptz, merged_at timestamptz, moved_in_at timestamptz,
 		gone text, gone_at timestamptz, moved_to text, read_began_at timestamptz, read_labels text, read_through bigint,
 		settled_at timestamptz, marked_at timestamptz, read_due_at timestamptz, read_failures integer, came_with text`)
@@ -142,44 +144,37 @@ var (
 	updateTargets = `UPDATE lt_targets t SET (` + targetColumns + `) = (` + targetValues + `) FROM ` + newTargets + ` WHERE t.id = n.id`
 )
 
-// lostRace reports whether another transaction was first to make a target. A new target
-// has no row to lock, so its key is what keeps two merges of it apart.
-func lostRace(err error) bool {
-	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && pgErr.ConstraintName == "lt_targets_pkey"
-}
-
 func queueTargets(b *pgx.Batch, sql string, targets []targetRecord) {
 	if len(targets) == 0 {
 		return
 	}
 	type T = targetRecord
 	times := func(field func(*T) time.Time) []zeronull.Timestamptz {
-		return column(targets, func(t *T) zeronull.Timestamptz { return orNull(field(t)) })
+		return pg.Column(targets, func(t *T) zeronull.Timestamptz { return pg.OrNull(field(t)) })
 	}
 	b.Queue(sql,
-		column(targets, func(t *T) int64 { return t.id }),
-		column(targets, func(t *T) string { return t.Title }),
-		column(targets, func(t *T) int64 { return t.Author.ID }),
-		column(targets, func(t *T) string { return t.Author.Login }),
-		column(targets, func(t *T) string { return string(t.Status) }),
-		column(targets, func(t *T) bool { return t.Confidential }),
+		pg.Column(targets, func(t *T) int64 { return t.id }),
+		pg.Column(targets, func(t *T) string { return t.Title }),
+		pg.Column(targets, func(t *T) int64 { return t.Author.ID }),
+		pg.Column(targets, func(t *T) string { return t.Author.Login }),
+		pg.Column(targets, func(t *T) string { return string(t.Status) }),
+		pg.Column(targets, func(t *T) bool { return t.Confidential }),
 		times(func(t *T) time.Time { return t.CreatedAt }),
 		times(func(t *T) time.Time { return t.UpdatedAt }),
 		times(func(t *T) time.Time { return t.ClosedAt }),
 		times(func(t *T) time.Time { return t.MergedAt }),
 		times(func(t *T) time.Time { return t.MovedInAt }),
-		column(targets, func(t *T) string { return string(t.gone) }),
+		pg.Column(targets, func(t *T) string { return string(t.gone) }),
 		times(func(t *T) time.Time { return t.goneAt }),
-		column(targets, func(t *T) string { return t.movedTo }),
+		pg.Column(targets, func(t *T) string { return t.movedTo }),
 		times(func(t *T) time.Time { return t.read.BeganAt }),
-		column(targets, func(t *T) string { return arrayLiteral(t.read.Labels) }),
-		column(targets, func(t *T) int64 { return t.read.Through }),
+		pg.Column(targets, func(t *T) string { return arrayLiteral(t.read.Labels) }),
+		pg.Column(targets, func(t *T) int64 { return t.read.Through }),
 		times(func(t *T) time.Time { return t.settledAt }),
 		times(func(t *T) time.Time { return t.markedAt }),
 		times(func(t *T) time.Time { return t.dueAt }),
-		column(targets, func(t *T) int32 { return t.readFailures }),
-		column(targets, func(t *T) string { return t.cameWith }))
+		pg.Column(targets, func(t *T) int32 { return t.readFailures }),
+		pg.Column(targets, func(t *T) string { return t.cameWith }))
 }
 
 // arrayLiteral spells ids as text, since unnest would flatten an array of arrays.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/reconcile"
 	"labeltrail/internal/timeline"
 )
@@ -39,8 +40,8 @@ func (m *Mirror) Withdraw(ctx context.Context, repo *MirrorRepo, checkOnly bool,
 	if err != nil {
 		return err
 	}
-	for after, last := targetRange(stored.ID); ; {
-		ids, err := list(ctx, m.store.merges, pgx.RowTo[targetID], `
+	for after, last := TargetRange(stored.ID); ; {
+		ids, err := pg.List(ctx, m.store.DB.Merges, pgx.RowTo[TargetID], `
 			SELECT DISTINCT target_id FROM lt_imports WHERE target_id > $1 AND target_id <= $2 ORDER BY 1 LIMIT $3`, after, last, undoChunk)
 		if err != nil || len(ids) == 0 {
 			return err
@@ -58,17 +59,17 @@ func (m *Mirror) Withdraw(ctx context.Context, repo *MirrorRepo, checkOnly bool,
 	}
 }
 
-func (m *Mirror) withdraw(ctx context.Context, tx *merge, ids []targetID, checkOnly bool) (result Withdrawn, err error) {
-	if _, err := tx.holdRepo(ctx, repoOfTarget(ids[0])); err != nil {
+func (m *Mirror) withdraw(ctx context.Context, tx *merge, ids []TargetID, checkOnly bool) (result Withdrawn, err error) {
+	if _, err := tx.lockRepo(ctx, repoOfTarget(ids[0])); err != nil {
 		return result, err
 	}
 	if tx.ids = ids; !checkOnly {
 		queueMakeTargets(tx.batch, ids)
 	}
-	importedAt := make(map[targetID]time.Time, len(ids))
-	var id targetID
+	importedAt := make(map[TargetID]time.Time, len(ids))
+	var id TargetID
 	var at time.Time
-	each(tx.batch, `SELECT target_id, min(imported_at) FROM lt_imports WHERE target_id = ANY($1) GROUP BY 1`, []any{ids},
+	pg.Each(tx.batch, `SELECT target_id, min(imported_at) FROM lt_imports WHERE target_id = ANY($1) GROUP BY 1`, []any{ids},
 		[]any{&id, &at}, func() { importedAt[id] = at })
 	if err := tx.loadTargets(ctx); err != nil {
 		return result, err
@@ -120,7 +121,7 @@ func (m *merge) obstacle(t *targetState, importedAt time.Time) string {
 }
 
 // queueRestore makes targets' imports the mirror's rows again, and forgets them as evidence.
-func (m *Mirror) queueRestore(b *pgx.Batch, ids []targetID) {
+func (m *Mirror) queueRestore(b *pgx.Batch, ids []TargetID) {
 	b.Queue(`
 		UPDATE label_events e SET
 			repo_full_name = i.repo_full_name, label_name = i.label_name, action = i.action, "timestamp" = i.at,
@@ -145,9 +146,9 @@ func (m *Mirror) Forget(ctx context.Context, only []*MirrorRepo) error {
 	if m.dryRun {
 		return nil
 	}
-	ids, err := list(ctx, m.store.pool, pgx.RowTo[RepoID], `
+	ids, err := pg.List(ctx, m.store.DB, pgx.RowTo[RepoID], `
 		SELECT id FROM lt_repos WHERE (has_imports OR provider_id IS NULL) AND (cardinality($1::text[]) = 0 OR full_name = ANY($1)) ORDER BY id`,
-		column(only, func(r **MirrorRepo) string { return (*r).Name }))
+		pg.Column(only, func(r **MirrorRepo) string { return (*r).Name }))
 	for _, id := range ids {
 		if err != nil {
 			break
@@ -164,8 +165,8 @@ func (n *names) dropImports(ctx context.Context, id RepoID) error {
 	if err := n.lock(ctx, id); err != nil {
 		return err
 	}
-	first, last := targetRange(id)
-	unknown, err := list(ctx, n.tx, pgx.RowTo[bool], `
+	first, last := TargetRange(id)
+	unknown, err := pg.List(ctx, n.tx, pgx.RowTo[bool], `
 		UPDATE lt_repos SET has_imports = false
 		WHERE id = $1 AND NOT EXISTS (SELECT FROM lt_imports WHERE target_id BETWEEN $2 AND $3)
 		RETURNING provider_id IS NULL AND NOT EXISTS (SELECT FROM lt_targets WHERE repo_id = $1)`, id, first, last)

@@ -36,8 +36,8 @@ type Difference struct {
 	Mended bool                `json:"mended"`
 }
 
-func ofStrays(strays []store.Stray) (found []Difference) {
-	for _, s := range strays {
+func ofMisfiledRows(rows []store.MisfiledRow) (found []Difference) {
+	for _, s := range rows {
 		d := Difference{Kind: Extra, Type: timeline.TargetType(s.Type), Number: s.Number, RowID: s.ID}
 		row := describe(timeline.Row{Action: timeline.Action(s.Action), LabelName: s.Label, Actor: timeline.Actor{Login: s.Login}, At: s.At})
 		if d.Detail = row + ": another writer added it; `labeltrail dedup` takes in a mirror's rows"; s.Home != "" {

@@ -63,9 +63,9 @@ type verifier struct {
 // Repo verifies a repository. With an error, the report has what was found before it.
 func Repo(ctx context.Context, s *store.Store, repo store.Repo, o Options) (Report, error) {
 	v := &verifier{Options: o, Report: Report{Repo: repo.FullName, Differences: []Difference{}}, store: s, repo: repo, met: map[timeline.TargetKey]bool{}}
-	steps := []func(context.Context) error{v.strays, v.storedTargets}
+	steps := []func(context.Context) error{v.misfiledRows, v.storedTargets}
 	if o.Visit != nil {
-		steps = []func(context.Context) error{v.strays, v.names, v.walk, v.storedTargets}
+		steps = []func(context.Context) error{v.misfiledRows, v.names, v.walk, v.storedTargets}
 	}
 	var err error
 	for i := 0; i < len(steps) && err == nil; i++ {
@@ -99,11 +99,11 @@ func (v *verifier) examine(find func() ([]Difference, error), mend func() error)
 	return err
 }
 
-func (v *verifier) strays(ctx context.Context) error {
+func (v *verifier) misfiledRows(ctx context.Context) error {
 	return v.examine(func() ([]Difference, error) {
-		strays, err := v.store.Strays(ctx, v.repo)
-		return ofStrays(strays), err
-	}, func() error { return v.store.MendStrays(ctx, v.repo) })
+		rows, err := v.store.MisfiledRows(ctx, v.repo)
+		return ofMisfiledRows(rows), err
+	}, func() error { return v.store.MendMisfiledRows(ctx, v.repo) })
 }
 
 // names compares the repository's name and labels.
@@ -136,7 +136,7 @@ func (v *verifier) names(ctx context.Context) error {
 // It returns when the try that succeeded began.
 func (v *verifier) ask(ctx context.Context, request func(provider.Reader) error) (began time.Time, err error) {
 	err = v.Visit.Do(ctx, v.repo.Repo, func(r provider.Reader) (err error) {
-		if began, err = v.store.Now(ctx); err != nil {
+		if began, err = v.store.DB.Now(ctx); err != nil {
 			return err
 		}
 		if err = request(r); errors.Is(err, provider.ErrTooHeavy) {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"labeltrail/internal/console"
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 )
 
 // How much a chart draws. Further labels are summed in one band, and a long period is sampled.
@@ -38,7 +38,7 @@ type column struct {
 }
 
 // newChart returns nil if there is nothing to draw.
-func newChart(days store.LabelDays) *chart {
+func newChart(days query.LabelDays) *chart {
 	series := topSeries(days.Items)
 	if len(series) == 0 {
 		return nil
@@ -88,11 +88,11 @@ func newChart(days store.LabelDays) *chart {
 	return c
 }
 
-func topSeries(all []store.LabelSeries) []store.LabelSeries {
+func topSeries(all []query.LabelSeries) []query.LabelSeries {
 	if len(all) <= chartLabels {
 		return all
 	}
-	rest := store.LabelSeries{LabelName: fmt.Sprint(len(all)-chartLabels, " more"), Color: "8b93a7", OpenTargets: make([]int, len(all[0].OpenTargets))}
+	rest := query.LabelSeries{LabelName: fmt.Sprint(len(all)-chartLabels, " more"), Color: "8b93a7", OpenTargets: make([]int, len(all[0].OpenTargets))}
 	for _, s := range all[chartLabels:] {
 		for i, n := range s.OpenTargets {
 			rest.OpenTargets[i] += n

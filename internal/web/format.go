@@ -113,23 +113,23 @@ func linkTo(repo store.Repo, key timeline.TargetKey, title string) targetLink {
 	return targetLink{TargetPath(repo.FullName, key), fmt.Sprint(mark, key.Number), title}
 }
 
-// query is a page's parameters, from which its links are made.
-type query struct {
+// params is a page's parameters, from which its links are made.
+type params struct {
 	path   string
 	values url.Values
 }
 
-func queryOf(v visit) query { return query{v.URL.EscapedPath(), v.URL.Query()} }
+func paramsOf(v visit) params { return params{v.URL.EscapedPath(), v.URL.Query()} }
 
 // Get returns a parameter.
-func (q query) Get(name string) string { return q.values.Get(name) }
+func (q params) Get(name string) string { return q.values.Get(name) }
 
 // All returns each value of a parameter.
-func (q query) All(name string) []string { return q.values[name] }
+func (q params) All(name string) []string { return q.values[name] }
 
 // With returns the page's address with parameters changed, given as name, value, and so
 // on. An empty value drops its name. Any change goes back to the first page of a listing.
-func (q query) With(pairs ...string) string {
+func (q params) With(pairs ...string) string {
 	values := url.Values{}
 	for name, all := range q.values {
 		if name != "cursor" && strings.Join(all, "") != "" {

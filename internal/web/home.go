@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"labeltrail/internal/query"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -16,18 +17,18 @@ const maxRepos = 300
 type homePage struct {
 	Repos      []repoHealth
 	Unlisted   int
-	Accounts   []store.AccountStatus
+	Accounts   []query.AccountStatus
 	PublicOnly bool
 	BaseURL    string
 }
 
 // repoHealth is a repository's status, summed up.
 type repoHealth struct {
-	store.RepoStatus
+	query.RepoStatus
 	Tone, Summary string
 }
 
-func (s *site) healthOf(r store.RepoStatus) repoHealth {
+func (s *site) healthOf(r query.RepoStatus) repoHealth {
 	switch {
 	case r.Tracking != store.Tracked:
 		return repoHealth{r, "plain", "Not followed"}
@@ -46,7 +47,7 @@ func (s *site) healthOf(r store.RepoStatus) repoHealth {
 }
 
 func (s *site) home(v visit) (page, error) {
-	status, err := s.Store.Status(v.Context(), 0)
+	status, err := s.Answers.Status(v.Context(), 0)
 	if err != nil {
 		return page{}, err
 	}
@@ -57,7 +58,7 @@ func (s *site) home(v visit) (page, error) {
 				continue
 			}
 			// Counts include confidential issues, and an error can name anything.
-			shown := store.RepoStatus{FullName: r.FullName, Platform: r.Platform, Tracking: r.Tracking, LastReadAt: r.LastReadAt}
+			shown := query.RepoStatus{FullName: r.FullName, Platform: r.Platform, Tracking: r.Tracking, LastReadAt: r.LastReadAt}
 			if r.LastError != nil {
 				shown.LastError = new("")
 			}
@@ -83,7 +84,7 @@ func (s *site) find(v visit) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	scope, err := s.Store.Subject(v.Context(), ref, v.publicOnly())
+	scope, err := s.Answers.Subject(v.Context(), ref, v.publicOnly())
 	if scope.Target.Number != 0 {
 		return page{redirect: TargetPath(scope.Repo.FullName, scope.Target)}, err
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"labeltrail/internal/console"
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
 )
@@ -52,7 +52,7 @@ type marker struct {
 func (m marker) Flipped() bool { return m.X > 70 }
 
 // newLanes returns nil if there is nothing to draw.
-func newLanes(p *targetPage, rows []store.HistoryRow, intervals []store.Interval, now time.Time) *lanes {
+func newLanes(p *targetPage, rows []query.HistoryRow, intervals []query.Interval, now time.Time) *lanes {
 	if len(rows)+len(intervals) == 0 {
 		return nil
 	}
@@ -101,7 +101,7 @@ func (l *lanes) lane(id *int64, name, color string) *lane {
 }
 
 // lifetime is the stretch in which things happened to a target, with a margin.
-func lifetime(p *targetPage, rows []store.HistoryRow, intervals []store.Interval, now time.Time) axis {
+func lifetime(p *targetPage, rows []query.HistoryRow, intervals []query.Interval, now time.Time) axis {
 	times := []*time.Time{p.Info.CreatedAt, p.Info.Moment(when.Closed)}
 	for _, r := range rows {
 		times = append(times, &r.Timestamp)

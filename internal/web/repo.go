@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"labeltrail/internal/query"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
@@ -24,7 +25,7 @@ const (
 
 type repoPage struct {
 	Repo    store.Repo
-	Query   query
+	Query   params
 	Problem string // with the filter
 	Period  when.Period
 	Presets []preset
@@ -32,9 +33,9 @@ type repoPage struct {
 
 	Chart  *chart
 	Times  []timeBar
-	Signs  store.SignPage
-	Kinds  []store.SignKind
-	Latest []store.HistoryRow
+	Signs  query.SignPage
+	Kinds  []query.SignKind
+	Latest []query.HistoryRow
 	titles map[timeline.TargetKey]string
 }
 
@@ -46,7 +47,7 @@ type preset struct {
 
 // timeBar is a label's times, with their share of the longest on a log scale.
 type timeBar struct {
-	store.LabelTime
+	query.LabelTime
 	MedianWidth, P90Width percent
 }
 
@@ -54,14 +55,14 @@ type timeBar struct {
 func (p repoPage) Link(key timeline.TargetKey) targetLink { return linkTo(p.Repo, key, p.titles[key]) }
 
 // RowLink leads to a row's target.
-func (p repoPage) RowLink(r store.HistoryRow) targetLink { return p.Link(keyOf(r)) }
+func (p repoPage) RowLink(r query.HistoryRow) targetLink { return p.Link(keyOf(r)) }
 
 // Trusting returns the trusted accounts with one more.
 func (p repoPage) Trusting(login string) string {
 	return strings.TrimPrefix(p.Query.Get("trust")+", "+login, ", ")
 }
 
-func keyOf(r store.HistoryRow) timeline.TargetKey {
+func keyOf(r query.HistoryRow) timeline.TargetKey {
 	key := timeline.TargetKey{Type: timeline.TargetType(r.TargetType)}
 	if r.TargetNumber != nil {
 		key.Number = *r.TargetNumber
@@ -74,14 +75,14 @@ func refOf(v visit) timeline.Ref {
 }
 
 func (s *site) repo(v visit) (page, error) {
-	ctx, q, now := v.Context(), queryOf(v), time.Now()
-	scope, err := s.Store.Subject(ctx, refOf(v), v.publicOnly())
+	ctx, q, now := v.Context(), paramsOf(v), time.Now()
+	scope, err := s.Answers.Subject(ctx, refOf(v), v.publicOnly())
 	if err != nil {
 		return page{}, err
 	}
-	p := &repoPage{Repo: scope.Repo, Query: q, Kinds: store.SignKinds}
+	p := &repoPage{Repo: scope.Repo, Query: q, Kinds: query.SignKinds}
 	result := page{template: "repo", title: scope.Repo.FullName, body: p}
-	f, err := store.TypedFilter{Labels: q.All("label"), Trusted: q.All("trust"), Signs: q.All("sign"), Since: q.Get("since"), Until: q.Get("until")}.Parse(now)
+	f, err := query.TypedFilter{Labels: q.All("label"), Trusted: q.All("trust"), Signs: q.All("sign"), Since: q.Get("since"), Until: q.Get("until")}.Parse(now)
 	if errors.Is(err, timeline.ErrInvalid) {
 		p.Problem, result.status = err.Error(), http.StatusBadRequest
 		return result, nil
@@ -102,19 +103,19 @@ func (s *site) repo(v visit) (page, error) {
 
 // choosePeriod gives f the period that the page shows. By default it is the last 90 days,
 // or for a repository that has long been quiet, its last 90 busy ones.
-func (s *site) choosePeriod(ctx context.Context, scope store.Scope, f *store.Filter, p *repoPage, now time.Time) error {
-	oldest, err := s.Store.History(ctx, scope, store.Filter{}, store.Page{Limit: 1})
+func (s *site) choosePeriod(ctx context.Context, scope query.Scope, f *query.Filter, p *repoPage, now time.Time) error {
+	oldest, err := s.Answers.History(ctx, scope, query.Filter{}, query.Page{Limit: 1})
 	if err != nil {
 		return err
 	}
-	newest, err := s.Store.Latest(ctx, scope, store.Filter{}, 1)
+	newest, err := s.Answers.Latest(ctx, scope, query.Filter{}, 1)
 	if err != nil {
 		return err
 	}
 	since := p.Query.Get("since")
 	if f.Since.IsZero() && f.Until.IsZero() {
 		since = "90d"
-		if len(newest) > 0 && newest[0].Timestamp.Before(now.AddDate(0, 0, -store.DefaultDays)) {
+		if len(newest) > 0 && newest[0].Timestamp.Before(now.AddDate(0, 0, -query.DefaultDays)) {
 			since, f.Until = "", newest[0].Timestamp
 		}
 	}
@@ -122,7 +123,7 @@ func (s *site) choosePeriod(ctx context.Context, scope store.Scope, f *store.Fil
 		p.Period.Until = now
 	}
 	if f.Since.IsZero() {
-		f.Since = p.Period.Until.AddDate(0, 0, -store.DefaultDays)
+		f.Since = p.Period.Until.AddDate(0, 0, -query.DefaultDays)
 	}
 	p.Period.Since = f.Since
 
@@ -136,25 +137,25 @@ func (s *site) choosePeriod(ctx context.Context, scope store.Scope, f *store.Fil
 	return nil
 }
 
-func (s *site) fillRepo(ctx context.Context, scope store.Scope, f store.Filter, p *repoPage, now time.Time) error {
+func (s *site) fillRepo(ctx context.Context, scope query.Scope, f query.Filter, p *repoPage, now time.Time) error {
 	g, asking := errgroup.WithContext(ctx)
 	g.Go(func() error {
 		charted := f
-		if limit := p.Period.Until.AddDate(0, 0, 1-store.MaxDays); charted.Since.Before(limit) {
+		if limit := p.Period.Until.AddDate(0, 0, 1-query.MaxDays); charted.Since.Before(limit) {
 			charted.Since = limit
 		}
-		days, err := s.Store.Days(asking, scope, charted, now)
+		days, err := s.Answers.Days(asking, scope, charted, now)
 		p.Chart = newChart(days)
 		return err
 	})
 	g.Go(func() error {
-		times, err := s.Store.Times(asking, scope, f)
+		times, err := s.Answers.Times(asking, scope, f)
 		p.Times = timeBars(times.Items)
 		return err
 	})
 	g.Go(func() (err error) {
-		if p.Signs, err = s.Store.Signs(asking, scope, f, store.Page{Cursor: p.Query.Get("cursor"), Limit: shownSigns}); err == nil {
-			p.Latest, err = s.Store.Latest(asking, scope, f, shownRows)
+		if p.Signs, err = s.Answers.Signs(asking, scope, f, query.Page{Cursor: p.Query.Get("cursor"), Limit: shownSigns}); err == nil {
+			p.Latest, err = s.Answers.Latest(asking, scope, f, shownRows)
 		}
 		return err
 	})
@@ -169,11 +170,11 @@ func (s *site) fillRepo(ctx context.Context, scope store.Scope, f store.Filter, 
 	for _, row := range p.Latest {
 		targets = append(targets, keyOf(row))
 	}
-	p.titles, err = s.Store.Titles(ctx, scope, targets)
+	p.titles, err = s.Answers.Titles(ctx, scope, targets)
 	return err
 }
 
-func timeBars(times []store.LabelTime) []timeBar {
+func timeBars(times []query.LabelTime) []timeBar {
 	scale := func(seconds float64) float64 { return math.Log1p(seconds / 3600) }
 	longest := scale(3600)
 	for _, t := range times {

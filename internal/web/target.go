@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"labeltrail/internal/query"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
@@ -18,19 +19,19 @@ const maxRows = 1000
 
 type targetPage struct {
 	Repo     store.Repo
-	Info     store.TargetInfo
+	Info     query.TargetInfo
 	Link     targetLink
 	Kind     string
 	Source   string // its address at the provider
-	Query    query
+	Query    params
 	Problem  string // with "as of"
 	At       when.Moment
 	AsOf     *time.Time // nil for the present
 	Anchors  []when.Anchor
-	Labels   []store.PresentLabel
+	Labels   []query.PresentLabel
 	Lanes    *lanes
 	Entries  []entry
-	Read     *store.ReadEvidence
+	Read     *query.ReadEvidence
 	CutShort bool
 }
 
@@ -38,10 +39,10 @@ type targetPage struct {
 // else the moment asked about.
 type entry struct {
 	At       time.Time
-	Row      *store.HistoryRow
-	Evidence store.RowEvidence
-	Signs    []store.Sign
-	Change   *store.LabelChange
+	Row      *query.HistoryRow
+	Evidence query.RowEvidence
+	Signs    []query.Sign
+	Change   *query.LabelChange
 	Anchor   when.Anchor
 }
 
@@ -52,13 +53,13 @@ func (s *site) target(kind timeline.TargetType) func(visit) (page, error) {
 		if ref.Target = (timeline.TargetKey{Type: kind, Number: int(number)}); err != nil || number == 0 {
 			return page{}, timeline.Errorf(timeline.ErrNotFound, "%.40q is not the number of an issue or pull request", v.PathValue("number"))
 		}
-		scope, err := s.Store.Subject(ctx, ref, v.publicOnly())
+		scope, err := s.Answers.Subject(ctx, ref, v.publicOnly())
 		if err != nil {
 			return page{}, err
 		}
-		p := &targetPage{Repo: scope.Repo, Query: queryOf(v), Link: linkTo(scope.Repo, scope.Target, "")}
+		p := &targetPage{Repo: scope.Repo, Query: paramsOf(v), Link: linkTo(scope.Repo, scope.Target, "")}
 		p.Kind, p.Source = describeTarget(scope)
-		if p.Info, err = s.Store.Target(ctx, scope); err != nil {
+		if p.Info, err = s.Answers.Target(ctx, scope); err != nil {
 			return page{}, err
 		}
 		result := page{template: "target", title: scope.Repo.FullName + p.Link.Name, body: p}
@@ -71,7 +72,7 @@ func (s *site) target(kind timeline.TargetType) func(visit) (page, error) {
 	}
 }
 
-func describeTarget(scope store.Scope) (kind, source string) {
+func describeTarget(scope query.Scope) (kind, source string) {
 	repo, pr := scope.Repo, scope.Target.Type == timeline.PR
 	kind, path := "Issue", "issues"
 	switch {
@@ -88,17 +89,17 @@ func describeTarget(scope store.Scope) (kind, source string) {
 	return kind, source
 }
 
-func (s *site) fillAsOf(v visit, scope store.Scope, p *targetPage) error {
+func (s *site) fillAsOf(v visit, scope query.Scope, p *targetPage) error {
 	for _, anchor := range []when.Anchor{when.Merged, when.Closed} {
 		if p.Info.Moment(anchor) != nil && len(p.Anchors) == 0 {
 			p.Anchors = append(p.Anchors, anchor)
 		}
 	}
-	f, err := store.TypedFilter{At: p.Query.Get("at")}.Parse(time.Now())
+	f, err := query.TypedFilter{At: p.Query.Get("at")}.Parse(time.Now())
 	if err != nil {
 		return err
 	}
-	labels, err := s.Store.Labels(v.Context(), scope, f, store.All)
+	labels, err := s.Answers.Labels(v.Context(), scope, f, query.All)
 	if err != nil {
 		return err
 	}
@@ -110,27 +111,27 @@ func (s *site) fillAsOf(v visit, scope store.Scope, p *targetPage) error {
 	return nil
 }
 
-func (s *site) fillHistory(v visit, scope store.Scope, p *targetPage) error {
+func (s *site) fillHistory(v visit, scope query.Scope, p *targetPage) error {
 	ctx := v.Context()
-	history, err := s.Store.History(ctx, scope, store.Filter{}, store.Page{Limit: maxRows})
+	history, err := s.Answers.History(ctx, scope, query.Filter{}, query.Page{Limit: maxRows})
 	if err != nil {
 		return err
 	}
-	intervals, err := s.Store.Intervals(ctx, scope, store.Filter{}, store.All)
+	intervals, err := s.Answers.Intervals(ctx, scope, query.Filter{}, query.All)
 	if err != nil {
 		return err
 	}
-	signs, err := s.Store.Signs(ctx, scope, store.Filter{}, store.All)
+	signs, err := s.Answers.Signs(ctx, scope, query.Filter{}, query.All)
 	if err != nil {
 		return err
 	}
-	evidence, err := s.Store.Explain(ctx, scope)
+	evidence, err := s.Answers.Explain(ctx, scope)
 	if err != nil {
 		return err
 	}
 	p.Read, p.CutShort = evidence.Read, history.NextCursor != nil
 
-	evidenceOf, signsOf := map[int64]store.RowEvidence{}, map[int64][]store.Sign{}
+	evidenceOf, signsOf := map[int64]query.RowEvidence{}, map[int64][]query.Sign{}
 	for _, e := range evidence.Items {
 		evidenceOf[e.RowID] = e
 	}

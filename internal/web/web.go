@@ -15,7 +15,7 @@ import (
 	"labeltrail/internal/access"
 	"labeltrail/internal/api"
 	"labeltrail/internal/httperr"
-	"labeltrail/internal/store"
+	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
 )
 
@@ -36,7 +36,7 @@ const contentPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; for
 
 // Config sets up the pages.
 type Config struct {
-	Store        *store.Store
+	Answers      *query.Answers
 	Access       access.Policy
 	GitHubHost   string
 	ReadInterval time.Duration // between incremental reads

@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -44,19 +44,18 @@ const exportPatience = 5 * time.Second
 
 // Export passes a scope's rows to write in history order, holding one at a time. They
 // come from one snapshot: pages could double or miss a row whose time is corrected meanwhile.
-func (s *Store) Export(ctx context.Context, scope Scope, f Filter, write func(*Record) error) error {
+func (a *Answers) Export(ctx context.Context, scope Scope, f Filter, write func(*Record) error) error {
 	waiting, cancel := context.WithTimeout(ctx, exportPatience)
 	defer cancel()
-	done, err := s.exports.take(waiting)
-	if err != nil {
+	if a.exports.Acquire(waiting, 1) != nil {
 		return timeline.Errorf(timeline.ErrUnavailable, "%d exports are running, which is the most at once: try again when one has ended", maxExports)
 	}
-	defer done()
+	defer a.exports.Release(1)
 
 	ctx, abandon := context.WithCancel(ctx)
 	defer abandon()
 	w := newWhere().rows(scope).actions(f)
-	rows, err := s.pool.Query(ctx, `SELECT `+recordColumns+` FROM label_history h`+w.String()+`ORDER BY "timestamp", seq, id`, w.args)
+	rows, err := a.db.Query(ctx, `SELECT `+recordColumns+` FROM label_history h`+w.String()+`ORDER BY "timestamp", seq, id`, w.args)
 	if err == nil {
 		var r Record
 		_, err = pgx.ForEachRow(rows, r.fields(), func() error {

@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
@@ -81,14 +82,14 @@ const feedPoll = 200 * time.Millisecond
 
 // Feed returns the changes in a scope after a cursor. If there are none, it waits for
 // some until wait is closed.
-func (s *Store) Feed(ctx context.Context, scope Scope, page Page, wait <-chan struct{}) (FeedPage, error) {
+func (a *Answers) Feed(ctx context.Context, scope Scope, page Page, wait <-chan struct{}) (FeedPage, error) {
 	place, err := parseFeedPlace(page.Cursor)
 	if err != nil {
 		return FeedPage{}, err
 	}
 	for {
 		var result FeedPage
-		if result, place, err = s.feed(ctx, scope, place, page.Limit); err != nil || len(result.Items) > 0 {
+		if result, place, err = a.feed(ctx, scope, place, page.Limit); err != nil || len(result.Items) > 0 {
 			return result, err
 		}
 		select {
@@ -101,11 +102,11 @@ func (s *Store) Feed(ctx context.Context, scope Scope, page Page, wait <-chan st
 	}
 }
 
-func (s *Store) feed(ctx context.Context, scope Scope, from *feedPlace, limit int) (FeedPage, *feedPlace, error) {
+func (a *Answers) feed(ctx context.Context, scope Scope, from *feedPlace, limit int) (FeedPage, *feedPlace, error) {
 	// A logical restore makes a new table, and a physical one or a failover a new timeline.
 	var identity string
 	var oldest, next uint64
-	err := s.pool.QueryRow(ctx, `
+	err := a.db.QueryRow(ctx, `
 		SELECT concat_ws(' ', (pg_control_system()).system_identifier, (pg_control_checkpoint()).timeline_id,
 		                 (SELECT oid FROM pg_database WHERE datname = current_database()), 'label_events'::regclass::oid),
 		       pg_snapshot_xmin(pg_current_snapshot()), pg_snapshot_xmax(pg_current_snapshot())`).Scan(&identity, &oldest, &next)
@@ -129,10 +130,10 @@ func (s *Store) feed(ctx context.Context, scope Scope, from *feedPlace, limit in
 
 	page := FeedPage{Items: []Change{}}
 	if at.listing {
-		err = s.listRows(ctx, scope, &at, limit, &page)
+		err = a.listRows(ctx, scope, &at, limit, &page)
 	}
 	if err == nil && !at.listing {
-		err = s.listChanges(ctx, scope, &at, int64(oldest), limit, &page)
+		err = a.listChanges(ctx, scope, &at, int64(oldest), limit, &page)
 	}
 	if err != nil {
 		return FeedPage{}, nil, fmt.Errorf("read the feed: %w", err)
@@ -142,14 +143,14 @@ func (s *Store) feed(ctx context.Context, scope Scope, from *feedPlace, limit in
 }
 
 // listRows fills page from the first phase, and moves at on.
-func (s *Store) listRows(ctx context.Context, scope Scope, at *feedPlace, limit int, page *FeedPage) error {
+func (a *Answers) listRows(ctx context.Context, scope Scope, at *feedPlace, limit int, page *FeedPage) error {
 	w := newWhere().rows(scope).add(`id > @id`, pgx.NamedArgs{"id": at.id, "limit": limit})
 	var r Record
 	b := &pgx.Batch{}
-	each(b, `SELECT `+recordColumns+` FROM label_events h`+w.String()+`ORDER BY id LIMIT @limit`, []any{w.args}, r.fields(), func() {
+	pg.Each(b, `SELECT `+recordColumns+` FROM label_events h`+w.String()+`ORDER BY id LIMIT @limit`, []any{w.args}, r.fields(), func() {
 		page.Items, at.id = append(page.Items, Change{Kind: "added", ID: r.ID, Row: new(r)}), r.ID
 	})
-	if err := s.pool.SendBatch(ctx, b).Close(); err != nil {
+	if err := a.db.SendBatch(ctx, b).Close(); err != nil {
 		return err
 	}
 	if len(page.Items) < limit {
@@ -160,7 +161,7 @@ func (s *Store) listRows(ctx context.Context, scope Scope, at *feedPlace, limit 
 
 // listChanges fills the rest of page from the second phase, and moves at on. No
 // transaction below horizon was running before it began.
-func (s *Store) listChanges(ctx context.Context, scope Scope, at *feedPlace, horizon int64, limit int, page *FeedPage) error {
+func (a *Answers) listChanges(ctx context.Context, scope Scope, at *feedPlace, horizon int64, limit int, page *FeedPage) error {
 	// A stamp from the future came with a restore, and the first phase has listed its row.
 	w := newWhere().rows(scope).add(`changed_xid >= @xid AND (changed_xid, id) > (@xid, @id) AND changed_xid < pg_snapshot_xmax(pg_current_snapshot())`,
 		pgx.NamedArgs{"xid": uint64(at.xid), "id": at.id, "limit": limit - len(page.Items) + 1})
@@ -193,7 +194,7 @@ func (s *Store) listChanges(ctx context.Context, scope Scope, at *feedPlace, hor
 		}
 		return rows.Err()
 	})
-	if err := s.pool.SendBatch(ctx, b).Close(); err != nil {
+	if err := a.db.SendBatch(ctx, b).Close(); err != nil {
 		return err
 	}
 	if len(page.Items) < limit && at.xid < horizon {

@@ -8,14 +8,15 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
-// fold records that a repository known only from a mirror's rows is another one under
-// an old or new name. foldChunk then moves its imports, which are all that it has.
-func (n *names) fold(ctx context.Context, from Repo, into RepoID) error {
+// mergeRepoAlias records that a repository known only from a mirror's rows is another one under
+// an old or new name. moveAliasChunk then moves its imports, which are all that it has.
+func (n *names) mergeRepoAlias(ctx context.Context, from Repo, into RepoID) error {
 	b := &pgx.Batch{}
-	b.Queue(`SELECT pg_advisory_xact_lock($1, $2), pg_advisory_xact_lock($1, $3)`, lockRepo, from.ID, into)
+	b.Queue(`SELECT pg_advisory_xact_lock($1, $2), pg_advisory_xact_lock($1, $3)`, pg.LockRepo, from.ID, into)
 	b.Queue(`UPDATE lt_repos SET folds_into = $2, tracking = 'untracked' WHERE id = $1`, from.ID, into)
 	b.Queue(`
 		UPDATE lt_repos SET has_imports = true, labels_version = gen_random_uuid(),
@@ -34,17 +35,17 @@ func (n *names) fold(ctx context.Context, from Repo, into RepoID) error {
 	return n.tx.SendBatch(ctx, b).Close()
 }
 
-// foldChunk moves some targets of a folded repository, or forgets one that has none
+// moveAliasChunk moves some targets of a folded repository, or forgets one that has none
 // left. It reports whether there was either to do.
-func (s *Store) foldChunk(ctx context.Context) (worked bool, err error) {
+func (s *Store) moveAliasChunk(ctx context.Context) (worked bool, err error) {
 	type folding struct{ From, Into RepoID }
-	found, err := list(ctx, s.pool, pgx.RowToStructByPos[folding], `SELECT id, folds_into FROM lt_repos WHERE folds_into IS NOT NULL LIMIT 1`)
+	found, err := pg.List(ctx, s.DB, pgx.RowToStructByPos[folding], `SELECT id, folds_into FROM lt_repos WHERE folds_into IS NOT NULL LIMIT 1`)
 	if err != nil || len(found) == 0 {
 		return false, err
 	}
 	from, into := found[0].From, found[0].Into
-	first, last := targetRange(from)
-	old, err := list(ctx, s.pool, pgx.RowTo[targetID], `SELECT id FROM lt_targets WHERE id BETWEEN $1 AND $2 ORDER BY id LIMIT $3`, first, last, relabelChunk)
+	first, last := TargetRange(from)
+	old, err := pg.List(ctx, s.DB, pgx.RowTo[TargetID], `SELECT id FROM lt_targets WHERE id BETWEEN $1 AND $2 ORDER BY id LIMIT $3`, first, last, relabelChunk)
 	switch {
 	case err != nil:
 	case len(old) == 0:
@@ -63,12 +64,12 @@ func (n *names) forget(ctx context.Context, id RepoID) error {
 	return n.exec(ctx, `WITH labels AS (DELETE FROM lt_labels WHERE repo_id = $1) DELETE FROM lt_repos WHERE id = $1`, id)
 }
 
-func (m *merge) moveImports(ctx context.Context, old []targetID, into RepoID) error {
-	repo, err := m.holdRepo(ctx, into)
+func (m *merge) moveImports(ctx context.Context, old []TargetID, into RepoID) error {
+	repo, err := m.lockRepo(ctx, into)
 	if err != nil {
 		return err
 	}
-	m.ids = column(old, func(id *targetID) targetID { return idOfTarget(into, keyOfTarget(*id)) })
+	m.ids = pg.Column(old, func(id *TargetID) TargetID { return TargetIDOf(into, KeyOf(*id)) })
 	queueMakeTargets(m.batch, slices.Sorted(slices.Values(slices.Concat(old, m.ids))))
 	const moves = ` FROM unnest($1::bigint[], $2::bigint[]) n(old, new) WHERE target_id = n.old`
 	m.batch.Queue(`UPDATE lt_imports SET target_id = n.new`+moves, old, m.ids)

@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"maps"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
 )
@@ -110,7 +111,7 @@ func (w *where) writers(scope Scope) (ours, theirs string) {
 	w.args["repo_id"], w.args["repo"] = scope.Repo.ID, scope.Repo.FullName
 	ours, theirs = `repo_id = @repo_id`, `target_id IS NULL AND repo_full_name = @repo`
 	if scope.Target.Number != 0 {
-		w.args["target_id"], w.args["number"], w.args["type"] = idOfTarget(scope.Repo.ID, scope.Target), scope.Target.Number, scope.Target.Type
+		w.args["target_id"], w.args["number"], w.args["type"] = store.TargetIDOf(scope.Repo.ID, scope.Target), scope.Target.Number, scope.Target.Type
 		ours, theirs = `target_id = @target_id`, theirs+` AND target_number = @number AND target_type = @type`
 	}
 	return ours, theirs

@@ -1,4 +1,4 @@
-package store
+package schedule
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
 )
 
@@ -28,15 +29,14 @@ const maxWaiters = 2
 // WithAccount runs fn while no other process uses the credential. If another does, it
 // waits for it, or with wait off reports false. A dead process's hold ends with its
 // connection.
-func (s *Store) WithAccount(ctx context.Context, a provider.Account, wait bool, fn func() error) (ran bool, err error) {
+func (s *Schedule) WithAccount(ctx context.Context, a provider.Account, wait bool, fn func() error) (ran bool, err error) {
 	if wait {
-		done, err := s.waiters.take(ctx)
-		if err != nil {
+		if err := s.waiters.Acquire(ctx, 1); err != nil {
 			return false, err
 		}
-		defer done()
+		defer s.waiters.Release(1)
 	}
-	conn, err := s.pool.Acquire(ctx)
+	conn, err := s.db.Acquire(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -47,7 +47,7 @@ func (s *Store) WithAccount(ctx context.Context, a provider.Account, wait bool, 
 		lock = `SELECT true FROM pg_advisory_lock($1, $2)`
 	}
 	cleanup := context.WithoutCancel(ctx)
-	if ran, err = one[bool](ctx, conn, lock, lockAccount, key); err != nil {
+	if ran, err = pg.One[bool](ctx, conn, lock, pg.LockAccount, key); err != nil {
 		_ = conn.Conn().Close(cleanup) // it may have been granted all the same
 	}
 	if !ran {
@@ -56,7 +56,7 @@ func (s *Store) WithAccount(ctx context.Context, a provider.Account, wait bool, 
 	defer func() {
 		ctx, cancel := context.WithTimeout(cleanup, 5*time.Second)
 		defer cancel()
-		if _, err := conn.Exec(ctx, `SELECT pg_advisory_unlock($1, $2)`, lockAccount, key); err != nil {
+		if _, err := conn.Exec(ctx, `SELECT pg_advisory_unlock($1, $2)`, pg.LockAccount, key); err != nil {
 			_ = conn.Conn().Close(ctx)
 		}
 	}()
@@ -71,8 +71,8 @@ type Budget struct {
 }
 
 // Budget returns a credential's budget.
-func (s *Store) Budget(ctx context.Context, a provider.Account) (Budget, error) {
-	found, err := list(ctx, s.pool, pgx.RowToStructByPos[Budget], `
+func (s *Schedule) Budget(ctx context.Context, a provider.Account) (Budget, error) {
+	found, err := pg.List(ctx, s.db, pgx.RowToStructByPos[Budget], `
 		SELECT points_left * (reset_at > now())::integer, points_limit * (reset_at > now())::integer,
 		       greatest(reset_at, now()) - now(), greatest(not_before, now()) - now()
 		FROM lt_accounts`+isAccount, accountArgs(a)...)
@@ -85,7 +85,7 @@ func (s *Store) Budget(ctx context.Context, a provider.Account) (Budget, error) 
 // NoteUsage stores what a provider said of a credential's limit. With limited set, the
 // credential rests for as long as it says, or else for a minute, doubled for each
 // refusal in a row.
-func (s *Store) NoteUsage(ctx context.Context, a provider.Account, u provider.Usage, limited *provider.RateLimitError) error {
+func (s *Schedule) NoteUsage(ctx context.Context, a provider.Account, u provider.Usage, limited *provider.RateLimitError) error {
 	b := &pgx.Batch{}
 	b.Queue(insertAccount+`, used_at) VALUES ($1, $2, $3, now())`+onAccount+`used_at = now(), strikes = (a.strikes + 1) * $4::boolean::integer`,
 		accountArgs(a, limited != nil)...)
@@ -98,19 +98,19 @@ func (s *Store) NoteUsage(ctx context.Context, a provider.Account, u provider.Us
 			UPDATE lt_accounts SET not_before = now() + CASE WHEN $4::interval > interval '0' THEN $4
 				ELSE interval '1 minute' * 2 ^ least(greatest(strikes - 1, 0), 5) END`+isAccount, accountArgs(a, limited.Wait)...)
 	}
-	return s.pool.SendBatch(ctx, b).Close()
+	return s.db.SendBatch(ctx, b).Close()
 }
 
 // ReserveTurn reports whether a job should be queued for a credential: whether none has
 // been queued, or has given a sign of life, within the lease.
-func (s *Store) ReserveTurn(ctx context.Context, a provider.Account, lease time.Duration) (bool, error) {
-	tag, err := s.pool.Exec(ctx, insertAccount+`, turn_until) VALUES ($1, $2, $3, now() + $4::interval)`+
+func (s *Schedule) ReserveTurn(ctx context.Context, a provider.Account, lease time.Duration) (bool, error) {
+	tag, err := s.db.Exec(ctx, insertAccount+`, turn_until) VALUES ($1, $2, $3, now() + $4::interval)`+
 		onAccount+`turn_until = EXCLUDED.turn_until WHERE a.turn_until <= now()`, accountArgs(a, lease)...)
 	return tag.RowsAffected() == 1, err
 }
 
 // ExtendTurn sets when the credential's next job may be queued.
-func (s *Store) ExtendTurn(ctx context.Context, a provider.Account, lease time.Duration) error {
-	_, err := s.pool.Exec(ctx, `UPDATE lt_accounts SET turn_until = now() + $4::interval`+isAccount, accountArgs(a, lease)...)
+func (s *Schedule) ExtendTurn(ctx context.Context, a provider.Account, lease time.Duration) error {
+	_, err := s.db.Exec(ctx, `UPDATE lt_accounts SET turn_until = now() + $4::interval`+isAccount, accountArgs(a, lease)...)
 	return err
 }

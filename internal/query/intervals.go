@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
@@ -60,8 +61,8 @@ type IntervalPage struct {
 }
 
 // Intervals returns the intervals that began in the filter's period, by target.
-func (s *Store) Intervals(ctx context.Context, scope Scope, f Filter, page Page) (IntervalPage, error) {
-	items, next, err := byTarget[Interval](ctx, s, scope, page, `
+func (a *Answers) Intervals(ctx context.Context, scope Scope, f Filter, page Page) (IntervalPage, error) {
+	items, next, err := byTarget[Interval](ctx, a, scope, page, `
 		SELECT label_name, started_at, started_by_github_id, started_by_login, ended_at, ended_by_github_id, ended_by_login, end_reason,
 		       running, seconds, state, estimated, start_row_id, end_row_id, CASE WHEN label_id > 0 THEN label_id END, color, target_type, target_number
 		FROM label_intervals`, newWhere().targets(scope).labels(f).period(`started_at`, f), `started_at, label_name, ended_at`)
@@ -88,7 +89,7 @@ type LabelTimes struct {
 }
 
 // Times sums up a repository's intervals.
-func (s *Store) Times(ctx context.Context, scope Scope, f Filter) (times LabelTimes, err error) {
+func (a *Answers) Times(ctx context.Context, scope Scope, f Filter) (times LabelTimes, err error) {
 	bound := func(t time.Time, open pgtype.InfinityModifier) pgtype.Timestamptz {
 		if t.IsZero() {
 			return pgtype.Timestamptz{InfinityModifier: open, Valid: true}
@@ -98,8 +99,8 @@ func (s *Store) Times(ctx context.Context, scope Scope, f Filter) (times LabelTi
 	w := newWhere().labels(f).bind(pgx.NamedArgs{
 		"repo": scope.Repo.FullName, "public": scope.PublicOnly, "since": bound(f.Since, pgtype.NegativeInfinity), "until": bound(f.Until, pgtype.Infinity),
 	})
-	err = s.report(ctx, scope, func(ctx context.Context) (err error) {
-		times.Items, err = list(ctx, s.pool, pgx.RowToStructByPos[LabelTime],
+	err = a.report(ctx, scope, func(ctx context.Context) (err error) {
+		times.Items, err = pg.List(ctx, a.db, pgx.RowToStructByPos[LabelTime],
 			`SELECT * FROM label_times(@repo, @since, @until, @public)`+w.String()+`ORDER BY intervals DESC, label_name`, w.args)
 		return err
 	})
@@ -129,7 +130,7 @@ type LabelSeries struct {
 }
 
 // Days counts a repository's open targets by label and day, up to today.
-func (s *Store) Days(ctx context.Context, scope Scope, f Filter, now time.Time) (LabelDays, error) {
+func (a *Answers) Days(ctx context.Context, scope Scope, f Filter, now time.Time) (LabelDays, error) {
 	const day = 24 * time.Hour
 	last := now.UTC().Truncate(day)
 	if !f.Until.IsZero() && f.Until.Before(last) {
@@ -148,7 +149,7 @@ func (s *Store) Days(ctx context.Context, scope Scope, f Filter, now time.Time) 
 	var name, color string
 	var offsets, counts []int
 	b := &pgx.Batch{}
-	each(b, `SELECT label_name, color, array_agg(day - @first::date), array_agg(open_targets)
+	pg.Each(b, `SELECT label_name, color, array_agg(day - @first::date), array_agg(open_targets)
 		FROM label_days(@repo, @first, @last, @public)`+w.String()+`GROUP BY label_name, color ORDER BY sum(open_targets) DESC, label_name`,
 		[]any{w.args}, []any{&name, &color, &offsets, &counts}, func() {
 			series := LabelSeries{LabelName: name, Color: color, OpenTargets: make([]int, count)}
@@ -157,7 +158,7 @@ func (s *Store) Days(ctx context.Context, scope Scope, f Filter, now time.Time) 
 			}
 			result.Items = append(result.Items, series)
 		})
-	if err := s.report(ctx, scope, func(ctx context.Context) error { return s.pool.SendBatch(ctx, b).Close() }); err != nil {
+	if err := a.report(ctx, scope, func(ctx context.Context) error { return a.db.SendBatch(ctx, b).Close() }); err != nil {
 		return LabelDays{}, fmt.Errorf("count open targets: %w", err)
 	}
 	return result, nil

@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -41,8 +41,8 @@ type LabelPage struct {
 }
 
 // Labels returns the labels on a scope's targets at f.At, by target.
-func (s *Store) Labels(ctx context.Context, scope Scope, f Filter, page Page) (LabelPage, error) {
-	if err := s.checkAnchor(ctx, scope, f.At.Anchor); err != nil {
+func (a *Answers) Labels(ctx context.Context, scope Scope, f Filter, page Page) (LabelPage, error) {
+	if err := a.checkAnchor(ctx, scope, f.At.Anchor); err != nil {
 		return LabelPage{}, err
 	}
 	w := newWhere().targets(scope).labels(f)
@@ -55,7 +55,7 @@ func (s *Store) Labels(ctx context.Context, scope Scope, f Filter, page Page) (L
 	case f.At.IsPresent():
 		then, from = `'', NULL::timestamptz`, `present_labels`
 	}
-	items, next, err := byTarget[PresentLabel](ctx, s, scope, page, `
+	items, next, err := byTarget[PresentLabel](ctx, a, scope, page, `
 		SELECT label_name, actor_github_id, actor_association, state, actor_login, applied_at, color, `+then+`, target_type, target_number
 		FROM `+from, w, `label_name`)
 	if err != nil {
@@ -66,11 +66,11 @@ func (s *Store) Labels(ctx context.Context, scope Scope, f Filter, page Page) (L
 
 // checkAnchor refuses a moment that one target has not had, since "no labels" would be
 // taken for an answer.
-func (s *Store) checkAnchor(ctx context.Context, scope Scope, anchor when.Anchor) error {
+func (a *Answers) checkAnchor(ctx context.Context, scope Scope, anchor when.Anchor) error {
 	if anchor == "" || scope.Target.Number == 0 {
 		return nil
 	}
-	info, err := s.Target(ctx, scope)
+	info, err := a.Target(ctx, scope)
 	if err != nil || info.Moment(anchor) != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -7,6 +7,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/backfill/schedule"
+	"labeltrail/internal/pg"
+	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
 
@@ -21,7 +24,7 @@ type RepoStatus struct {
 	FullName    string            `json:"repo_full_name"`
 	Platform    timeline.Platform `json:"platform" enum:"github,gitlab"`
 	Private     bool              `json:"private"`
-	Tracking    Tracking          `json:"tracking" enum:"tracked,released,untracked"`
+	Tracking    store.Tracking    `json:"tracking" enum:"tracked,released,untracked"`
 	LastReadAt  *time.Time        `json:"last_read_at" doc:"When a read last ended well."`
 	LastFullAt  *time.Time        `json:"last_full_read_at"`
 	LastError   *string           `json:"last_error" doc:"Cleared when a read ends well."`
@@ -30,8 +33,8 @@ type RepoStatus struct {
 	Unconfirmed int64             `json:"unconfirmed_rows"`
 	Marked      int64             `json:"marked_targets" doc:"Targets waiting to be read."`
 	PointsLeft  *int              `json:"points_left" doc:"Of the credential that last read it."`
-	Jobs        []Run             `json:"jobs" doc:"Its unfinished reads."`
-	ID          RepoID            `json:"-"`
+	Jobs        []schedule.Run    `json:"jobs" doc:"Its unfinished reads."`
+	ID          store.RepoID      `json:"-"`
 }
 
 // AccountStatus is a credential's rate limit, as the provider last told it.
@@ -47,12 +50,12 @@ type AccountStatus struct {
 const pointsLeft = `CASE WHEN a.reset_at > now() THEN a.points_left ELSE a.points_limit END`
 
 // Status reports on one repository, or on all if only is zero.
-func (s *Store) Status(ctx context.Context, only RepoID) (Status, error) {
+func (a *Answers) Status(ctx context.Context, only store.RepoID) (Status, error) {
 	status := Status{Repos: []RepoStatus{}, Accounts: []AccountStatus{}}
-	index := map[RepoID]int{}
+	index := map[store.RepoID]int{}
 	b := &pgx.Batch{}
 	var r RepoStatus
-	each(b, `
+	pg.Each(b, `
 		SELECT r.id, r.full_name, r.platform, r.private, r.tracking, y.last_read_at, y.last_full_at, y.last_error, y.last_error_at,
 		       (SELECT count(*) FROM label_events e WHERE e.repo_id = r.id AND e.state = 'provisional'),
 		       (SELECT count(*) FROM label_events e WHERE e.repo_id = r.id AND e.state = 'unconfirmed'),
@@ -63,24 +66,24 @@ func (s *Store) Status(ctx context.Context, only RepoID) (Status, error) {
 		WHERE $1 IN (r.id, 0) ORDER BY lower(r.full_name)`, []any{only},
 		[]any{&r.ID, &r.FullName, &r.Platform, &r.Private, &r.Tracking, &r.LastReadAt, &r.LastFullAt, &r.LastError, &r.LastErrorAt, &r.Provisional, &r.Unconfirmed, &r.Marked, &r.PointsLeft},
 		func() {
-			index[r.ID], r.Jobs = len(status.Repos), []Run{}
+			index[r.ID], r.Jobs = len(status.Repos), []schedule.Run{}
 			status.Repos = append(status.Repos, r)
 		})
-	var run Run
-	each(b, `SELECT `+runColumns+` FROM lt_runs u WHERE finished_at IS NULL AND $1 IN (repo_id, 0) ORDER BY id`, []any{only}, run.fields(), func() {
+	var run schedule.Run
+	pg.Each(b, `SELECT `+schedule.RunColumns+` FROM lt_runs u WHERE finished_at IS NULL AND $1 IN (repo_id, 0) ORDER BY id`, []any{only}, run.Fields(), func() {
 		if i, ok := index[run.Repo]; ok {
 			status.Repos[i].Jobs = append(status.Repos[i].Jobs, run)
 		}
-		run = Run{}
+		run = schedule.Run{}
 	})
-	var a AccountStatus
-	each(b, `
+	var c AccountStatus
+	pg.Each(b, `
 		SELECT host, fingerprint || CASE WHEN installation > 0 THEN '/' || installation ELSE '' END, `+pointsLeft+`, points_limit,
 		       CASE WHEN reset_at > now() THEN reset_at END, CASE WHEN not_before > now() THEN not_before END
 		FROM lt_accounts a WHERE used_at > now() - interval '1 day' AND (points_limit > 0 OR not_before > now()) ORDER BY 1, 2`, nil,
-		[]any{&a.Host, &a.Name, &a.Left, &a.Limit, &a.ResetAt, &a.WaitUntil},
-		func() { status.Accounts = append(status.Accounts, a) })
-	if err := s.pool.SendBatch(ctx, b).Close(); err != nil {
+		[]any{&c.Host, &c.Name, &c.Left, &c.Limit, &c.ResetAt, &c.WaitUntil},
+		func() { status.Accounts = append(status.Accounts, c) })
+	if err := a.db.SendBatch(ctx, b).Close(); err != nil {
 		return Status{}, fmt.Errorf("read status: %w", err)
 	}
 	return status, nil

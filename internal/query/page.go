@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
@@ -24,10 +25,10 @@ const targetChunk = 500
 // byTarget lists what a view says of a scope's targets, by number. A page holds whole
 // targets, and ends with the one that brings it to its limit. A repository is walked in
 // ranges of numbers, so a page costs the same wherever it lies.
-func byTarget[T interface{ Key() timeline.TargetKey }](ctx context.Context, s *Store, scope Scope, page Page, query string, w *where, order string) (items []T, next *string, err error) {
+func byTarget[T interface{ Key() timeline.TargetKey }](ctx context.Context, a *Answers, scope Scope, page Page, query string, w *where, order string) (items []T, next *string, err error) {
 	order = ` ORDER BY target_number, target_type, ` + order
 	if scope.Target.Number != 0 {
-		items, err = list(ctx, s.pool, pgx.RowToStructByPos[T], query+w.String()+order, w.args)
+		items, err = pg.List(ctx, a.db, pgx.RowToStructByPos[T], query+w.String()+order, w.args)
 		return items, nil, err
 	}
 	after := int64(0)
@@ -39,8 +40,8 @@ func byTarget[T interface{ Key() timeline.TargetKey }](ctx context.Context, s *S
 	items = []T{}
 	for {
 		var through *int64
-		err := s.report(ctx, scope, func(ctx context.Context) (err error) {
-			through, err = one[*int64](ctx, s.pool, `
+		err := a.report(ctx, scope, func(ctx context.Context) (err error) {
+			through, err = pg.One[*int64](ctx, a.db, `
 				SELECT max(number) FROM (
 					SELECT number FROM (
 						(SELECT number FROM lt_targets WHERE repo_id = $1 AND number > $3 ORDER BY number LIMIT $4)
@@ -52,7 +53,7 @@ func byTarget[T interface{ Key() timeline.TargetKey }](ctx context.Context, s *S
 				return err
 			}
 			w.args["after"], w.args["through"] = after, *through
-			more, err := list(ctx, s.pool, pgx.RowToStructByPos[T], query+w.and(`target_number > @after AND target_number <= @through`)+order, w.args)
+			more, err := pg.List(ctx, a.db, pgx.RowToStructByPos[T], query+w.and(`target_number > @after AND target_number <= @through`)+order, w.args)
 			items = append(items, more...)
 			return err
 		})

@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
@@ -57,7 +58,7 @@ type HistoryPage struct {
 }
 
 // History returns a page of a scope's rows.
-func (s *Store) History(ctx context.Context, scope Scope, f Filter, page Page) (HistoryPage, error) {
+func (a *Answers) History(ctx context.Context, scope Scope, f Filter, page Page) (HistoryPage, error) {
 	after, err := historyCursor.parsePosition(page.Cursor)
 	if err != nil {
 		return HistoryPage{}, err
@@ -67,16 +68,16 @@ func (s *Store) History(ctx context.Context, scope Scope, f Filter, page Page) (
 		w.add(`"timestamp" >= @at AND ("timestamp", seq, id) > (@at, @seq, @id)`, pgx.NamedArgs{"at": after.at, "seq": after.seq, "id": after.id})
 	}
 	var result HistoryPage
-	if result.Items, err = s.historyRows(ctx, scope, w, `"timestamp", seq, id`, page.Limit+1); err != nil {
+	if result.Items, err = a.historyRows(ctx, scope, w, `"timestamp", seq, id`, page.Limit+1); err != nil {
 		return HistoryPage{}, err
 	}
 	if len(result.Items) > page.Limit {
 		last := result.Items[page.Limit-1]
 		result.Items, result.NextCursor = result.Items[:page.Limit], historyCursor.spellPosition(position{last.Timestamp, last.Seq, last.ID})
 	}
-	result.LabelChanges, err = list(ctx, s.pool, pgx.RowToStructByPos[LabelChange],
+	result.LabelChanges, err = pg.List(ctx, a.db, pgx.RowToStructByPos[LabelChange],
 		`SELECT `+labelChangeColumns+` FROM label_changes WHERE repo_id = $1 AND label_id = ANY($2) ORDER BY noticed_at, id`,
-		scope.Repo.ID, column(result.Items, func(r *HistoryRow) *int64 { return r.LabelID }))
+		scope.Repo.ID, pg.Column(result.Items, func(r *HistoryRow) *int64 { return r.LabelID }))
 	if err != nil {
 		return HistoryPage{}, fmt.Errorf("read history: %w", err)
 	}
@@ -84,11 +85,11 @@ func (s *Store) History(ctx context.Context, scope Scope, f Filter, page Page) (
 }
 
 // historyRows reads each writer's rows apart, so that ours come in order from an index.
-func (s *Store) historyRows(ctx context.Context, scope Scope, w *where, order string, limit int) ([]HistoryRow, error) {
+func (a *Answers) historyRows(ctx context.Context, scope Scope, w *where, order string, limit int) ([]HistoryRow, error) {
 	const query = `(SELECT ` + historyColumns + ` FROM label_history h`
 	first := `ORDER BY ` + order + ` LIMIT @limit`
 	ours, theirs := w.bind(pgx.NamedArgs{"limit": limit}).writers(scope)
-	rows, err := list(ctx, s.pool, pgx.RowToStructByPos[HistoryRow], query+w.and(ours)+first+`) UNION ALL `+query+w.and(theirs)+first+`) `+first, w.args)
+	rows, err := pg.List(ctx, a.db, pgx.RowToStructByPos[HistoryRow], query+w.and(ours)+first+`) UNION ALL `+query+w.and(theirs)+first+`) `+first, w.args)
 	if err != nil {
 		return nil, fmt.Errorf("read history: %w", err)
 	}

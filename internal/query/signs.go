@@ -1,9 +1,11 @@
-package store
+package query
 
 import (
 	"context"
 	"fmt"
 	"time"
+
+	"labeltrail/internal/pg"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -69,15 +71,15 @@ type signRow struct {
 }
 
 // Signs returns the signs of gaming in a scope.
-func (s *Store) Signs(ctx context.Context, scope Scope, f Filter, page Page) (SignPage, error) {
+func (a *Answers) Signs(ctx context.Context, scope Scope, f Filter, page Page) (SignPage, error) {
 	before, err := signCursor.parsePosition(page.Cursor)
 	if err != nil {
 		return SignPage{}, err
 	}
 	result := SignPage{Note: SignsCaveat, Counts: map[SignKind]int{}}
-	err = s.report(ctx, scope, func(ctx context.Context) error {
+	err = a.report(ctx, scope, func(ctx context.Context) error {
 		// One snapshot, so that no row behind a sign is merged away before it is read.
-		return pgx.BeginTxFunc(ctx, s.pool, readOnlySnapshot, func(tx pgx.Tx) error {
+		return pgx.BeginTxFunc(ctx, a.db, pg.ReadOnlySnapshot, func(tx pgx.Tx) error {
 			found, err := findSigns(ctx, tx, scope, f, before, page.Limit+1, &result)
 			if err != nil {
 				return err
@@ -96,8 +98,6 @@ func (s *Store) Signs(ctx context.Context, scope Scope, f Filter, page Page) (Si
 	return result, nil
 }
 
-var readOnlySnapshot = pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
-
 // findSigns returns the newest signs before a position, and counts all into result.
 func findSigns(ctx context.Context, tx pgx.Tx, scope Scope, f Filter, before *position, limit int, result *SignPage) ([]signRow, error) {
 	all := newWhere().rows(scope).actions(f).bind(pgx.NamedArgs{"trusted": append([]string{}, f.Trusted...), "kinds": SignKinds, "limit": limit})
@@ -112,8 +112,8 @@ func findSigns(ctx context.Context, tx pgx.Tx, scope Scope, f Filter, before *po
 	var r signRow
 	var count int
 	b := &pgx.Batch{}
-	each(b, `SELECT EXISTS (SELECT FROM maintainers WHERE repo_full_name = lower($1))`, []any{scope.Repo.FullName}, []any{&result.MaintainersKnown}, func() {})
-	each(b, `
+	pg.Each(b, `SELECT EXISTS (SELECT FROM maintainers WHERE repo_full_name = lower($1))`, []any{scope.Repo.FullName}, []any{&result.MaintainersKnown}, func() {})
+	pg.Each(b, `
 		WITH signs AS (
 			SELECT sign, label_name, actor_github_id, actor_login, "timestamp", target_type, target_number, row_ids, label_change_id, row_id,
 			       coalesce(label_change_id, -array_position(@kinds::text[], sign)) AS tie
@@ -142,12 +142,12 @@ func backSigns(ctx context.Context, tx pgx.Tx, found []signRow) ([]Sign, error) 
 	for _, r := range found {
 		rowIDs = append(rowIDs, r.rowIDs...)
 	}
-	rows, err := list(ctx, tx, pgx.RowToStructByPos[HistoryRow], `SELECT `+historyColumns+` FROM label_history h WHERE id = ANY($1)`, rowIDs)
+	rows, err := pg.List(ctx, tx, pgx.RowToStructByPos[HistoryRow], `SELECT `+historyColumns+` FROM label_history h WHERE id = ANY($1)`, rowIDs)
 	if err != nil {
 		return nil, err
 	}
-	changes, err := list(ctx, tx, pgx.RowToStructByPos[LabelChange], `SELECT `+labelChangeColumns+` FROM label_changes WHERE id = ANY($1)`,
-		column(found, func(r *signRow) *int64 { return r.changeID }))
+	changes, err := pg.List(ctx, tx, pgx.RowToStructByPos[LabelChange], `SELECT `+labelChangeColumns+` FROM label_changes WHERE id = ANY($1)`,
+		pg.Column(found, func(r *signRow) *int64 { return r.changeID }))
 	if err != nil {
 		return nil, err
 	}
@@ -158,8 +158,8 @@ func backSigns(ctx context.Context, tx pgx.Tx, found []signRow) ([]Sign, error) 
 	for _, change := range changes {
 		changeOf[change.ID] = &change
 	}
-	return column(found, func(r *signRow) Sign {
-		r.Events = column(r.rowIDs, func(id *int64) HistoryRow { return rowOf[*id] })
+	return pg.Column(found, func(r *signRow) Sign {
+		r.Events = pg.Column(r.rowIDs, func(id *int64) HistoryRow { return rowOf[*id] })
 		if r.changeID != nil {
 			r.Rename = changeOf[*r.changeID]
 		}

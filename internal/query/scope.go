@@ -1,4 +1,4 @@
-package store
+package query
 
 import (
 	"cmp"
@@ -9,13 +9,15 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
+	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
 )
 
 // Scope is what a question is about.
 type Scope struct {
-	Repo       Repo               // zero for every repository, which only the feed and exports take
+	Repo       store.Repo         // zero for every repository, which only the feed and exports take
 	Target     timeline.TargetKey // Number is zero for the whole repository
 	PublicOnly bool               // leave out private repositories and confidential targets
 }
@@ -50,8 +52,8 @@ func (t TargetInfo) Moment(anchor when.Anchor) *time.Time {
 
 // Target describes the scope's target. If the scope gives it no type, it finds the one
 // that has the number. A target known only from another writer's rows has no details.
-func (s *Store) Target(ctx context.Context, scope Scope) (TargetInfo, error) {
-	found, err := list(ctx, s.pool, pgx.RowToStructByPos[TargetInfo], `
+func (a *Answers) Target(ctx context.Context, scope Scope) (TargetInfo, error) {
+	found, err := pg.List(ctx, a.db, pgx.RowToStructByPos[TargetInfo], `
 		SELECT type, number, title, author_id::text, author_login, status, confidential, created_at, closed_at, merged_at, gone, moved_to, read_began_at
 		FROM lt_targets WHERE repo_id = $1 AND number = $3 AND $4 IN (type, '')
 		UNION ALL
@@ -74,29 +76,29 @@ func (s *Store) Target(ctx context.Context, scope Scope) (TargetInfo, error) {
 
 // Scope finds what a person named. With publicOnly, a private repository or a
 // confidential target is as unknown as one that does not exist.
-func (s *Store) Scope(ctx context.Context, ref timeline.Ref, publicOnly bool) (Scope, error) {
-	repo, err := s.Repo(ctx, ref.FullName)
+func (a *Answers) Scope(ctx context.Context, ref timeline.Ref, publicOnly bool) (Scope, error) {
+	repo, err := a.store.Repo(ctx, ref.FullName)
 	if err == nil && publicOnly && repo.Private {
-		err = unknownRepo(ref.FullName)
+		err = store.UnknownRepo(ref.FullName)
 	}
 	if err != nil {
 		return Scope{}, err
 	}
-	return s.withTargetType(ctx, Scope{Repo: repo, Target: ref.Target, PublicOnly: publicOnly})
+	return a.withTargetType(ctx, Scope{Repo: repo, Target: ref.Target, PublicOnly: publicOnly})
 }
 
 // unregistered is the id of a repository that only another writer's rows name.
-const unregistered RepoID = -1
+const unregistered store.RepoID = -1
 
 // Subject is Scope for a question, which may also be about a repository that only
 // another writer's rows name. Nothing says that such a one is public.
-func (s *Store) Subject(ctx context.Context, ref timeline.Ref, publicOnly bool) (Scope, error) {
-	scope, err := s.Scope(ctx, ref, publicOnly)
+func (a *Answers) Subject(ctx context.Context, ref timeline.Ref, publicOnly bool) (Scope, error) {
+	scope, err := a.Scope(ctx, ref, publicOnly)
 	if publicOnly || !errors.Is(err, timeline.ErrNotFound) {
 		return scope, err
 	}
 	// The names are walked through the index, one step a repository.
-	names, findErr := list(ctx, s.pool, pgx.RowTo[string], `
+	names, findErr := pg.List(ctx, a.db, pgx.RowTo[string], `
 		WITH RECURSIVE names (name) AS (
 			SELECT min(repo_full_name) FROM label_events WHERE target_id IS NULL
 			UNION ALL
@@ -106,17 +108,26 @@ func (s *Store) Subject(ctx context.Context, ref timeline.Ref, publicOnly bool) 
 	if findErr != nil || len(names) == 0 {
 		return Scope{}, cmp.Or(findErr, err)
 	}
-	repo := Repo{ID: unregistered, Repo: timeline.Repo{Platform: timeline.GitHub, FullName: names[0], Private: true}}
-	return s.withTargetType(ctx, Scope{Repo: repo, Target: ref.Target})
+	repo := store.Repo{ID: unregistered, Repo: timeline.Repo{Platform: timeline.GitHub, FullName: names[0], Private: true}}
+	return a.withTargetType(ctx, Scope{Repo: repo, Target: ref.Target})
 }
 
-func (s *Store) withTargetType(ctx context.Context, scope Scope) (Scope, error) {
+func (a *Answers) withTargetType(ctx context.Context, scope Scope) (Scope, error) {
 	if scope.Target.Number != 0 {
-		info, err := s.Target(ctx, scope)
+		info, err := a.Target(ctx, scope)
 		if err != nil {
 			return Scope{}, err
 		}
 		scope.Target.Type = info.Type
 	}
 	return scope, nil
+}
+
+// TrackedNames returns the names of up to 200 tracked repositories that begin with
+// prefix, in any letter case. Names that a shell would not take as plain text are left out.
+func (a *Answers) TrackedNames(ctx context.Context, prefix string) ([]string, error) {
+	return pg.List(ctx, a.db, pgx.RowTo[string], `
+		SELECT full_name FROM lt_repos
+		WHERE tracking = 'tracked' AND starts_with(lower(full_name), lower($1)) AND full_name ~ '^[A-Za-z0-9_./:-]+$'
+		ORDER BY lower(full_name) LIMIT 200`, timeline.Text(prefix))
 }

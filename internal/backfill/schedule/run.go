@@ -1,4 +1,4 @@
-package store
+package schedule
 
 import (
 	"context"
@@ -9,6 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"labeltrail/internal/pg"
+	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
 
@@ -38,24 +40,24 @@ const (
 
 // Run is one backfill of one repository, saved after every step.
 type Run struct {
-	ID         int64     `json:"id"`
-	Kind       RunKind   `json:"kind" enum:"full,incremental"`
-	Phase      Phase     `json:"phase" enum:"queued,listing,rechecking,listed,reading,maintainers,done,failed"`
-	Total      int       `json:"total" doc:"Targets in the repository, for a full read; 0 if unknown."`
-	Counts     Counts    `json:"counts"`
-	Warning    string    `json:"warning,omitempty"`
-	Error      string    `json:"error,omitempty" doc:"Why it failed, or why its last step is being retried."`
-	CreatedAt  time.Time `json:"created_at"`
-	StartedAt  time.Time `json:"started_at,omitzero"`
-	FinishedAt time.Time `json:"finished_at,omitzero"`
+	ID         int64        `json:"id"`
+	Kind       RunKind      `json:"kind" enum:"full,incremental"`
+	Phase      Phase        `json:"phase" enum:"queued,listing,rechecking,listed,reading,maintainers,done,failed"`
+	Total      int          `json:"total" doc:"Targets in the repository, for a full read; 0 if unknown."`
+	Counts     store.Counts `json:"counts"`
+	Warning    string       `json:"warning,omitempty"`
+	Error      string       `json:"error,omitempty" doc:"Why it failed, or why its last step is being retried."`
+	CreatedAt  time.Time    `json:"created_at"`
+	StartedAt  time.Time    `json:"started_at,omitzero"`
+	FinishedAt time.Time    `json:"finished_at,omitzero"`
 
-	Repo      RepoID    `json:"-"`
-	Since     time.Time `json:"-"` // zero for a full read
-	Reread    bool      `json:"-"`
-	Cursor    string    `json:"-"`
-	Pages     int       `json:"-"`
-	Watermark time.Time `json:"-"`
-	ListedAt  time.Time `json:"-"`
+	Repo      store.RepoID `json:"-"`
+	Since     time.Time    `json:"-"` // zero for a full read
+	Reread    bool         `json:"-"`
+	Cursor    string       `json:"-"`
+	Pages     int          `json:"-"`
+	Watermark time.Time    `json:"-"`
+	ListedAt  time.Time    `json:"-"`
 	step      int
 }
 
@@ -65,13 +67,15 @@ func (r Run) Finished() bool { return r.Phase == Done || r.Phase == Failed }
 // ErrRunMoved means that a run was changed by someone else since it was loaded.
 var ErrRunMoved = errors.New("the run has moved on")
 
-const runColumns = `u.id, u.kind, u.phase, u.total, u.counts, u.warning, u.error, u.created_at, u.started_at, u.finished_at,
+// RunColumns are of lt_runs u.
+const RunColumns = `u.id, u.kind, u.phase, u.total, u.counts, u.warning, u.error, u.created_at, u.started_at, u.finished_at,
 	u.repo_id, u.since, u.reread, u.cursor, u.pages, u.watermark, u.listed_at, u.step`
 
-func (r *Run) fields() []any {
+// Fields returns what to scan RunColumns into.
+func (r *Run) Fields() []any {
 	return []any{
-		&r.ID, &r.Kind, &r.Phase, &r.Total, &r.Counts, &r.Warning, &r.Error, &r.CreatedAt, nullTime(&r.StartedAt), nullTime(&r.FinishedAt),
-		&r.Repo, nullTime(&r.Since), &r.Reread, &r.Cursor, &r.Pages, nullTime(&r.Watermark), nullTime(&r.ListedAt), &r.step,
+		&r.ID, &r.Kind, &r.Phase, &r.Total, &r.Counts, &r.Warning, &r.Error, &r.CreatedAt, pg.NullTime(&r.StartedAt), pg.NullTime(&r.FinishedAt),
+		&r.Repo, pg.NullTime(&r.Since), &r.Reread, &r.Cursor, &r.Pages, pg.NullTime(&r.Watermark), pg.NullTime(&r.ListedAt), &r.step,
 	}
 }
 
@@ -88,7 +92,7 @@ type Request struct {
 
 // RequestRun tracks a repository and returns the run that will serve the request. An
 // unfinished run that covers it is joined.
-func (s *Store) RequestRun(ctx context.Context, repo RepoID, req Request, interval time.Duration) (Run, error) {
+func (s *Schedule) RequestRun(ctx context.Context, repo store.RepoID, req Request, interval time.Duration) (Run, error) {
 	var run Run
 	b := &pgx.Batch{}
 	b.Queue(`UPDATE lt_repos SET tracking = 'tracked' WHERE id = $1 AND tracking <> 'tracked'`, repo)
@@ -102,7 +106,7 @@ func (s *Store) RequestRun(ctx context.Context, repo RepoID, req Request, interv
 			-- A request for more than the run has set out to read starts it over.
 			(phase, cursor, step) = (SELECT CASE WHEN wider THEN 'queued' ELSE u.phase END, CASE WHEN wider THEN '' ELSE u.cursor END, u.step + wider::integer
 				FROM (SELECT coalesce(EXCLUDED.since < u.since, false) OR EXCLUDED.reread > u.reread) w(wider))
-		RETURNING `+runColumns, repo, req.Full, req.Days, Overlap).QueryRow(func(row pgx.Row) error { return row.Scan(run.fields()...) })
+		RETURNING `+RunColumns, repo, req.Full, req.Days, Overlap).QueryRow(func(row pgx.Row) error { return row.Scan(run.Fields()...) })
 	// A run that is under way has already passed some targets, so another follows it.
 	b.Queue(`
 		UPDATE lt_syncs SET failures = 0, not_before = '-infinity', next_read_at = CASE
@@ -110,18 +114,18 @@ func (s *Store) RequestRun(ctx context.Context, repo RepoID, req Request, interv
 			WHEN $3 > 0 AND watermark IS NOT NULL THEN next_read_at
 			ELSE now() + $2::interval END
 		WHERE repo_id = $1`, repo, interval, req.Days)
-	if err := s.pool.SendBatch(ctx, b).Close(); err != nil {
+	if err := s.db.SendBatch(ctx, b).Close(); err != nil {
 		return Run{}, fmt.Errorf("request a read: %w", err)
 	}
 	return run, nil
 }
 
 // Run returns a run and its repository.
-func (s *Store) Run(ctx context.Context, id int64) (Run, Repo, error) {
+func (s *Schedule) Run(ctx context.Context, id int64) (Run, store.Repo, error) {
 	var run Run
-	var repo Repo
-	err := s.pool.QueryRow(ctx, `SELECT `+runColumns+`, `+repoColumns+` FROM lt_runs u JOIN lt_repos r ON r.id = u.repo_id WHERE u.id = $1`, id).
-		Scan(append(run.fields(), repo.fields()...)...)
+	var repo store.Repo
+	err := s.db.QueryRow(ctx, `SELECT `+RunColumns+`, `+store.RepoColumns+` FROM lt_runs u JOIN lt_repos r ON r.id = u.repo_id WHERE u.id = $1`, id).
+		Scan(append(run.Fields(), repo.Fields()...)...)
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = timeline.Errorf(timeline.ErrNotFound, "there is no job %d: use the id that its request returned, within %d days of its end", id, keepRunsDays)
 	}
@@ -129,8 +133,8 @@ func (s *Store) Run(ctx context.Context, id int64) (Run, Repo, error) {
 }
 
 // HasOpenRun reports whether a repository has an unfinished run.
-func (s *Store) HasOpenRun(ctx context.Context, repo RepoID) (bool, error) {
-	return one[bool](ctx, s.pool, `SELECT EXISTS (SELECT FROM lt_runs WHERE repo_id = $1 AND finished_at IS NULL)`, repo)
+func (s *Schedule) HasOpenRun(ctx context.Context, repo store.RepoID) (bool, error) {
+	return pg.One[bool](ctx, s.db, `SELECT EXISTS (SELECT FROM lt_runs WHERE repo_id = $1 AND finished_at IS NULL)`, repo)
 }
 
 // queueSaveRun queues a checkpoint. Once it is sent, check says whether it counted.
@@ -141,7 +145,7 @@ func queueSaveRun(b *pgx.Batch, r *Run) (check func() error) {
 			started_at = $8, cursor = $9, pages = $10, watermark = $11, listed_at = $12,
 			finished_at = CASE WHEN $3 IN ('done', 'failed') THEN now() END
 		WHERE id = $1 AND step = $2`,
-		r.ID, r.step, r.Phase, r.Total, r.Counts, r.Warning, r.Error, orNull(r.StartedAt), r.Cursor, r.Pages, orNull(r.Watermark), orNull(r.ListedAt),
+		r.ID, r.step, r.Phase, r.Total, r.Counts, r.Warning, r.Error, pg.OrNull(r.StartedAt), r.Cursor, r.Pages, pg.OrNull(r.Watermark), pg.OrNull(r.ListedAt),
 	).Exec(func(tag pgconn.CommandTag) error {
 		if tag.RowsAffected() == 1 {
 			r.step, err = r.step+1, nil
@@ -151,13 +155,31 @@ func queueSaveRun(b *pgx.Batch, r *Run) (check func() error) {
 	return func() error { return err }
 }
 
+// ApplyReads merges reads into the store. If run is not nil, it gains the counts and is
+// saved in the same transaction, so a walk resumes exactly where its rows end.
+func (s *Schedule) ApplyReads(ctx context.Context, reads store.Reads, run *Run) (store.Counts, error) {
+	if run == nil {
+		return s.store.ApplyReads(ctx, reads, nil)
+	}
+	var saved Run
+	counts, err := s.store.ApplyReads(ctx, reads, func(b *pgx.Batch, counts store.Counts) func() error {
+		saved = *run
+		saved.Counts.Add(counts)
+		return queueSaveRun(b, &saved)
+	})
+	if err == nil {
+		*run = saved
+	}
+	return counts, err
+}
+
 // SaveRun saves a checkpoint, or returns ErrRunMoved.
-func (s *Store) SaveRun(ctx context.Context, run *Run) error {
+func (s *Schedule) SaveRun(ctx context.Context, run *Run) error {
 	return s.saveRunAfter(ctx, run, func(*pgx.Batch) {})
 }
 
-func (s *Store) saveRunAfter(ctx context.Context, run *Run, queue func(*pgx.Batch)) error {
-	return s.transact(ctx, func(tx pgx.Tx) error {
+func (s *Schedule) saveRunAfter(ctx context.Context, run *Run, queue func(*pgx.Batch)) error {
+	return s.db.Transact(ctx, func(tx pgx.Tx) error {
 		b := &pgx.Batch{}
 		queue(b)
 		check := queueSaveRun(b, run)
@@ -170,8 +192,8 @@ func (s *Store) saveRunAfter(ctx context.Context, run *Run, queue func(*pgx.Batc
 
 // EndListing moves a run on to reading the marked targets, whenever they were due. After
 // a full walk those include every target that it did not meet, which may be gone.
-func (s *Store) EndListing(ctx context.Context, run *Run) (err error) {
-	if run.ListedAt, err = s.Now(ctx); err != nil {
+func (s *Schedule) EndListing(ctx context.Context, run *Run) (err error) {
+	if run.ListedAt, err = s.db.Now(ctx); err != nil {
 		return err
 	}
 	run.Phase, run.Cursor = Reading, ""
@@ -191,7 +213,7 @@ func (s *Store) EndListing(ctx context.Context, run *Run) (err error) {
 
 // FinishRun ends a run that has walked to its end. The watermark moves only if the walk
 // began at or before it; targets that could not be read are still marked.
-func (s *Store) FinishRun(ctx context.Context, run *Run) error {
+func (s *Schedule) FinishRun(ctx context.Context, run *Run) error {
 	return s.saveRunAfter(ctx, run, func(b *pgx.Batch) {
 		b.Queue(`
 			UPDATE lt_syncs SET
@@ -199,6 +221,6 @@ func (s *Store) FinishRun(ctx context.Context, run *Run) error {
 				last_full_at = CASE WHEN $2 THEN now() ELSE last_full_at END,
 				last_read_at = CASE WHEN $5 = '' THEN now() ELSE last_read_at END,
 				last_error = nullif($5, ''), last_error_at = CASE WHEN $5 <> '' THEN now() END
-			WHERE repo_id = $1`, run.Repo, run.Kind == Full, orNull(run.Since), run.Watermark, run.Error)
+			WHERE repo_id = $1`, run.Repo, run.Kind == Full, pg.OrNull(run.Since), run.Watermark, run.Error)
 	})
 }

@@ -8,17 +8,18 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
-// foreignTarget is the rows of one target that are not yet ours.
-type foreignTarget struct {
+// externalTarget is the rows of one target that are not yet ours.
+type externalTarget struct {
 	span   int
-	rows   []foreignRow
+	rows   []externalRow
 	before []holding
 }
 
-type foreignRow struct {
+type externalRow struct {
 	timeline.Import
 	repo, actorID string // as written
 	readable      bool
@@ -36,7 +37,7 @@ func (b *importBatch) spanRows(columns, lock string) (sql string, args []any) {
 	return `
 		FROM unnest($1::integer[], $2::text[], $3::integer[], $4::integer[]) s(n, name, first, last),
 		LATERAL (SELECT ` + columns + ` FROM label_events
-		         WHERE ` + b.foreign() + ` AND repo_full_name = s.name AND target_number BETWEEN s.first AND s.last OFFSET 0 ` + lock + `) e`,
+		         WHERE ` + b.external() + ` AND repo_full_name = s.name AND target_number BETWEEN s.first AND s.last OFFSET 0 ` + lock + `) e`,
 		[]any{index, names, from, to}
 }
 
@@ -47,7 +48,7 @@ func (b *importBatch) prepare(ctx context.Context) error {
 		Name string
 	}
 	from, args := b.spanRows(`DISTINCT label_name`, ``)
-	found, err := list(ctx, b.store.merges, pgx.RowToStructByPos[named], `SELECT s.n, e.label_name`+from+` WHERE e.label_name <> ''`, args...)
+	found, err := pg.List(ctx, b.store.DB.Merges, pgx.RowToStructByPos[named], `SELECT s.n, e.label_name`+from+` WHERE e.label_name <> ''`, args...)
 	if err != nil {
 		return err
 	}
@@ -61,10 +62,10 @@ func (b *importBatch) prepare(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			// The lock sees out the merges that began by believing that there are no imports.
+			// Wait for merges that loaded has_imports = false.
 			err = n.exec(ctx, `
 				UPDATE lt_repos SET has_imports = true
-				WHERE id = (SELECT id FROM (SELECT id, pg_advisory_xact_lock($2, id) FROM lt_repos WHERE id = $1 AND NOT has_imports OFFSET 0) r)`, id, lockRepo)
+				WHERE id = (SELECT id FROM (SELECT id, pg_advisory_xact_lock($2, id) FROM lt_repos WHERE id = $1 AND NOT has_imports OFFSET 0) r)`, id, pg.LockRepo)
 			if err != nil {
 				return err
 			}
@@ -88,9 +89,9 @@ func (b *importBatch) readRows(ctx context.Context) error {
 	from, args := b.spanRows(`id, repo_full_name, target_type, target_number, label_name, action, actor_github_id, actor_login, "timestamp", `+plain+` AS plain`, lock)
 	var span int
 	var key timeline.TargetKey
-	var r foreignRow
+	var r externalRow
 	var hasActorID bool
-	each(b.merge.batch, `
+	pg.Each(b.merge.batch, `
 		SELECT s.n, e.target_type, e.target_number, e.id, e.repo_full_name, e.label_name, e.action, e.actor_github_id,
 		       e.actor_github_id IS NOT NULL, e.actor_login, least(greatest(e."timestamp", '1999-01-01Z'), '2201-01-01Z'),
 		       e.plain AND e."timestamp" BETWEEN '2000-01-01Z' AND '2200-01-01Z',
@@ -99,8 +100,8 @@ func (b *importBatch) readRows(ctx context.Context) error {
 		           WHERE (n."timestamp", n.action, n.label_name, n.repo_full_name) = (e."timestamp", e.action, e.label_name, e.repo_full_name)
 		             AND n.target_number <> e.target_number)`+from, args,
 		[]any{
-			&span, (*string)(&key.Type), &key.Number, &r.ID, &r.repo, &r.LabelName, (*string)(&r.Action), nullText(&r.actorID),
-			&hasActorID, nullText(&r.Actor.Login), &r.At, &r.readable, &r.Shared,
+			&span, (*string)(&key.Type), &key.Number, &r.ID, &r.repo, &r.LabelName, (*string)(&r.Action), pg.NullText(&r.actorID),
+			&hasActorID, pg.NullText(&r.Actor.Login), &r.At, &r.readable, &r.Shared,
 		},
 		func() {
 			r.Actor.ID = actorID(r.actorID)
@@ -113,17 +114,17 @@ func (b *importBatch) readRows(ctx context.Context) error {
 			if !hasType {
 				return
 			}
-			id := idOfTarget(b.repos[span].ID, key)
+			id := TargetIDOf(b.repos[span].ID, key)
 			if b.rows[id] == nil {
-				b.rows[id] = &foreignTarget{span: span}
+				b.rows[id] = &externalTarget{span: span}
 			}
 			b.rows[id].rows = append(b.rows[id].rows, r)
 		})
 	if err := b.merge.flush(ctx); err != nil {
 		return err
 	}
-	maps.DeleteFunc(b.rows, func(_ targetID, f *foreignTarget) bool {
-		return !slices.ContainsFunc(f.rows, func(r foreignRow) bool { return r.readable })
+	maps.DeleteFunc(b.rows, func(_ TargetID, f *externalTarget) bool {
+		return !slices.ContainsFunc(f.rows, func(r externalRow) bool { return r.readable })
 	})
 	return b.checkLabels()
 }

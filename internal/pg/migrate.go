@@ -1,4 +1,4 @@
-package store
+package pg
 
 import (
 	"context"
@@ -40,7 +40,7 @@ type Schema struct {
 }
 
 // Schema reports the database's version, changing nothing.
-func (s *Store) Schema(ctx context.Context) (Schema, error) {
+func (d *DB) Schema(ctx context.Context) (Schema, error) {
 	schema := Schema{Want: riverMigration}
 	files, err := fs.Glob(db.Migrations, "migrations/*.sql")
 	if err != nil {
@@ -54,9 +54,9 @@ func (s *Store) Schema(ctx context.Context) (Schema, error) {
 		schema.Want = max(schema.Want, version)
 	}
 	var versioned bool
-	err = s.pool.QueryRow(ctx, `SELECT to_regclass($1) IS NOT NULL, to_regclass('label_events') IS NOT NULL`, versionTable).Scan(&versioned, &schema.Foreign)
+	err = d.Pool.QueryRow(ctx, `SELECT to_regclass($1) IS NOT NULL, to_regclass('label_events') IS NOT NULL`, versionTable).Scan(&versioned, &schema.Foreign)
 	if err == nil && versioned {
-		schema.Have, err = one[int64](ctx, s.pool, `SELECT coalesce(max(version_id), 0) FROM `+versionTable)
+		schema.Have, err = One[int64](ctx, d.Pool, `SELECT coalesce(max(version_id), 0) FROM `+versionTable)
 	}
 	schema.Foreign = schema.Foreign && schema.Have == 0
 	return schema, err
@@ -77,18 +77,19 @@ func (s Schema) Check() error {
 
 // Migrate brings our schema up to date. Any number of processes may call it at once.
 // It refuses a mirror's database.
-func (s *Store) Migrate(ctx context.Context) error {
-	return s.withSchemaLock(ctx, func(schema Schema) error {
+func (d *DB) Migrate(ctx context.Context) error {
+	return d.WithSchemaLock(ctx, func(schema Schema) error {
 		if schema.Foreign {
 			return ErrMirror
 		}
-		return s.migrate(ctx, schema)
+		return d.MigrateFrom(ctx, schema)
 	})
 }
 
-func (s *Store) withSchemaLock(ctx context.Context, fn func(Schema) error) error {
-	return s.inTurn(ctx, turnToMigrate, func() {}, func() error {
-		schema, err := s.Schema(ctx)
+// WithSchemaLock calls fn with the schema's version, while no other process migrates.
+func (d *DB) WithSchemaLock(ctx context.Context, fn func(Schema) error) error {
+	return d.Exclusively(ctx, Migrating, func() {}, func() error {
+		schema, err := d.Schema(ctx)
 		if err != nil {
 			return fmt.Errorf("migrate: %w", err)
 		}
@@ -96,22 +97,22 @@ func (s *Store) withSchemaLock(ctx context.Context, fn func(Schema) error) error
 	})
 }
 
-// The jobs that one process at a time may do, as keys under lockSchema.
+// The jobs that one process at a time may do, as keys under LockSchema.
 const (
-	turnToMigrate = iota
-	turnToImport
+	Migrating = iota
+	Importing
 )
 
-// inTurn runs fn once no other process is at the same job, and calls waiting if one is.
-func (s *Store) inTurn(ctx context.Context, job int, waiting func(), fn func() error) error {
-	conn, err := pgx.ConnectConfig(ctx, s.pool.Config().ConnConfig)
+// Exclusively runs fn once no other process is at the same job, and calls waiting if one is.
+func (d *DB) Exclusively(ctx context.Context, job int, waiting func(), fn func() error) error {
+	conn, err := pgx.ConnectConfig(ctx, d.Pool.Config().ConnConfig)
 	if err != nil {
 		return fmt.Errorf("connect: %w", err)
 	}
 	defer func() { _ = conn.Close(context.WithoutCancel(ctx)) }() // closing frees the lock
 	// Polled, since an index built concurrently would wait for a blocked statement.
 	for waiting = sync.OnceFunc(waiting); ; time.Sleep(50 * time.Millisecond) {
-		locked, err := one[bool](ctx, conn, `SELECT pg_try_advisory_lock($1, $2)`, lockSchema, job)
+		locked, err := One[bool](ctx, conn, `SELECT pg_try_advisory_lock($1, $2)`, LockSchema, job)
 		if err != nil {
 			return fmt.Errorf("take a lock: %w", err)
 		}
@@ -131,14 +132,14 @@ const (
 )
 
 // retryLocks runs a change of schema again while it cannot get its locks.
-func (s *Store) retryLocks(ctx context.Context, change func() error) error {
+func (d *DB) retryLocks(ctx context.Context, change func() error) error {
 	for range lockTries {
 		if err := change(); !Contended(err) {
 			return err
 		}
 		time.Sleep(time.Second)
 	}
-	pids, err := one[string](ctx, s.pool, `
+	pids, err := One[string](ctx, d.Pool, `
 		SELECT coalesce(string_agg(DISTINCT pid::text, ', '), 'none now') FROM pg_locks
 		WHERE relation = to_regclass('label_events') AND granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`)
 	if err != nil {
@@ -147,17 +148,18 @@ func (s *Store) retryLocks(ctx context.Context, change func() error) error {
 	return fmt.Errorf("label_events or a view of it has been in use for a minute (PostgreSQL processes: %s): end the long transaction or pg_dump, and run the command again", pids)
 }
 
-func (s *Store) migrate(ctx context.Context, schema Schema) error {
+// MigrateFrom is Migrate for a caller that holds the schema lock.
+func (d *DB) MigrateFrom(ctx context.Context, schema Schema) error {
 	if schema.Have > schema.Want {
 		return schema.Check()
 	}
 	if schema.Have < schema.Want {
-		if err := s.retryLocks(ctx, func() error { return s.migrateTables(ctx) }); err != nil {
+		if err := d.retryLocks(ctx, func() error { return d.migrateTables(ctx) }); err != nil {
 			return fmt.Errorf("migrate: %w", err)
 		}
 	}
-	err := s.retryLocks(ctx, func() error {
-		return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL " + briefLocks},
+	err := d.retryLocks(ctx, func() error {
+		return pgx.BeginTxFunc(ctx, d.Pool, pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL " + briefLocks},
 			func(tx pgx.Tx) error { return replaceViews(ctx, tx) })
 	})
 	if err != nil {
@@ -166,8 +168,8 @@ func (s *Store) migrate(ctx context.Context, schema Schema) error {
 	return nil
 }
 
-func (s *Store) migrateTables(ctx context.Context) error {
-	version, err := one[int](ctx, s.pool, `SELECT current_setting('server_version_num')::int / 10000`)
+func (d *DB) migrateTables(ctx context.Context) error {
+	version, err := One[int](ctx, d.Pool, `SELECT current_setting('server_version_num')::int / 10000`)
 	if err != nil {
 		return err
 	}
@@ -178,9 +180,9 @@ func (s *Store) migrateTables(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	conn := stdlib.OpenDB(*s.pool.Config().ConnConfig, stdlib.OptionAfterConnect(configure(sessionSettings+"SET "+briefLocks)))
+	conn := stdlib.OpenDB(*d.Pool.Config().ConnConfig, stdlib.OptionAfterConnect(configure(sessionSettings+"SET "+briefLocks)))
 	defer func() { _ = conn.Close() }()
-	river := goose.NewGoMigration(riverMigration, &goose.GoFunc{RunDB: s.migrateRiver}, nil)
+	river := goose.NewGoMigration(riverMigration, &goose.GoFunc{RunDB: d.migrateRiver}, nil)
 	p, err := goose.NewProvider(goose.DialectPostgres, conn, files,
 		goose.WithTableName(versionTable), goose.WithGoMigrations(river), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
@@ -190,8 +192,8 @@ func (s *Store) migrateTables(ctx context.Context) error {
 	return err
 }
 
-func (s *Store) migrateRiver(ctx context.Context, _ *sql.DB) error {
-	m, err := rivermigrate.New(riverpgxv5.New(s.pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+func (d *DB) migrateRiver(ctx context.Context, _ *sql.DB) error {
+	m, err := rivermigrate.New(riverpgxv5.New(d.Pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err
 	}
@@ -234,7 +236,7 @@ func replaceViews(ctx context.Context, tx pgx.Tx) error {
 	}
 	sum := sha256.Sum256([]byte(script.String()))
 	want := "labeltrail views " + hex.EncodeToString(sum[:8])
-	have, err := one[string](ctx, tx, `SELECT coalesce(obj_description(to_regclass('present_labels'), 'pg_class'), '')`)
+	have, err := One[string](ctx, tx, `SELECT coalesce(obj_description(to_regclass('present_labels'), 'pg_class'), '')`)
 	if err != nil || have == want {
 		return err
 	}

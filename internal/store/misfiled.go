@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"time"
 
+	"labeltrail/internal/pg"
+
 	"github.com/jackc/pgx/v5"
 )
 
-// Stray is a row that no merge would put right: it belongs to no stored target, or the
+// MisfiledRow is a row that no merge would put right: it belongs to no stored target, or the
 // columns that say where it belongs disagree with its target.
-type Stray struct {
+type MisfiledRow struct {
 	ID     int64
 	Repo   string
 	Type   string
@@ -23,47 +25,47 @@ type Stray struct {
 	Home string
 }
 
-// strays selects from label_events e, for the repository $1 with the targets $2 to $3.
+// misfiled selects from label_events e, for the repository $1 with the targets $2 to $3.
 // Another writer's row that is no label action on a target is nobody's concern.
-const strays = `
+const misfiled = `
 	FROM label_events e LEFT JOIN lt_targets t ON t.id = e.target_id LEFT JOIN lt_repos r ON r.id = t.repo_id
 	WHERE (e.target_id BETWEEN $2 AND $3 OR e.repo_id = $1 OR e.repo_full_name = $4)
 	  AND (e.target_id IS NOT NULL OR e.target_number IS NOT NULL AND e.action IN ('labeled', 'unlabeled'))
 	  AND ((e.repo_id, e.platform, e.target_type, e.target_number) IS DISTINCT FROM (r.id, r.platform, t.type, t.number)
 	       OR e.repo_full_name <> r.full_name AND r.relabel_from IS NULL)`
 
-func strayArgs(repo Repo) []any {
-	first, last := targetRange(repo.ID)
+func misfiledArgs(repo Repo) []any {
+	first, last := TargetRange(repo.ID)
 	return []any{repo.ID, first, last, repo.FullName}
 }
 
-// Strays returns a repository's strays.
-func (s *Store) Strays(ctx context.Context, repo Repo) ([]Stray, error) {
-	found, err := list(ctx, s.pool, pgx.RowToStructByPos[Stray], `
+// MisfiledRows returns a repository's misfiled rows.
+func (s *Store) MisfiledRows(ctx context.Context, repo Repo) ([]MisfiledRow, error) {
+	found, err := pg.List(ctx, s.DB, pgx.RowToStructByPos[MisfiledRow], `
 		SELECT e.id, e.repo_full_name, e.target_type, coalesce(e.target_number, 0), e.label_name, e.action, coalesce(e.actor_login, ''),
-		       e."timestamp", coalesce(r.full_name || ' ' || t.type || ' ' || t.number, '')`+strays+` ORDER BY e.id`, strayArgs(repo)...)
+		       e."timestamp", coalesce(r.full_name || ' ' || t.type || ' ' || t.number, '')`+misfiled+` ORDER BY e.id`, misfiledArgs(repo)...)
 	if err != nil {
 		return nil, fmt.Errorf("find rows out of place: %w", err)
 	}
 	return found, nil
 }
 
-// MendStrays sends strays home, and removes those that have none. In a database that a
+// MendMisfiledRows sends misfiled rows home, and removes those that have none. In a database that a
 // mirror wrote, such a row may be the only record of an action: it is left for dedup
 // unless one of our rows says the same.
-func (s *Store) MendStrays(ctx context.Context, repo Repo) error {
+func (s *Store) MendMisfiledRows(ctx context.Context, repo Repo) error {
 	b := &pgx.Batch{}
 	b.Queue(`
 		UPDATE label_events e SET repo_id = s.id, platform = s.platform, repo_full_name = s.full_name,
 			target_type = s.type, target_number = s.number, natural_key = false
-		FROM (SELECT e.id AS row_id, r.id, r.platform, r.full_name, t.type, t.number`+strays+` AND t.id IS NOT NULL) s
-		WHERE e.id = s.row_id`, strayArgs(repo)...)
+		FROM (SELECT e.id AS row_id, r.id, r.platform, r.full_name, t.type, t.number`+misfiled+` AND t.id IS NOT NULL) s
+		WHERE e.id = s.row_id`, misfiledArgs(repo)...)
 	b.Queue(`
-		DELETE FROM label_events WHERE id IN (SELECT e.id`+strays+` AND t.id IS NULL AND (NOT (SELECT adopted FROM lt_origin) OR EXISTS (
+		DELETE FROM label_events WHERE id IN (SELECT e.id`+misfiled+` AND t.id IS NULL AND (NOT (SELECT adopted FROM lt_origin) OR EXISTS (
 			SELECT FROM label_events o WHERE o.target_id IS NOT NULL AND o.id <> e.id
 			AND (o.repo_full_name, o.target_number, o."timestamp", o.target_type, o.label_name, o.action)
-			  = (e.repo_full_name, e.target_number, e."timestamp", e.target_type, e.label_name, e.action))))`, strayArgs(repo)...)
-	if err := s.pool.SendBatch(ctx, b).Close(); err != nil {
+			  = (e.repo_full_name, e.target_number, e."timestamp", e.target_type, e.label_name, e.action))))`, misfiledArgs(repo)...)
+	if err := s.DB.SendBatch(ctx, b).Close(); err != nil {
 		return fmt.Errorf("mend rows out of place: %w", err)
 	}
 	return nil

@@ -1,4 +1,6 @@
-package store
+// Package schedule keeps what is to be read and when: the runs, each repository's pace,
+// each credential's budget, and the deliveries to ask for again.
+package schedule
 
 import (
 	"context"
@@ -6,10 +8,25 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/semaphore"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
+	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
+
+// Schedule is the schedule in a store's database.
+type Schedule struct {
+	store   *store.Store
+	db      *pg.DB
+	waiters *semaphore.Weighted
+}
+
+// New returns a store's schedule.
+func New(s *store.Store) *Schedule {
+	return &Schedule{store: s, db: s.DB, waiters: semaphore.NewWeighted(maxWaiters)}
+}
 
 // keepRunsDays is how long a finished run can be looked up.
 const keepRunsDays = 7
@@ -17,8 +34,8 @@ const keepRunsDays = 7
 // StartDueRuns queues a run for each of a host's repositories whose time has come: a full
 // one at first sight, then an incremental one each interval, with a full one in the
 // background each fullInterval.
-func (s *Store) StartDueRuns(ctx context.Context, host string, interval, fullInterval time.Duration) error {
-	_, err := s.pool.Exec(ctx, `
+func (s *Schedule) StartDueRuns(ctx context.Context, host string, interval, fullInterval time.Duration) error {
+	_, err := s.db.Exec(ctx, `
 		WITH due AS (
 			SELECT y.* FROM lt_syncs y JOIN lt_repos r ON r.id = y.repo_id
 			WHERE r.host = $1 AND r.tracking = 'tracked' AND y.not_before <= now()
@@ -38,17 +55,17 @@ func (s *Store) StartDueRuns(ctx context.Context, host string, interval, fullInt
 }
 
 // ShortenWaits makes a lowered interval count at once.
-func (s *Store) ShortenWaits(ctx context.Context, interval time.Duration) error {
-	_, err := s.pool.Exec(ctx, `UPDATE lt_syncs SET next_read_at = now() + $1::interval WHERE next_read_at > now() + $1::interval`, interval)
+func (s *Schedule) ShortenWaits(ctx context.Context, interval time.Duration) error {
+	_, err := s.db.Exec(ctx, `UPDATE lt_syncs SET next_read_at = now() + $1::interval WHERE next_read_at > now() + $1::interval`, interval)
 	return err
 }
 
 // Prune forgets old runs, and deliveries too old to be made again.
-func (s *Store) Prune(ctx context.Context) error {
+func (s *Schedule) Prune(ctx context.Context) error {
 	b := &pgx.Batch{}
 	b.Queue(`DELETE FROM lt_runs WHERE finished_at < now() - make_interval(days => $1)`, keepRunsDays)
-	b.Queue(`DELETE FROM lt_redeliveries WHERE first_at < now() - 2 * $1::interval`, RedeliveryWindow)
-	return s.pool.SendBatch(ctx, b).Close()
+	b.Queue(`DELETE FROM lt_redeliveries WHERE first_at < now() - 2 * $1::interval`, store.RedeliveryWindow)
+	return s.db.SendBatch(ctx, b).Close()
 }
 
 const (
@@ -77,8 +94,8 @@ const (
 )
 
 // DueWork returns what there is to do on a host.
-func (s *Store) DueWork(ctx context.Context, host string) ([]DueWork, error) {
-	return list(ctx, s.pool, pgx.RowToStructByPos[DueWork], `
+func (s *Schedule) DueWork(ctx context.Context, host string) ([]DueWork, error) {
+	return pg.List(ctx, s.db, pgx.RowToStructByPos[DueWork], `
 		SELECT r.installation, min(w.priority) FROM lt_repos r JOIN lt_syncs y ON y.repo_id = r.id,
 		LATERAL (SELECT 0 WHERE `+hasMarked+`
 		         UNION ALL SELECT 1 + u.background::integer FROM lt_runs u WHERE u.repo_id = r.id AND u.finished_at IS NULL) w(priority)
@@ -86,23 +103,23 @@ func (s *Store) DueWork(ctx context.Context, host string) ([]DueWork, error) {
 }
 
 // NextMarked returns the account's repository that has waited longest with targets due.
-func (s *Store) NextMarked(ctx context.Context, account provider.Account) (Repo, bool, error) {
-	var r Repo
-	err := s.pool.QueryRow(ctx, `
+func (s *Schedule) NextMarked(ctx context.Context, account provider.Account) (store.Repo, bool, error) {
+	var r store.Repo
+	err := s.db.QueryRow(ctx, `
 		UPDATE lt_syncs SET confirmed_at = now() FROM lt_repos r
 		WHERE r.id = repo_id AND repo_id = (
 			SELECT r.id FROM lt_repos r JOIN lt_syncs y ON y.repo_id = r.id
 			WHERE `+ready+ofAccount+` AND `+hasMarked+` ORDER BY y.confirmed_at LIMIT 1)
-		RETURNING `+repoColumns, account.Host, account.Installation).Scan(r.fields()...)
+		RETURNING `+store.RepoColumns, account.Host, account.Installation).Scan(r.Fields()...)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return Repo{}, false, nil
+		return store.Repo{}, false, nil
 	}
 	return r, err == nil, err
 }
 
 // NextRun returns the id of the account's run that has waited longest, or zero.
-func (s *Store) NextRun(ctx context.Context, account provider.Account, lowest Priority) (int64, error) {
-	return one[int64](ctx, s.pool, `
+func (s *Schedule) NextRun(ctx context.Context, account provider.Account, lowest Priority) (int64, error) {
+	return pg.One[int64](ctx, s.db, `
 		SELECT coalesce((
 			SELECT u.id FROM lt_runs u JOIN lt_repos r ON r.id = u.repo_id JOIN lt_syncs y ON y.repo_id = r.id
 			WHERE u.finished_at IS NULL AND `+ready+ofAccount+` AND 1 + u.background::integer <= $3
@@ -111,21 +128,21 @@ func (s *Store) NextRun(ctx context.Context, account provider.Account, lowest Pr
 
 // MarkedTargets returns targets that are due by a time, the latest marked first, so that
 // a fresh delivery does not wait behind a long list.
-func (s *Store) MarkedTargets(ctx context.Context, repo RepoID, dueBy time.Time, limit int) ([]timeline.TargetKey, error) {
-	ids, err := list(ctx, s.pool, pgx.RowTo[targetID], `
+func (s *Schedule) MarkedTargets(ctx context.Context, repo store.RepoID, dueBy time.Time, limit int) ([]timeline.TargetKey, error) {
+	ids, err := pg.List(ctx, s.db, pgx.RowTo[store.TargetID], `
 		SELECT id FROM lt_targets WHERE repo_id = $1 AND read_due_at <= $2 ORDER BY read_due_at DESC LIMIT $3`, repo, dueBy, limit)
-	return column(ids, func(id *targetID) timeline.TargetKey { return keyOfTarget(*id) }), err
+	return pg.Column(ids, func(id *store.TargetID) timeline.TargetKey { return store.KeyOf(*id) }), err
 }
 
 // FailTargets counts a failed read against targets. One that has failed three times in a
 // row is put off, for longer each time, so that it holds up no other; it returns how many were.
-func (s *Store) FailTargets(ctx context.Context, repo RepoID, keys []timeline.TargetKey) (putOff int, err error) {
-	return one[int](ctx, s.pool, `
+func (s *Schedule) FailTargets(ctx context.Context, repo store.RepoID, keys []timeline.TargetKey) (putOff int, err error) {
+	return pg.One[int](ctx, s.db, `
 		WITH failed AS (
 			UPDATE lt_targets SET read_failures = read_failures + 1, read_due_at = CASE WHEN read_failures < 2 THEN read_due_at
 				ELSE now() + make_interval(secs => 2 ^ least(read_failures + 1, 10)) END
 			WHERE id IN (SELECT id FROM lt_targets WHERE id = ANY($1) ORDER BY id FOR UPDATE) RETURNING read_failures)
-		SELECT count(*) FROM failed WHERE read_failures > 2`, idsOfTargets(repo, keys))
+		SELECT count(*) FROM failed WHERE read_failures > 2`, store.TargetIDs(repo, keys))
 }
 
 // Pace is how gently a repository is being read.
@@ -136,17 +153,17 @@ type Pace struct {
 }
 
 // Pace returns a repository's pace.
-func (s *Store) Pace(ctx context.Context, repo RepoID) (Pace, error) {
+func (s *Schedule) Pace(ctx context.Context, repo store.RepoID) (Pace, error) {
 	var p Pace
-	err := s.pool.QueryRow(ctx, `SELECT coalesce(page_size, -1), failures, greatest(not_before, now()) - now() FROM lt_syncs WHERE repo_id = $1`, repo).
+	err := s.db.QueryRow(ctx, `SELECT coalesce(page_size, -1), failures, greatest(not_before, now()) - now() FROM lt_syncs WHERE repo_id = $1`, repo).
 		Scan(&p.PageSize, &p.Failures, &p.Wait)
 	return p, err
 }
 
 // SetPace stores a repository's pace after a step, and the step's error if it had one.
 // The error stays on show until a run ends well.
-func (s *Store) SetPace(ctx context.Context, repo RepoID, p Pace, stepErr string) error {
-	_, err := s.pool.Exec(ctx, `
+func (s *Schedule) SetPace(ctx context.Context, repo store.RepoID, p Pace, stepErr string) error {
+	_, err := s.db.Exec(ctx, `
 		UPDATE lt_syncs SET page_size = nullif($2, -1), failures = $3, not_before = now() + $4::interval,
 			last_error = coalesce(nullif($5, ''), last_error), last_error_at = CASE WHEN $5 = '' THEN last_error_at ELSE now() END
 		WHERE repo_id = $1`, repo, p.PageSize, p.Failures, p.Wait, stepErr)
