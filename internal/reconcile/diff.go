@@ -110,8 +110,8 @@ func keepImports(stored []timeline.Row, derived []Row, keep func(timeline.Row, *
 	})
 }
 
-// findEqual serves a row whose imports' IDs have all stayed with other rows, so that it
-// has none to be known by.
+// findEqual finds a derived row by its values. That is the only way to recognise one whose
+// imports' IDs have all been kept by other rows.
 func findEqual(derived []Row, old timeline.Row) *Row {
 	old.ID = 0
 	if i := slices.IndexFunc(derived, func(r Row) bool { return r.Equal(old) }); i >= 0 {
@@ -120,6 +120,7 @@ func findEqual(derived []Row, old timeline.Row) *Row {
 	return nil
 }
 
+// indexOf finds a stored row by its ID, or returns -1.
 func indexOf(stored []timeline.Row, id int64) int {
 	if i, found := slices.BinarySearchFunc(stored, id, func(r timeline.Row, id int64) int { return cmp.Compare(r.ID, id) }); found {
 		return i

@@ -122,50 +122,6 @@ func TestRowsEndEqualToTheTruth(t *testing.T) {
 	}
 }
 
-func TestAssignIsAsCheapAsBruteForce(t *testing.T) {
-	for seed := range uint64(2000) {
-		r := rand.New(rand.NewPCG(seed, 2))
-		items, slots := 1+r.IntN(5), 1+r.IntN(5)
-		prices := map[[2]int]cost{}
-		for range items * slots {
-			prices[[2]int{r.IntN(items), r.IntN(slots)}] = pairCost(r.IntN(2) == 0, time.Duration(r.IntN(4))*time.Second)
-		}
-		var cheapest func(item, used int) cost
-		cheapest = func(item, used int) cost {
-			if item == items {
-				return cost{}
-			}
-			best := cheapest(item+1, used).plus(cost{unpaired: 1})
-			for s := range slots {
-				if p, ok := prices[[2]int{item, s}]; ok && used&(1<<s) == 0 {
-					if c := cheapest(item+1, used|1<<s).plus(p); c.less(best) {
-						best = c
-					}
-				}
-			}
-			return best
-		}
-		var total cost
-		used := 0
-		for item, s := range assign(items, slots, func(int) (int, int) { return 0, slots },
-			func(i, s int) (cost, bool) { p, ok := prices[[2]int{i, s}]; return p, ok }) {
-			p, ok := prices[[2]int{item, s}]
-			switch {
-			case s < 0:
-				p = cost{unpaired: 1}
-			case !ok || used&(1<<s) != 0:
-				t.Fatalf("seed %d: item %d may not take slot %d", seed, item, s)
-			default:
-				used |= 1 << s
-			}
-			total = total.plus(p)
-		}
-		if want := cheapest(0, 0); total != want {
-			t.Fatalf("seed %d: cost %+v, want %+v", seed, total, want)
-		}
-	}
-}
-
 // BenchmarkToggling is the worst case: one label toggled every second, each webhook doubled.
 func BenchmarkToggling(b *testing.B) {
 	for _, n := range []int{1000, 10000} {

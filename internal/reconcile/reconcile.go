@@ -7,7 +7,7 @@
 // or is a repeat of one, or is set apart as unconfirmed.
 //
 // Rows imported from a mirror are held to the same rule: one yields a row only while
-// nothing else accounts for it. See imports.go.
+// nothing else accounts for it. Package mirror has the heuristics for that.
 //
 // Why the order of arrival cannot matter: Target is a pure function of the set of
 // evidence, which it first sorts by the providers' times and ids. No pairing is
@@ -19,6 +19,8 @@ import (
 	"slices"
 	"time"
 
+	"labeltrail/internal/reconcile/match"
+	"labeltrail/internal/reconcile/mirror"
 	"labeltrail/internal/timeline"
 )
 
@@ -44,9 +46,7 @@ type entry struct {
 	event    *timeline.Event
 	sighting *timeline.Sighting
 	repeats  []*timeline.Sighting
-	copies   []*item // imports that a mirror copied from the timeline
-	hooks    []*item // imports that it made of webhooks
-	doubtful bool
+	imports  *mirror.Entry // nil on a target without imports
 	label    timeline.LabelID
 	action   timeline.Action
 	at       time.Time
@@ -55,111 +55,93 @@ type entry struct {
 	actor    timeline.Actor
 }
 
-// thread is the evidence about one label on the target.
-type thread struct {
-	label  timeline.LabelID
-	events []*entry             // by time, then the provider's order
-	loose  []*timeline.Sighting // not yet accounted for, by time
-	kept   []*entry             // imports that no event accounts for
-	rows   []*entry             // all of these, in history order
+// labelHistory is the evidence about one label on the target.
+type labelHistory struct {
+	label    timeline.LabelID
+	events   []*entry             // by time, then the provider's order
+	unpaired []*timeline.Sighting // not yet accounted for, by time
+	imported []*entry             // imports that no event accounts for
+	rows     []*entry             // all of these, in history order
 }
 
-// merge is one run of the reconciler.
-type merge struct {
+// derivation is one run of the reconciler.
+type derivation struct {
 	timeline.Evidence
-	window  time.Duration
-	threads []*thread // by label id
+	window    time.Duration
+	histories []*labelHistory // by label id
 }
 
 // Target derives one target's rows. A sighting and an event can be one action when
 // their times are at most window apart. It does not change ev.
 func Target(ev timeline.Evidence, window time.Duration) Result {
-	m := &merge{Evidence: ev, window: window}
-	m.sortIntoThreads()
-	for _, t := range m.threads {
-		m.pairInWindow(t)
+	d := &derivation{Evidence: ev, window: window}
+	d.groupByLabel()
+	for _, h := range d.histories {
+		d.pairInWindow(h)
 	}
-	m.pairAcrossLabels()
-	for _, t := range m.threads {
-		m.pairOutsideWindow(t)
-		m.absorbRepeats(t)
+	d.pairAcrossLabels()
+	for _, h := range d.histories {
+		d.pairOutsideWindow(h)
+		d.absorbRepeats(h)
 	}
-	m.absorbEchoesOfMove()
+	d.absorbAddsOfMove()
 
 	var res Result
 	if len(ev.Imports) > 0 {
-		res.MadeUp = m.placeImports()
+		res.MadeUp = d.placeImports()
 	}
 	entries := make([]*entry, 0, max(len(ev.Events), len(ev.Imports)))
-	for _, t := range m.threads {
-		m.order(t)
-		entries = append(entries, t.rows...)
+	for _, h := range d.histories {
+		d.order(h)
+		entries = append(entries, h.rows...)
 	}
 	slices.SortFunc(entries, func(a, b *entry) int {
 		return cmp.Or(a.compare(b), cmp.Compare(a.label, b.label))
 	})
 	res.Rows = make([]Row, len(entries))
 	for i, e := range entries {
-		res.Rows[i] = m.row(e)
+		res.Rows[i] = d.row(e)
 	}
-	res.Labels = m.labelStates()
-	res.NextRead = m.nextRead(entries)
+	res.Labels = d.labelStates()
+	res.NextRead = d.nextRead(entries)
 	return res
 }
 
-func (m *merge) sortIntoThreads() {
-	entries := make([]entry, len(m.Events))
-	for i := range m.Events {
-		e := &m.Events[i]
+func (d *derivation) groupByLabel() {
+	entries := make([]entry, len(d.Events))
+	for i := range d.Events {
+		e := &d.Events[i]
 		entries[i] = entry{event: e, label: e.Label.ID, action: e.Action, at: e.At, seq: e.Order, state: timeline.Confirmed, actor: e.Actor}
-		t := m.thread(e.Label.ID)
-		t.events = append(t.events, &entries[i])
+		h := d.history(e.Label.ID)
+		h.events = append(h.events, &entries[i])
 	}
-	for i := range m.Sightings {
-		t := m.thread(m.resolve(m.Sightings[i].Label))
-		t.loose = append(t.loose, &m.Sightings[i])
+	for i := range d.Sightings {
+		h := d.history(d.Labels.Resolve(d.Sightings[i].Label))
+		h.unpaired = append(h.unpaired, &d.Sightings[i])
 	}
-	if m.Read != nil {
-		for _, label := range m.Read.Labels {
-			m.thread(label)
+	if d.Read != nil {
+		for _, label := range d.Read.Labels {
+			d.history(label)
 		}
 	}
-	for _, t := range m.threads {
-		slices.SortFunc(t.events, (*entry).compare)
-		slices.SortFunc(t.loose, compareSightings)
+	for _, h := range d.histories {
+		slices.SortFunc(h.events, (*entry).compare)
+		slices.SortFunc(h.unpaired, compareSightings)
 	}
 }
 
-// thread returns the thread of a label, making it if need be.
-func (m *merge) thread(label timeline.LabelID) *thread {
-	i, found := slices.BinarySearchFunc(m.threads, label, func(t *thread, id timeline.LabelID) int {
-		return cmp.Compare(t.label, id)
+// history returns the history of a label, making it if need be.
+func (d *derivation) history(label timeline.LabelID) *labelHistory {
+	i, found := slices.BinarySearchFunc(d.histories, label, func(h *labelHistory, id timeline.LabelID) int {
+		return cmp.Compare(h.label, id)
 	})
 	if !found {
-		m.threads = slices.Insert(m.threads, i, &thread{label: label})
+		d.histories = slices.Insert(d.histories, i, &labelHistory{label: label})
 	}
-	return m.threads[i]
+	return d.histories[i]
 }
 
-// resolve gives a label known only by name the id of the live label with that name.
-func (m *merge) resolve(label timeline.Label) timeline.LabelID {
-	id := label.ID
-	if id < 0 {
-		for _, known := range m.Labels {
-			if !known.Deleted && known.Name == label.Name {
-				id = max(id, known.ID)
-			}
-		}
-	}
-	return id
-}
-
-// name returns a label's name now, or else the one that the evidence used.
-func (m *merge) name(id timeline.LabelID, seen string) string {
-	return cmp.Or(m.Labels[id].Name, seen, timeline.UnknownLabelName)
-}
-
-func (m *merge) row(e *entry) Row {
+func (d *derivation) row(e *entry) Row {
 	r := Row{Row: timeline.Row{Label: e.label, Action: e.action, Actor: e.actor, At: e.at, Seq: e.seq, State: e.state}}
 	if e.event != nil {
 		r.EventID, r.NodeID, r.SeenName = e.event.ID, e.event.NodeID, e.event.Label.Name
@@ -171,12 +153,15 @@ func (m *merge) row(e *entry) Row {
 	for _, s := range e.repeats {
 		r.Sightings = append(r.Sightings, s.ID)
 	}
-	r.LabelName = m.name(e.label, r.SeenName)
-	if len(e.copies)+len(e.hooks) > 0 {
-		m.addImports(&r, e)
+	r.LabelName = d.Labels.Name(e.label, r.SeenName)
+	if e.imports != nil {
+		d.addImports(&r, e)
 	}
 	return r
 }
+
+// Time implements match.Timed.
+func (e *entry) Time() time.Time { return e.at }
 
 // compare puts entries in history order.
 func (e *entry) compare(o *entry) int {
@@ -190,15 +175,4 @@ func compareSightings(a, b *timeline.Sighting) int {
 	return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Actor.ID, b.Actor.ID), cmp.Compare(a.ID, b.ID))
 }
 
-// firstAt returns the index of the first entry at or after t.
-func firstAt(entries []*entry, t time.Time) int {
-	i, _ := slices.BinarySearchFunc(entries, t, func(e *entry, t time.Time) int { return e.at.Compare(t) })
-	return i
-}
-
-// around returns the range of entries within the window of t.
-func (m *merge) around(entries []*entry, t time.Time) (lo, hi int) {
-	return firstAt(entries, t.Add(-m.window)), firstAt(entries, t.Add(m.window+1))
-}
-
-func apart(a, b time.Time) time.Duration { return a.Sub(b).Abs() }
+func (d *derivation) inWindow(a, b time.Time) bool { return match.Gap(a, b) <= d.window }

@@ -1,0 +1,177 @@
+package mirror
+
+import (
+	"slices"
+	"time"
+
+	"labeltrail/internal/reconcile/match"
+	"labeltrail/internal/timeline"
+)
+
+// followRenames marks the covered pairs of rows that the mirror made up for a rename, and
+// lets the events of each new name account for the rows under the old.
+func (p *placer) followRenames(groups []*group) {
+	var removals []*row
+	for _, g := range groups {
+		for _, r := range p.pending(g) {
+			if r.mayStartRename() && !p.isSwap(r, r.renameHalf) {
+				removals = append(removals, r)
+			}
+		}
+	}
+	// The newest first, so that a label passes back along a chain of names.
+	slices.SortStableFunc(removals, func(a, b *row) int { return b.At.Compare(a.At) })
+	for _, r := range removals {
+		from, to := r.group, r.renameHalf.group
+		if len(from.labels) == 0 && from.renamedTo == nil && !p.nameInUse(from.name) {
+			from.renamedTo = to
+		}
+		for _, label := range to.labels {
+			if !slices.Contains(from.labels, label) {
+				from.labels = append(from.labels, label)
+			}
+		}
+		p.markMadeUp(r)
+		if add := r.renameHalf; slices.Contains(to.rows, add) { // else it went with the row that it duplicates
+			p.markMadeUp(add)
+		}
+	}
+}
+
+// isSwap reports whether a removal and an add of one instant are real: one edit can
+// exchange two labels, and its webhooks arrive together.
+func (p *placer) isSwap(removal, add *row) bool {
+	if !removal.Actor.MayBe(add.Actor) {
+		return false
+	}
+	// Either side proves it, since the other's label may be deleted, and its events with it.
+	if at, found := p.newestTwin(removal); found && !removal.group.hasAddBetween(at, removal.At) {
+		return true
+	}
+	// A rename's add can follow a real one closely, but that one had the old name. It can
+	// also come just before one.
+	if at, found := p.newestTwin(add); found && !removal.group.hasAddBetween(at, removal.At) {
+		if !at.After(add.At) || !p.hadOldName(removal, add) {
+			return true
+		}
+	}
+	return p.swappedEarlier(removal, add)
+}
+
+// swappedEarlier reports whether the two rows can be late webhooks of two events that lie
+// side by side further back.
+func (p *placer) swappedEarlier(removal, add *row) bool {
+	adds := p.eventsOf(add.group.labels)
+	return slices.ContainsFunc(p.eventsOf(removal.group.labels), func(e *Entry) bool {
+		isOtherHalf := func(o *Entry) bool { return o.Label != e.Label && add.fits(o) }
+		return removal.fits(e) && e.At.Before(removal.At) && slices.ContainsFunc(match.Within(adds, e.At, match.UsualSkew), isOtherHalf)
+	})
+}
+
+// fits reports whether r has e's action, and can have its actor.
+func (r *row) fits(e *Entry) bool { return r.Action == e.Action && r.Actor.MayBe(e.Actor) }
+
+// hadOldName reports whether the added label once went by the removed one's name: no label
+// here has that name, and an earlier add under it fits an event that had no webhook of its own.
+func (p *placer) hadOldName(removal, add *row) bool {
+	hasHook := func(g *group, e *Entry) bool {
+		return slices.ContainsFunc(match.Within(g.rows, e.At, p.window), func(r *row) bool { return r != add && !r.Copied() && r.fits(e) })
+	}
+	return len(removal.group.labels) == 0 && slices.ContainsFunc(p.eventsOf(add.group.labels), func(e *Entry) bool {
+		return e.Action == timeline.Labeled && e.At.Before(removal.At) && hasHook(removal.group, e) && !hasHook(add.group, e)
+	})
+}
+
+// newestTwin returns the time of the newest event or copy that can be a hook's action.
+func (p *placer) newestTwin(hook *row) (at time.Time, found bool) {
+	for _, e := range match.Within(p.eventsOf(hook.group.labels), hook.At, p.window) {
+		if hook.fits(e) {
+			at, found = e.At, true
+		}
+	}
+	for _, r := range match.Within(hook.group.rows, hook.At, p.window) {
+		isTwin := r != hook && r.Copied() && r.Action == hook.Action && hook.Actor.MayBe(r.Actor)
+		if isTwin && r.At.After(at) {
+			at, found = r.At, true
+		}
+	}
+	return at, found
+}
+
+// hasAddBetween reports whether the group has an add from one time until before another.
+func (g *group) hasAddBetween(from, to time.Time) bool {
+	return slices.ContainsFunc(g.rows, func(r *row) bool { return r.Action == timeline.Labeled && !r.At.Before(from) && r.At.Before(to) })
+}
+
+// formerLabel finds the label that once had a group's name, where no rows tell of the
+// rename: the one whose events account best for all that is left of the group.
+func (p *placer) formerLabel(g *group) (label timeline.LabelID, found bool) {
+	rows := p.pending(g)
+	if len(rows) == 0 {
+		return 0, false
+	}
+	inUse := p.nameInUse(g.name)
+	if inUse && len(g.labels) == 0 && p.Read.HasLabel(p.labelOf(g)) {
+		return 0, false // the label is on under this very name, so its events have vanished
+	}
+	var least match.Cost
+	for _, candidate := range p.labelIDs {
+		if slices.Contains(g.labels, candidate) {
+			continue
+		}
+		if c, ok := p.accountsFor(candidate, rows, inUse); ok && (!found || c.Less(least)) {
+			label, least, found = candidate, c, true
+		}
+	}
+	return label, found
+}
+
+// accountsFor says whether, and how well, a label's events account for rows of another
+// name. If a label still has that name, the rows are more likely its own.
+func (p *placer) accountsFor(label timeline.LabelID, rows []*row, nameInUse bool) (total match.Cost, ok bool) {
+	events, near, late := p.byLabel[label], false, 0
+	for _, r := range rows {
+		e := copiedEvent(events, r)
+		copied := r.Copied() && e != nil && r.Actor.MayBe(e.Actor)
+		if !copied {
+			e = p.repeatedEvent(events, r)
+		}
+		switch {
+		case copied:
+			if nameInUse && slices.ContainsFunc(e.copies, func(o *row) bool { return max(o.ID-r.ID, r.ID-o.ID) <= runGap }) {
+				return match.Cost{}, false // one backfill saw both names
+			}
+			near, total = true, total.Plus(match.PairCost(len(e.copies) == 0, 0))
+		case r.likelyCopied() && (e == nil || r.copiesOtherThan(e)):
+			return match.Cost{}, false
+		case e == nil && r.Action == timeline.Unlabeled && p.isDeleted(label): // made up for its deletion
+			total.Unpaired++
+		case e == nil, r.Shared && !p.isDeleted(label) && !p.inWindow(e.At, r.At):
+			return match.Cost{}, false
+		case p.inWindow(e.At, r.At):
+			if !p.hasEventWithoutHook(events, r) {
+				return match.Cost{}, false // a label has one name at a time
+			}
+			near, total = true, total.Plus(match.PairCost(true, match.Gap(e.At, r.At)))
+		default:
+			if len(e.hooks) == 0 {
+				late++
+			}
+			total.Unpaired++
+		}
+	}
+	return total, near || (late == len(rows) && !nameInUse && allAlike(rows))
+}
+
+// allAlike reports whether the rows could all be of one delivery.
+func allAlike(rows []*row) bool {
+	return !slices.ContainsFunc(rows, func(r *row) bool { return !r.sameAs(rows[0]) })
+}
+
+// hasEventWithoutHook reports whether r fits an event in the window that has had no timely
+// webhook under another name.
+func (p *placer) hasEventWithoutHook(events []*Entry, r *row) bool {
+	return slices.ContainsFunc(match.Within(events, r.At, p.window), func(e *Entry) bool {
+		return r.fits(e) && (len(e.hooks) == 0 || !p.inWindow(e.hooks[0].At, e.At))
+	})
+}

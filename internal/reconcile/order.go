@@ -1,0 +1,81 @@
+package reconcile
+
+import (
+	"slices"
+
+	"labeltrail/internal/reconcile/match"
+	"labeltrail/internal/timeline"
+)
+
+// Rows without an event sort after, or else before, every event of the same instant.
+const (
+	seqAfterEvents  = 1 << 62
+	seqBeforeEvents = -1 << 62
+)
+
+// order turns the leftover sightings into rows and puts all the label's rows in order.
+func (d *derivation) order(h *labelHistory) {
+	h.rows = make([]*entry, 0, len(h.events)+len(h.unpaired))
+	on := len(h.events) == 0 && d.Read.HasLabel(h.label)
+	add := func(entries []*entry) {
+		for _, e := range entries {
+			h.rows = append(h.rows, e)
+			if e.state != timeline.Unconfirmed {
+				on = e.action == timeline.Labeled
+			}
+		}
+	}
+	events := h.events
+	if len(h.imported) > 0 {
+		events = slices.Concat(events, h.imported)
+		slices.SortFunc(events, (*entry).compare)
+	}
+	for unpaired := h.unpaired; len(unpaired) > 0; {
+		at, n := unpaired[0].At, 1
+		for n < len(unpaired) && unpaired[n].At.Equal(at) {
+			n++
+		}
+		lo, hi := match.FirstAt(events, at), match.FirstAfter(events, at)
+		var replays, fresh []*timeline.Sighting
+		for _, s := range unpaired[:n] {
+			// The read showed this very action in this very second, so s is likely
+			// a replay of it and must not outlast what followed.
+			if !d.mayBeNew(s) && slices.ContainsFunc(events[lo:hi], func(e *entry) bool { return e.action == s.Action }) {
+				replays = append(replays, s)
+			} else {
+				fresh = append(fresh, s)
+			}
+		}
+		add(events[:lo])
+		add(d.orderInstant(h, replays, on, seqBeforeEvents))
+		add(events[lo:hi])
+		add(d.orderInstant(h, fresh, on, seqAfterEvents))
+		events, unpaired = events[hi:], unpaired[n:]
+	}
+	add(events)
+}
+
+// orderInstant orders sightings of one instant by what the label's state allows: it is
+// added only when off, and removed only when on.
+func (d *derivation) orderInstant(h *labelHistory, sightings []*timeline.Sighting, on bool, seq int64) []*entry {
+	entries := make([]*entry, 0, len(sightings))
+	oneWay := !slices.ContainsFunc(sightings, func(s *timeline.Sighting) bool { return s.Action != sightings[0].Action })
+	for len(sightings) > 0 {
+		i := max(0, slices.IndexFunc(sightings, func(s *timeline.Sighting) bool { return (s.Action == timeline.Labeled) != on }))
+		s := sightings[i]
+		sightings = slices.Delete(sightings, i, i+1)
+		e := &entry{sighting: s, label: h.label, action: s.Action, at: s.At, seq: seq + int64(len(entries)), state: timeline.Provisional, actor: s.Actor}
+		if d.Read.Covers(*s) {
+			// With nothing between them, two that say the same are one webhook under two ids.
+			if twin := slices.IndexFunc(entries, func(o *entry) bool { return o.state == timeline.Unconfirmed && o.actor == s.Actor }); twin >= 0 && oneWay {
+				entries[twin].repeats = append(entries[twin].repeats, s)
+				continue
+			}
+			e.state = timeline.Unconfirmed
+		} else {
+			on = s.Action == timeline.Labeled
+		}
+		entries = append(entries, e)
+	}
+	return entries
+}

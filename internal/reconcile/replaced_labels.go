@@ -1,0 +1,89 @@
+package reconcile
+
+import (
+	"slices"
+
+	"labeltrail/internal/reconcile/match"
+	"labeltrail/internal/timeline"
+)
+
+// pairAcrossLabels serves sightings of a label that no longer exists under its id.
+// The provider may have blanked the label on its events, or rewritten them to a
+// successor of the same name, as GitLab does on deletion and promotion.
+func (d *derivation) pairAcrossLabels() {
+	for _, h := range d.histories {
+		if len(h.unpaired) == 0 {
+			continue
+		}
+		free := d.eventsOfReplacements(h)
+		if len(free) == 0 {
+			continue
+		}
+		repeats := make([]bool, len(h.unpaired))
+		for i, s := range h.unpaired {
+			repeats[i] = d.mayRepeat(h, s)
+		}
+		taken := match.Assign(len(h.unpaired), len(free),
+			func(i int) (int, int) { return match.Around(free, h.unpaired[i].At, d.window) },
+			func(i, j int) (match.Cost, bool) {
+				s, e := h.unpaired[i], free[j]
+				return match.PairCost(true, match.Gap(s.At, e.at)), e.fits(s) && !d.mayBeNew(s) && !repeats[i]
+			})
+		h.unpaired = slices.DeleteFunc(d.attachAll(h.unpaired, free, taken), func(s *timeline.Sighting) bool {
+			return d.Read.Covers(*s) && d.absorbRepeat(free, s)
+		})
+	}
+	for _, e := range d.blankedEvents() {
+		if e.sighting != nil {
+			e.label = d.Labels.Resolve(e.sighting.Label)
+		}
+	}
+	d.refileBlankedEvents()
+}
+
+// eventsOfReplacements returns the unpaired events that may once have been of h's label:
+// those with no label, and those of a namesake that can have replaced it.
+func (d *derivation) eventsOfReplacements(h *labelHistory) (free []*entry) {
+	retired := h.label < 0 || d.Labels[h.label].Deleted
+	names := []string{d.Labels[h.label].Name, h.unpaired[0].Label.Name}
+	for _, o := range d.histories {
+		mayReplace := len(h.events) == 0 && (retired || o.label < 0)
+		if o == h || (o.label != 0 && !mayReplace) {
+			continue
+		}
+		for _, e := range o.events {
+			namesake := slices.Contains(names, e.event.Label.Name) || slices.Contains(names, d.Labels.Name(o.label, ""))
+			if e.sighting == nil && (o.label == 0 || namesake) {
+				free = append(free, e)
+			}
+		}
+	}
+	slices.SortFunc(free, (*entry).compare)
+	return free
+}
+
+// blankedEvents returns the events whose label the provider no longer names.
+func (d *derivation) blankedEvents() []*entry {
+	if i := slices.IndexFunc(d.histories, func(h *labelHistory) bool { return h.label == 0 }); i >= 0 {
+		return d.histories[i].events
+	}
+	return nil
+}
+
+// refileBlankedEvents moves each blanked event that has since been given a label to that
+// label's history.
+func (d *derivation) refileBlankedEvents() {
+	if len(d.blankedEvents()) == 0 {
+		return
+	}
+	blank := d.history(0)
+	blank.events = slices.DeleteFunc(blank.events, func(e *entry) bool {
+		if e.label == 0 {
+			return false
+		}
+		h := d.history(e.label)
+		i, _ := slices.BinarySearchFunc(h.events, e, (*entry).compare)
+		h.events = slices.Insert(h.events, i, e)
+		return true
+	})
+}
