@@ -28,6 +28,7 @@ type Config struct {
 	Backfill   *backfill.Service
 	Access     access.Policy
 	GitHubHost string
+	PublicURL  string // empty if unknown
 	Metrics    http.Handler
 	GateState  func() string
 	Open       context.Context // ends when the server begins to stop, and long polls with it
@@ -63,6 +64,9 @@ func New(c Config) http.Handler {
 	cfg := huma.DefaultConfig("labeltrail", c.Version)
 	cfg.Info.Description = "The label history of GitHub and GitLab issues and pull requests, with each action recorded once."
 	cfg.DocsPath, cfg.SchemasPath, cfg.CreateHooks = "", "", nil // the docs page loads from a CDN
+	if c.PublicURL != "" {
+		cfg.Servers = []*huma.Server{{URL: c.PublicURL}}
+	}
 	cfg.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
 		"apiKey": {Type: "apiKey", In: "header", Name: "x-api-key"},
 		"bearer": {Type: "http", Scheme: "bearer"},

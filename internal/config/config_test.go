@@ -44,7 +44,7 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 func TestEveryWrongSettingIsNamed(t *testing.T) {
 	wrong := []string{
 		"RECONCILE_WINDOW=120", "CLAIM_TTL=-1s", "BACKFILL_INTERVAL=1.5d", "FULL_READ_INTERVAL=9999d", "RATE_LIMIT_RESERVE=91", "PUBLIC_READ=maybe",
-		"ALLOWED_OWNERS=acme/widgets", "GITHUB_APP_ID=1", "LOG_FORMAT=xml", "LOG_LEVEL=loud", "GITHUB_API_URL=ftp://x",
+		"ALLOWED_OWNERS=acme/widgets", "GITHUB_APP_ID=1", "LOG_FORMAT=xml", "LOG_LEVEL=loud", "GITHUB_API_URL=ftp://x", "PUBLIC_URL=ftp://x",
 	}
 	_, together := load(wrong...)
 	for _, line := range wrong {
@@ -90,9 +90,9 @@ func TestKeptSecretsLastAndStayPrivate(t *testing.T) {
 	if err := errors.Join(first.KeepSecrets(dir, logger), second.KeepSecrets(dir, logger)); err != nil {
 		t.Fatal(err)
 	}
-	secret, key := first.GitHubSecret, first.Access.Keys[0]
-	if len(secret) < 32 || secret == key || second.GitHubSecret != secret || second.Access.Keys[0] != key {
-		t.Errorf("first %q and %q, then %q and %q", secret, key, second.GitHubSecret, second.Access.Keys)
+	secret, key := first.GitHubSecrets[0], first.Access.Keys[0]
+	if len(secret) < 32 || secret == key || second.GitHubSecrets[0] != secret || second.Access.Keys[0] != key {
+		t.Errorf("first %q and %q, then %q and %q", secret, key, second.GitHubSecrets, second.Access.Keys)
 	}
 	if strings.Contains(log.String(), secret) || strings.Contains(log.String(), key) {
 		t.Errorf("the log has a secret: %s", &log)
@@ -108,7 +108,7 @@ func TestKeptSecretsLastAndStayPrivate(t *testing.T) {
 
 func TestAKeyPastedAsItsPathIsNotRepeated(t *testing.T) {
 	s, _ := load("GITHUB_APP_ID=1", "GITHUB_PRIVATE_KEY_PATH=-----BEGIN hunter2")
-	if _, err := s.Backfill(nil, nil); !errors.Is(err, timeline.ErrInvalid) || strings.Contains(err.Error(), "hunter2") {
+	if _, err := s.Sources(); !errors.Is(err, timeline.ErrInvalid) || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -23,7 +23,7 @@ func (s Settings) CheckSecrets() error {
 		errs = append(errs, timeline.Errorf(timeline.ErrInvalid, "%s is required with DATABASE_URL: make one with `openssl rand -hex 32`", name))
 	}
 	// A server for GitLab alone needs no secret for GitHub, and refuses its deliveries.
-	if s.GitHubSecret == "" && s.GitLabSecret == "" && s.GitLabSigningToken == "" {
+	if s.GitHubSecrets == nil && s.GitLabSecrets == nil && s.GitLabSigningToken == "" {
 		missing("GITHUB_WEBHOOK_SECRET")
 	}
 	if len(s.Access.Keys) == 0 {
@@ -35,22 +35,21 @@ func (s Settings) CheckSecrets() error {
 // KeepSecrets fills in the secrets that are not set from files in the private database's
 // folder, making them on first use. It logs where they are, never what.
 func (s *Settings) KeepSecrets(dir string, log *slog.Logger) error {
-	keep := func(setting, file string) (string, error) {
+	keep := func(setting, file string) ([]string, error) {
 		path := filepath.Join(dir, file)
 		secret, err := keptSecret(path)
 		if err != nil {
-			return "", fmt.Errorf("keep %s in %s: %w", setting, path, err)
+			return nil, fmt.Errorf("keep %s in %s: %w", setting, path, err)
 		}
 		log.Info(setting+" is not set, so the one in this file is used", "file", path)
-		return secret, nil
+		return []string{secret}, nil
 	}
 	var err error
-	if s.GitHubSecret == "" {
-		s.GitHubSecret, err = keep("GITHUB_WEBHOOK_SECRET", "webhook-secret")
+	if s.GitHubSecrets == nil {
+		s.GitHubSecrets, err = keep("GITHUB_WEBHOOK_SECRET", "webhook-secret")
 	}
 	if err == nil && len(s.Access.Keys) == 0 {
-		s.Access.Keys = make([]string, 1)
-		s.Access.Keys[0], err = keep("API_KEYS", "api-key")
+		s.Access.Keys, err = keep("API_KEYS", "api-key")
 	}
 	return err
 }

@@ -33,7 +33,7 @@ type App struct {
 func NewApp(e Endpoints, id string, keyPEM []byte) (*App, error) {
 	key, err := jwt.ParseRSAPrivateKeyFromPEM(keyPEM)
 	if err != nil {
-		return nil, timeline.Errorf(timeline.ErrInvalid, "GITHUB_PRIVATE_KEY_PATH must name the .pem file from the App's settings: %w", err)
+		return nil, timeline.Errorf(timeline.ErrInvalid, "GITHUB_PRIVATE_KEY_PATH or GITHUB_PRIVATE_KEY must give the .pem file from the App's settings: %w", err)
 	}
 	a := &App{issuer: id, key: key, installations: map[int64]*oauth2.Token{}}
 	a.Source = &Source{Endpoints: e, fingerprint: "app-" + id, transport: http.DefaultTransport}

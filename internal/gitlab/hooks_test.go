@@ -33,7 +33,7 @@ func TestEveryVersionTellsTheSameStory(t *testing.T) {
 			var got []string
 			for i, d := range courier.Take() {
 				d.Seal(d.Header, d.ID, d.Body)
-				parsed := must(must(NewWebhook(b.repo.Host, "s3cret", signingToken)).Parse(d.Header, d.Body))
+				parsed := must(must(NewWebhook(b.repo.Host, signingToken, "s3cret")).Parse(d.Header, d.Body))
 				if parsed.ID != d.ID || parsed.Repo.FullName != b.repo.FullName() {
 					t.Errorf("hook %d: %+v", i, parsed)
 				}

@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,18 +24,21 @@ const (
 )
 
 type webhook struct {
-	host       string
-	secretHash []byte // nil if no secret token is set
-	signingKey []byte // nil if no signing token is set
+	host         string
+	secretHashes [][]byte // nil if no secret token is set
+	signingKey   []byte   // nil if no signing token is set
 }
 
 // NewWebhook returns the checker of one instance's deliveries; host is from Host. It
-// requires each token that is given, and with neither it refuses everything.
-func NewWebhook(host, secret, signingToken string) (provider.Webhook, error) {
+// requires the signing token if that is given, and one of the secret tokens if any is. With
+// neither it refuses everything.
+func NewWebhook(host, signingToken string, secrets ...string) (provider.Webhook, error) {
 	w := &webhook{host: host}
-	// GitLab drops line breaks from the secret, and HTTP the spaces around it.
-	if secret = strings.TrimSpace(strings.NewReplacer("\r", "", "\n", "").Replace(secret)); secret != "" {
-		w.secretHash = digest([]byte(secret))
+	for _, secret := range secrets {
+		// GitLab drops line breaks from the secret, and HTTP the spaces around it.
+		if secret = strings.TrimSpace(strings.NewReplacer("\r", "", "\n", "").Replace(secret)); secret != "" {
+			w.secretHashes = append(w.secretHashes, digest([]byte(secret)))
+		}
 	}
 	if signingToken = strings.TrimSpace(signingToken); signingToken != "" {
 		encoded, prefixed := strings.CutPrefix(signingToken, "whsec_")
@@ -61,10 +65,11 @@ func (*webhook) RefusalStatus() int { return http.StatusAccepted }
 func refuse(why string) error { return timeline.Errorf(provider.ErrSignature, "%s", why) }
 
 func (w *webhook) Screen(h http.Header) error {
+	given := digest([]byte(h.Get("X-Gitlab-Token")))
 	switch {
-	case w.secretHash == nil && w.signingKey == nil:
+	case w.secretHashes == nil && w.signingKey == nil:
 		return refuse("GitLab webhooks are off: set GITLAB_WEBHOOK_SECRET or GITLAB_SIGNING_TOKEN")
-	case w.secretHash != nil && !hmac.Equal(w.secretHash, digest([]byte(h.Get("X-Gitlab-Token")))):
+	case w.secretHashes != nil && !slices.ContainsFunc(w.secretHashes, func(want []byte) bool { return hmac.Equal(want, given) }):
 		return refuse("X-Gitlab-Token is missing or wrong: the webhook's secret token must equal GITLAB_WEBHOOK_SECRET")
 	case w.signingKey == nil:
 		return nil

@@ -68,7 +68,7 @@ func TestAuthentication(t *testing.T) {
 		{"both, signed only", "s3cret", signingToken, signed(signingKey, 0), "X-Gitlab-Token"},
 		{"both, secret only", "s3cret", signingToken, header("X-Gitlab-Token", "s3cret"), "missing"},
 	} {
-		w, err := NewWebhook(testHost, c.secret, c.signing)
+		w, err := NewWebhook(testHost, c.signing, c.secret)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -78,7 +78,7 @@ func TestAuthentication(t *testing.T) {
 		}
 	}
 	for _, token := range []string{"c2VjcmV0", "whsec_", "whsec_not base64"} {
-		if _, err := NewWebhook(testHost, "", token); !errors.Is(err, timeline.ErrInvalid) {
+		if _, err := NewWebhook(testHost, token); !errors.Is(err, timeline.ErrInvalid) {
 			t.Errorf("signing token %q: got %v, want it refused", token, err)
 		}
 	}

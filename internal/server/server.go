@@ -69,7 +69,7 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	var open context.Context
 	open, srv.closing = context.WithCancel(context.Background())
 	rest := api.New(api.Config{
-		Store: db, Answers: answers, Backfill: srv.Backfill, Access: s.Access, GitHubHost: s.GitHub.Host,
+		Store: db, Answers: answers, Backfill: srv.Backfill, Access: s.Access, GitHubHost: s.GitHub.Host, PublicURL: s.PublicURL.String(),
 		Metrics: meter.Handler(), GateState: gate.State, Open: open, Version: version, Log: log,
 	})
 	for _, path := range []string{"/api/", "/metrics", "/openapi.json"} {
@@ -78,7 +78,7 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	mux.Handle("/", web.New(web.Config{Answers: answers, Access: s.Access, GitHubHost: s.GitHub.Host, ReadInterval: s.Interval, Version: version, Log: log}))
 
 	srv.http = &http.Server{
-		Handler: mux, ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler: underPath(s.PublicURL.Path, mux), ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 32 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 	if srv.listener, err = net.Listen("tcp", s.ListenAddr); err != nil {

@@ -158,7 +158,7 @@ func (w *World) loadAccount(a *recordedAccount) *Account {
 }
 
 func (w *World) loadTarget(r *Repo, rec recordedTarget) *Target {
-	whole := func(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }
+	whole := func(t recordedTime) time.Time { return t.UTC().Truncate(time.Second) }
 	if rec.UpdatedAt.IsZero() {
 		rec.UpdatedAt = rec.CreatedAt
 		if n := len(rec.Events); n > 0 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestLoadRealTimelines(t *testing.T) {
@@ -80,6 +81,17 @@ func TestLoadNamesTheLineAndTheFix(t *testing.T) {
 		_, err := w.LoadTimelines(strings.NewReader("\n"+strings.Replace(recordedLine, swap[0], swap[1], 1)), false)
 		if err == nil || !strings.HasPrefix(err.Error(), "line 2: ") || !strings.Contains(err.Error(), want) || len(w.repos) > 0 {
 			t.Errorf("want %q and nothing loaded, got %v", want, err)
+		}
+	}
+}
+
+func TestLoadTakesOtherSpellingsOfATime(t *testing.T) {
+	t.Parallel()
+	want := time.Date(2020, 1, 1, 0, 0, 1, 0, time.UTC)
+	for _, spelling := range []string{"2020-01-01 00:00:01Z", "2020-01-01T00:00:01+0000", "2020-01-01 02:00:01 +0200", "2020-01-01 00:00:01+00", "2020-01-01 00:00:01 UTC"} {
+		recorded, err := parseRecording(strings.NewReader(strings.Replace(recordedLine, "2020-01-01T00:00:01Z", spelling, 1)))
+		if err != nil || !recorded[0].Events[0].CreatedAt.Equal(want) {
+			t.Errorf("%s: got %v, %v", spelling, recorded, err)
 		}
 	}
 }

@@ -9,9 +9,28 @@ import (
 	"io"
 	"strings"
 	"time"
+
+	"labeltrail/internal/when"
 )
 
 const maxRecordedLine = 64 << 20
+
+// recordedTime is a time as people write one: also with a space for the T, +0000 for the
+// zone, or no zone for UTC.
+type recordedTime struct{ time.Time }
+
+func (t *recordedTime) UnmarshalJSON(text []byte) error {
+	if t.Time.UnmarshalJSON(text) == nil { // RFC 3339, or null
+		return nil
+	}
+	// An age such as "3 days ago" falls before 1970 when counted from the zero time, and is refused.
+	span, err := when.Parse(string(text), time.Time{})
+	if err != nil {
+		return &time.ParseError{Value: strings.Trim(string(text), `"`)}
+	}
+	t.Time = span.First
+	return nil
+}
 
 type recordedAccount struct {
 	ID    int64       `json:"id"`
@@ -32,7 +51,7 @@ type recordedEvent struct {
 	Label     string           `json:"label"`
 	LabelID   int64            `json:"label_id"`
 	Actor     *recordedAccount `json:"actor"`
-	CreatedAt time.Time        `json:"created_at"`
+	CreatedAt recordedTime     `json:"created_at"`
 }
 
 type recordedTarget struct {
@@ -43,10 +62,10 @@ type recordedTarget struct {
 	NodeID    string           `json:"node_id"`
 	ID        int64            `json:"id"`
 	Author    *recordedAccount `json:"author"`
-	CreatedAt time.Time        `json:"created_at"`
-	UpdatedAt time.Time        `json:"updated_at"`
-	ClosedAt  time.Time        `json:"closed_at"`
-	MergedAt  time.Time        `json:"merged_at"`
+	CreatedAt recordedTime     `json:"created_at"`
+	UpdatedAt recordedTime     `json:"updated_at"`
+	ClosedAt  recordedTime     `json:"closed_at"`
+	MergedAt  recordedTime     `json:"merged_at"`
 	Labels    []recordedLabel  `json:"labels"`
 	Events    []recordedEvent  `json:"events"`
 }
@@ -119,7 +138,7 @@ func (t *recordedTarget) check() error {
 			return fmt.Errorf(`event %d: "action" is %q; write "labeled" or "unlabeled"`, i+1, e.Action)
 		case !e.Actor.valid():
 			return fmt.Errorf(`event %d: "actor" needs an "id" and a "login"; write null if it is unknown`, i+1)
-		case i > 0 && e.CreatedAt.Before(t.Events[i-1].CreatedAt):
+		case i > 0 && e.CreatedAt.Before(t.Events[i-1].CreatedAt.Time):
 			return fmt.Errorf("event %d is older than the one before it; list events oldest first", i+1)
 		}
 	}
