@@ -92,7 +92,7 @@ func (s *Server) issueToken(c *call) {
 		d.object("", func() {
 			d.text("token", token)
 			d.time("expires_at", g.expires)
-			d.raw("permissions", permissions)
+			d.permissions(c.behaviour.Setup)
 			d.text("repository_selection", in.selection())
 		})
 	})
@@ -105,7 +105,7 @@ func (s *Server) getInstallation(c *call) {
 			refuse(c.w, http.StatusNotFound, "Not Found")
 			return
 		}
-		s.write(c, http.StatusOK, func(d *doc) { d.installation("", in, s.opts.AppID) })
+		s.write(c, http.StatusOK, func(d *doc) { s.describe(d, "", in) })
 	})
 }
 
@@ -114,7 +114,7 @@ func (s *Server) listInstallations(c *call) {
 	live := slices.DeleteFunc(slices.Clone(s.installations), func(in *installation) bool { return !in.live() })
 	s.mu.Unlock()
 	s.world.Read(func(forge.View) {
-		writePage(s, c, live, func(d *doc, in *installation) { d.installation("", in, s.opts.AppID) })
+		writePage(s, c, live, func(d *doc, in *installation) { s.describe(d, "", in) })
 	})
 }
 

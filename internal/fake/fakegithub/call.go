@@ -146,7 +146,7 @@ func (s *Server) admit(c *call, handle func(*call)) {
 	if s.commitFault(c) {
 		return
 	}
-	if !c.request.GraphQL {
+	if !c.request.GraphQL && c.request.Path != rateLimitPath {
 		if _, ok := s.charge(c, 1); !ok {
 			s.primaryLimit(c, RateLimited)
 			return

@@ -115,27 +115,29 @@ func (in *installation) selection() string {
 func (s *Server) postInstallation(in *installation, event, action string, members func(*doc, forge.View)) {
 	s.world.Read(func(v forge.View) {
 		s.post(forge.Delivery{Event: event, Action: action, InstallationID: in.id}, func(d *doc) {
-			d.installation("installation", in, s.opts.AppID)
+			s.describe(d, "installation", in)
 			members(d, v)
 			d.account("sender", in.owner.Copy())
 		})
 	})
 }
 
-func (d *doc) installation(name string, in *installation, appID int64) {
+func (s *Server) describe(d *doc, name string, in *installation) {
+	setup := s.Behaviour().Setup
 	d.object(name, func() {
 		d.number("id", in.id)
 		d.account("account", in.owner.Copy())
 		d.text("repository_selection", in.selection())
-		d.number("app_id", appID)
+		d.number("app_id", s.opts.AppID)
 		d.number("target_id", in.owner.ID)
 		d.text("target_type", string(in.owner.Kind))
-		d.raw("permissions", permissions)
+		d.permissions(setup)
+		if setup.Suspended {
+			d.time("suspended_at", in.createdAt)
+		}
 		d.time("created_at", in.createdAt)
 	})
 }
-
-const permissions = `{"issues":"read","metadata":"read","pull_requests":"read"}`
 
 func (d *doc) repoList(name string, repos []*forge.Repo) {
 	d.array(name, func() {

@@ -80,6 +80,8 @@ type Behaviour struct {
 	DenyMembers       bool          // listing members gets 403
 	TokenLifetime     time.Duration // of installation tokens, in real time; default 1 h
 	UnlistLost        bool          // a lost delivery is not listed, rather than listed as failed
+
+	Setup Setup
 }
 
 // Server is a fake GitHub.
@@ -195,6 +197,9 @@ func (s *Server) routes() {
 		"GET /installation/repositories":               s.serve(core, s.listInstalledRepos),
 		"GET /repos/{owner}/{repo}/installation":       s.serve(app, s.getInstallation),
 		"GET /repositories/{id}/installation":          s.serve(app, s.getInstallation),
+		"GET " + rateLimitPath:                         s.serve(core, s.getRateLimit),
+		"GET /app":                                     s.serve(app, s.getApp),
+		"GET /app/hook/config":                         s.serve(app, getHookConfig),
 		"GET /app/installations":                       s.serve(app, s.listInstallations),
 		"POST /app/installations/{id}/access_tokens":   s.serve(app, s.issueToken),
 		"GET /app/hook/deliveries":                     s.serve(app, s.listDeliveries),
