@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs whichever of the named tools are missing, and says what it does.
 #
-#   scripts/install.sh postgresql valkey chromium golangci-lint
+#   scripts/install.sh postgresql valkey pgbouncer chromium golangci-lint
 #   scripts/install.sh --path golangci-lint    print where a tool is
 #
 # It uses the system's package manager if it may, and else conda-forge.
@@ -69,6 +69,7 @@ locate() {
 	case $1 in
 	postgresql) locate_postgresql ;;
 	valkey) first valkey-server "$tools/valkey/bin/valkey-server" redis-server ;;
+	pgbouncer) first pgbouncer /usr/sbin/pgbouncer ;;
 	chromium)
 		if [ -n "${LABELTRAIL_CHROMIUM:-}" ]; then
 			first "$LABELTRAIL_CHROMIUM"
@@ -80,7 +81,7 @@ locate() {
 		;;
 	golangci-lint) locate_linter ;;
 	*)
-		say "unknown tool '$1'; choose from postgresql, valkey, chromium and golangci-lint"
+		say "unknown tool '$1'; choose from postgresql, valkey, pgbouncer, chromium and golangci-lint"
 		exit 2
 		;;
 	esac
@@ -96,7 +97,8 @@ packages() {
 	apt-get:valkey) echo valkey-server redis-server ;;
 	conda:valkey) echo valkey-server ;;
 	*:valkey) echo valkey redis ;;
-	conda:chromium) ;;
+	conda:pgbouncer | conda:chromium) ;;
+	*:pgbouncer) echo pgbouncer ;;
 	brew:chromium) echo google-chrome ;;
 	apt-get:chromium) echo chromium chromium-browser ;;
 	*:chromium) echo chromium ;;
@@ -179,6 +181,7 @@ advise() {
 	fi
 	case $1 in
 	chromium) say "  to use a Chromium or Chrome that you have, set LABELTRAIL_CHROMIUM to its path" ;;
+	pgbouncer) ;;
 	*) say "  with micromamba, mamba or conda on the PATH, this script needs no root" ;;
 	esac
 }
@@ -189,7 +192,7 @@ case $from in any | system | conda | none) ;; *)
 	;;
 esac
 if [ $# = 0 ]; then
-	say "usage: $0 [--path] postgresql|valkey|chromium|golangci-lint ..."
+	say "usage: $0 [--path] postgresql|valkey|pgbouncer|chromium|golangci-lint ..."
 	exit 2
 fi
 if [ "$1" = --path ]; then

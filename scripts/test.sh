@@ -2,18 +2,26 @@
 # Installs what the tests need, and runs go test with the given arguments, under the
 # race detector if it can.
 #
-#   LABELTRAIL_REQUIRE_BROWSER  if set, a missing browser is a failure and not a skip
+#   LABELTRAIL_REQUIRE_BROWSER  if set, a missing browser or PgBouncer is a failure and not a skip
 set -eu
 install=$(dirname "$0")/install.sh
 
 "$install" postgresql valkey
 
-unset LABELTRAIL_NO_BROWSER
+# conda-forge has neither PgBouncer nor Chromium, so without root they may be out of reach.
+skipped=
+trap 'printf "%b" "$skipped" >&2' EXIT
+unset LABELTRAIL_NO_PGBOUNCER LABELTRAIL_NO_BROWSER
+if ! "$install" pgbouncer; then
+	[ -z "${LABELTRAIL_REQUIRE_BROWSER:-}" ] || exit 1
+	export LABELTRAIL_NO_PGBOUNCER=1
+	skipped='\nlabeltrail: *** THE POOLER TESTS WERE SKIPPED: install PgBouncer to run them ***\n'
+fi
 if ! "$install" chromium; then
 	# One that was named and is not there is a mistake to mend.
 	[ -z "${LABELTRAIL_REQUIRE_BROWSER:-}${LABELTRAIL_CHROMIUM:-}" ] || exit 1
 	export LABELTRAIL_NO_BROWSER=1
-	trap 'printf "\nlabeltrail: *** THE BROWSER TESTS WERE SKIPPED: install Chromium or Chrome to run them ***\n" >&2' EXIT
+	skipped="$skipped\nlabeltrail: *** THE BROWSER TESTS WERE SKIPPED: install Chromium or Chrome to run them ***\n"
 fi
 
 compiler=$(go env CC)

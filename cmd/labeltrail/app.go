@@ -109,12 +109,34 @@ func (a *app) connect(ctx context.Context) (_ *store.Store, err error) {
 	} else {
 		fmt.Fprintln(os.Stderr, "database:", console.Text(which))
 	}
+	for _, check := range db.Server.Checks() {
+		if check.Name == "encoding" && check.Problem != "" && !check.Fatal {
+			a.warn(check.Problem)
+		}
+	}
 	return store.New(db, a.settings.Window), nil
+}
+
+func (a *app) warn(text string) {
+	if a.log != nil {
+		a.log.Warn(text)
+	} else {
+		fmt.Fprintln(os.Stderr, "warning:", text)
+	}
+}
+
+// connectToWrite is connect, but refuses a server that cannot keep the store.
+func (a *app) connectToWrite(ctx context.Context) (*store.Store, error) {
+	db, err := a.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return db, db.DB.Server.Refusal()
 }
 
 // migrated opens the database and brings its schema up to date.
 func (a *app) migrated(ctx context.Context) (*store.Store, error) {
-	db, err := a.connect(ctx)
+	db, err := a.connectToWrite(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ func (a *app) dedup(ctx context.Context, o dedup.Options, undo bool) error {
 		}
 		o.Repos[i] = ref.FullName
 	}
-	db, err := a.connect(ctx)
+	db, err := a.connectToWrite(ctx)
 	if err != nil {
 		return err
 	}

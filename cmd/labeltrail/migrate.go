@@ -14,7 +14,7 @@ func (a *app) migrateCommand() *cobra.Command {
 		Use: "migrate", Short: "Bring the database's schema up to date", Args: cobra.NoArgs,
 		Long: "Brings the schema up to date. In a mirror's database it adopts label_events and maintainers,\nand converts no rows; see docs/dedup.md.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			db, err := a.connect(cmd.Context())
+			db, err := a.connectToWrite(cmd.Context())
 			if err != nil {
 				return err
 			}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"labeltrail/internal/httperr"
+	"labeltrail/internal/pg"
 )
 
 type health struct {
@@ -15,12 +16,14 @@ type health struct {
 }
 
 func (s *server) routeHealth() {
-	op := get("health", healthPath, "Whether PostgreSQL answers")
+	op := get("health", healthPath, "Whether PostgreSQL answers and takes writes")
 	op.Security = []map[string][]string{{}}
 	route(s, op, func(ctx context.Context, _ *struct{}) (health, error) {
 		ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 		defer cancel()
-		if s.Store.DB.Ping(ctx) != nil {
+		if err := s.Store.DB.Writable(ctx); pg.ReadOnly(err) {
+			return health{}, httperr.New(http.StatusServiceUnavailable, err.Error())
+		} else if err != nil {
 			return health{}, httperr.New(http.StatusServiceUnavailable, "the database does not answer")
 		}
 		return health{"ok", "up", s.GateState()}, nil

@@ -151,6 +151,9 @@ func (rc *Receiver) receive(hook provider.Webhook, w http.ResponseWriter, r *htt
 	outcome, err := rc.store(ctx, d)
 	if err != nil {
 		rc.Log.Error("delivery not stored", "platform", d.Platform, "delivery", d.ID, "repo", d.Repo.FullName, "error", err)
+		if pg.ReadOnly(err) {
+			return answer{"unavailable", http.StatusServiceUnavailable, "the database is read-only: redeliver it later"}
+		}
 		if pg.Unavailable(err) || pg.Contended(err) || errors.Is(err, store.ErrClaimLost) {
 			return answer{"unavailable", http.StatusServiceUnavailable, "the database did not take the delivery: redeliver it later"}
 		}

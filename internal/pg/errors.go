@@ -9,14 +9,23 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// Unavailable reports whether err means that the database cannot be reached just now,
-// as opposed to it having refused something.
+// ErrReadOnly says that the database answers, but takes no writes.
+var ErrReadOnly = errors.New("the database is read-only, as during a failover: if that lasts, point DATABASE_URL at the primary, or turn default_transaction_read_only off")
+
+// ReadOnly reports whether err came of the database taking no writes.
+func ReadOnly(err error) bool { return errors.Is(err, ErrReadOnly) || sqlState(err) == "25006" }
+
+// idleTooLong is the state of a transaction that the server ended while this process was suspended.
+const idleTooLong = "25P03"
+
+// Unavailable reports whether err means that the database cannot be reached or written to
+// just now, as opposed to it having refused something.
 func Unavailable(err error) bool {
 	var connect *pgconn.ConnectError
 	var network net.Error
 	code := sqlState(err)
 	return errors.As(err, &connect) || errors.As(err, &network) || errors.Is(err, io.ErrUnexpectedEOF) ||
-		errors.Is(err, io.EOF) || errors.Is(err, pgconn.ErrConnClosed) || pgconn.SafeToRetry(err) ||
+		errors.Is(err, io.EOF) || errors.Is(err, pgconn.ErrConnClosed) || pgconn.SafeToRetry(err) || ReadOnly(err) || code == idleTooLong ||
 		strings.HasPrefix(code, "08") || strings.HasPrefix(code, "53") || strings.HasPrefix(code, "57")
 }
 

@@ -115,12 +115,12 @@ func (c Claim) update(ctx context.Context, q pg.Querier, set string, args ...any
 
 // Complete marks a claim done for ever, unless it is no longer ours.
 func (s *Store) Complete(ctx context.Context, c Claim) error {
-	return c.update(ctx, s.DB, `status = 'done', expires_at = NULL, holder = NULL`)
+	return c.update(ctx, s.DB.Writes, `status = 'done', expires_at = NULL, holder = NULL`)
 }
 
 // Release gives a claim up so that a redelivery need not wait for it to expire.
 func (s *Store) Release(ctx context.Context, c Claim) error {
-	_, err := s.DB.Exec(ctx, `DELETE FROM processed_events`+stillHeld, c.id, c.platform, c.holder)
+	_, err := s.DB.Writes.Exec(ctx, `DELETE FROM processed_events`+stillHeld, c.id, c.platform, c.holder)
 	return err
 }
 

@@ -2,8 +2,15 @@ package testrig
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"syscall"
 	"testing"
+
+	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/localpg"
 )
@@ -25,6 +32,40 @@ func Cluster(t testing.TB) *PostgresCluster {
 	c.Start()
 	c.url = c.server.URL()
 	return c
+}
+
+// Standby starts a standby of the running cluster, which receives none of its later commits.
+func (c *PostgresCluster) Standby() *PostgresCluster {
+	c.t.Helper()
+	conn, err := pgx.Connect(context.Background(), c.url)
+	must(c.t, err)
+	defer conn.Close(context.Background())
+	_, err = conn.Exec(context.Background(), `
+		DO $$ BEGIN EXECUTE format('COPY (VALUES (''local all all scram-sha-256''), (''local replication all scram-sha-256'')) TO %L', current_setting('hba_file')); END $$;
+		SELECT pg_reload_conf()`)
+	must(c.t, err)
+
+	s := &PostgresCluster{t: c.t, dir: scratchDir(c.t, "cluster")}
+	c.t.Cleanup(s.Stop)
+	from, to := filepath.Join(c.dir, "postgres"), filepath.Join(s.dir, "postgres")
+	must(c.t, os.Mkdir(to, 0o700))
+	must(c.t, os.Link(filepath.Join(from, "password"), filepath.Join(to, "password")))
+	backup := exec.Command(c.Program("pg_basebackup"),
+		"--dbname", c.url, "--pgdata", filepath.Join(to, "data"), "--checkpoint=fast", "--no-sync")
+	if out, err := backup.CombinedOutput(); err != nil {
+		c.t.Fatalf("pg_basebackup: %v\n%s", err, out)
+	}
+	must(c.t, os.WriteFile(filepath.Join(to, "data", "standby.signal"), nil, 0o600))
+	// Under root, the server runs as another account.
+	info, err := os.Stat(filepath.Join(from, "data"))
+	must(c.t, err)
+	owner := info.Sys().(*syscall.Stat_t)
+	must(c.t, filepath.WalkDir(filepath.Join(to, "data"), func(path string, _ fs.DirEntry, err error) error {
+		return errors.Join(err, os.Chown(path, int(owner.Uid), int(owner.Gid)))
+	}))
+	s.Start()
+	s.url = s.server.URL()
+	return s
 }
 
 // URL is the same for the cluster's whole life.
@@ -72,3 +113,6 @@ func (c *PostgresCluster) Crash() {
 	Eventually(c.t, startTimeout, "PostgreSQL to end", func() bool { return c.server.PID() == 0 })
 	c.Stop()
 }
+
+// Program is the path of one of the running server's programs, such as pg_dump.
+func (c *PostgresCluster) Program(name string) string { return filepath.Join(c.server.BinDir(), name) }

@@ -2,9 +2,10 @@ package testrig
 
 import (
 	"bufio"
-	"fmt"
 	"net"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -17,24 +18,36 @@ type ValkeyServer struct {
 	t       testing.TB
 	program string
 	dir     string
+	args    []string
 	port    string
 	child   *child
 }
 
-// Valkey starts a server.
-func Valkey(t testing.TB) *ValkeyServer {
+const valkeyReady = "Ready to accept connections"
+
+// Valkey starts a server, with any further arguments.
+func Valkey(t testing.TB, args ...string) *ValkeyServer {
 	t.Helper()
-	v := &ValkeyServer{t: t, program: findProgram(t, "valkey", "valkey-server", "redis-server"), dir: scratchDir(t, "valkey")}
-	// Another process may take the port between our look and the server's bind.
-	var err error
-	for range 5 {
-		v.port = freePort(t)
-		if err = v.start(); err == nil {
-			break
-		}
-	}
-	must(t, err)
+	v := &ValkeyServer{t: t, program: findProgram(t, "valkey", "valkey-server", "redis-server"), dir: scratchDir(t, "valkey"), args: args}
+	v.port, v.child = startOnFreePort(t, valkeyReady, v.command)
 	return v
+}
+
+func (v *ValkeyServer) command(port string) *exec.Cmd {
+	return exec.Command(v.program, append([]string{"--bind", "127.0.0.1", "--port", port, "--dir", v.dir, "--save", "", "--appendonly", "no"}, v.args...)...)
+}
+
+// Sentinel starts a Sentinel that knows the server as "main", and returns its host and
+// port. settings are lines of its configuration.
+func (v *ValkeyServer) Sentinel(settings ...string) string {
+	v.t.Helper()
+	file := filepath.Join(scratchDir(v.t, "sentinel"), "sentinel.conf")
+	port, _ := startOnFreePort(v.t, "+monitor", func(port string) *exec.Cmd {
+		lines := append([]string{"bind 127.0.0.1", "port " + port, "sentinel monitor main 127.0.0.1 " + v.port + " 1"}, settings...)
+		must(v.t, os.WriteFile(file, []byte(strings.Join(lines, "\n")+"\n"), 0o600))
+		return exec.Command(v.program, file, "--sentinel")
+	})
+	return "127.0.0.1:" + port
 }
 
 // URL is the same for the server's whole life.
@@ -44,24 +57,10 @@ func (v *ValkeyServer) URL() string { return "redis://127.0.0.1:" + v.port }
 func (v *ValkeyServer) Start() {
 	v.t.Helper()
 	if v.child.exited() {
-		must(v.t, v.start())
+		var err error
+		v.child, err = startServer(v.t, valkeyReady, v.command(v.port))
+		must(v.t, err)
 	}
-}
-
-func (v *ValkeyServer) start() error {
-	v.t.Helper()
-	var log output
-	cmd := exec.Command(v.program, "--bind", "127.0.0.1", "--port", v.port, "--save", "", "--appendonly", "no")
-	cmd.Dir, cmd.Stdout, cmd.Stderr = v.dir, &log, &log
-	cmd.Env = []string{"LC_ALL=C"}
-	v.child = startChild(v.t, cmd)
-	Eventually(v.t, startTimeout, "Valkey to start", func() bool {
-		return v.child.exited() || strings.Contains(log.String(), "Ready to accept connections")
-	})
-	if v.child.exited() {
-		return fmt.Errorf("%s ended:\n%s", v.program, log.String())
-	}
-	return nil
 }
 
 // Stop kills the server.
@@ -102,14 +101,4 @@ func (v *ValkeyServer) send(command string, timeout time.Duration) (string, erro
 	}
 	reply, err := bufio.NewReader(conn).ReadString('\n')
 	return strings.TrimSpace(reply), err
-}
-
-func freePort(t testing.TB) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	defer listener.Close()
-	_, port, err := net.SplitHostPort(listener.Addr().String())
-	must(t, err)
-	return port
 }
