@@ -4,9 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -96,131 +97,6 @@ func TestDeadReplicasWorkIsTakenOver(t *testing.T) {
 	r.wantTruth()
 }
 
-func TestLaggingAPIIsAskedAgain(t *testing.T) {
-	r := seeded(t, fakegithub.Behaviour{Lag: 5 * time.Second})
-	pull := r.open(forge.PR)
-	r.world.Clock.UseRealTime()
-	r.serve(r.credentials...)
-	r.awaitJob(r.request("backfill", `{"repoFullName":"acme/widgets"}`))
-	r.world.AddLabel(pull, r.bug, r.ann)
-	r.flush()
-	r.await("labeled bug ann confirmed", rowsSQL)
-	r.want("1", `SELECT count(*) FROM lt_runs`)
-}
-
-func TestWebhookDuringAReadIsNotForgotten(t *testing.T) {
-	r := seeded(t, fakegithub.Behaviour{})
-	pull := r.open(forge.PR)
-	r.backfill()
-	proxy := testrig.Proxy(t, r.dbURL)
-	other := r.serve()
-	r.world.AddLabel(pull, r.bug, r.ann)
-	r.flush()
-	// The read has its reply, and is about to store it.
-	var once sync.Once
-	r.hub.Before(func(fakegithub.Request) fakegithub.Fault {
-		once.Do(func() {
-			proxy.OnSend("pg_advisory_xact_lock_shared", func() testrig.Verdict {
-				r.world.AddLabel(pull, r.docs, r.bob)
-				r.expect(r.post(other, r.courier.Take()[0]), 202, "true")
-				return testrig.Forward
-			})
-		})
-		return fakegithub.NoFault
-	})
-	r.serve(append(r.credentials, "DATABASE_URL="+proxy.URL())...)
-	r.await("labeled bug ann confirmed; labeled docs bob confirmed", rowsSQL)
-	r.want("1", `SELECT count(*) FROM lt_runs`)
-}
-
-func TestRollingFullReadCatchesWhatMovesNoUpdateTime(t *testing.T) {
-	r := seeded(t, fakegithub.Behaviour{})
-	targets := r.fill(3)
-	r.backfill()
-	r.world.DropLabel(targets[0], r.bug)
-	r.world.Delete(targets[2], r.ann)
-	r.backfill()
-	r.want("3", `SELECT count(*) FROM present_labels`)
-	r.serve(append(r.credentials, "BACKFILL_INTERVAL=1s", "FULL_READ_INTERVAL=2s")...)
-	r.awaitTruth()
-}
-
-func TestAppRenewsTokensAndRecoversDeliveries(t *testing.T) {
-	t.Parallel()
-	r := newHubRig(t, fakegithub.Options{AppID: 7})
-	r.seed().fill(200)
-	r.world.Clock.UseRealTime()
-	theirs := r.world.NewRepo(r.bob, "own")
-	r.world.Open(theirs, forge.Issue, r.bob, "A title", r.world.NewLabel(theirs, "bug", r.bob))
-	var mu sync.Mutex
-	readers, asked := map[string]bool{}, map[string]int{}
-	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
-		mu.Lock()
-		defer mu.Unlock()
-		if req.GraphQL {
-			readers[req.Credential] = true
-			r.hub.ExpireTokens()
-		} else if strings.HasSuffix(req.Path, "/attempts") {
-			asked[req.Path]++
-		}
-		return fakegithub.NoFault
-	})
-	r.serve(append(r.credentials, "BACKFILL_INTERVAL=200ms", "ALLOWED_OWNERS=acme,bob")...)
-	r.hub.Install(r.owner)
-	r.hub.Install(r.bob)
-	r.flush()
-	r.awaitTruth()
-
-	// One delivery is lost, and another is refused every time.
-	r.hub.Install(r.ann)
-	r.courier.SetPolicy(forge.Policy{Lose: 1})
-	r.world.RenameLabel(r.bug, "bounty", r.bob)
-	r.courier.SetPolicy(forge.Policy{})
-	testrig.Eventually(t, patience, "the rename's actor, and three tries at the other", func() bool {
-		_ = r.courier.Send(t.Context())
-		return r.query(`SELECT old_name, new_name, actor_login FROM label_changes`) == "bug bounty bob" &&
-			r.query(`SELECT max(asked) FROM lt_redeliveries`) == "3"
-	})
-	r.query(`UPDATE lt_redeliveries SET not_before = now()`)
-	for range 2 {
-		r.await("true", `SELECT max(scanned_at) > $1::text::timestamptz FROM lt_accounts`, r.query(`SELECT now()::text`))
-	}
-	r.want("3", `SELECT max(asked) FROM lt_redeliveries`)
-	mu.Lock()
-	defer mu.Unlock()
-	if len(readers) != 2 || len(asked) < 2 {
-		t.Errorf("read as %v, and asked for %v", readers, asked)
-	}
-}
-
-// TestWaitsHoldNoWorker has more credentials told to wait than there are workers.
-func TestWaitsHoldNoWorker(t *testing.T) {
-	t.Parallel()
-	r := newHubRig(t, fakegithub.Options{AppID: 7})
-	r.seed().fill(2)
-	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
-		if req.GraphQL && req.Variables["owner"] != "acme" {
-			return fakegithub.SecondaryBlind
-		}
-		return fakegithub.NoFault
-	})
-	r.serve(r.credentials...)
-	for i := range 6 {
-		owner := r.world.NewAccount(fmt.Sprint("limited", i), forge.Org)
-		r.world.NewRepo(owner, "repo")
-		r.hub.Install(owner)
-	}
-	r.flush()
-	r.await("6", `SELECT count(*) FROM lt_accounts WHERE not_before > now() + interval '30 seconds'`)
-	r.hub.Install(r.owner)
-	r.flush()
-	r.awaitTruth()
-	if s := r.hub.Stats(); s.Faults[fakegithub.SecondaryBlind] != 6 || s.Early > 0 {
-		t.Errorf("stats %+v: want each limited credential to have asked once", s)
-	}
-	r.expect(r.call(http.MethodGet, "/metrics", ""), 200, `labeltrail_rate_limited{credential="app-7/`)
-}
-
 func TestReserveIsLeftAndNoRepositoryStarves(t *testing.T) {
 	t.Parallel()
 	r := newHubRig(t, fakegithub.Options{Points: 30})
@@ -302,13 +178,44 @@ func TestRequestsCoalesceAndUntrackingSticks(t *testing.T) {
 	r.wantTruth()
 }
 
-func TestManyRequestsAtOnceDoNotFillThePool(t *testing.T) {
+func TestSuspendedBackfillHoldsUpNoRead(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
+	issue := r.fill(200)[0]
+	env := slices.Concat(r.env, r.credentials)
+	pid, stopped := make(chan int, 1), make(chan struct{})
+	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
+		if req.N == 2 { // the first page, whose reply then waits in the sleeper's socket
+			_ = syscall.Kill(<-pid, syscall.SIGSTOP)
+			close(stopped)
+		}
+		return fakegithub.NoFault
+	})
+	sleeper := testrig.Start(t, env, "backfill", "acme/widgets")
+	pid <- sleeper.Pid
+	<-stopped
+	since, holder := time.Now(), fmt.Sprint("in use by labeltrail pid ", sleeper.Pid)
 	r.serve(r.credentials...)
-	var wg sync.WaitGroup
-	for i := range 40 {
-		body := fmt.Sprintf(`{"repoFullName":%q}`, r.world.NewRepo(r.owner, fmt.Sprint("r", i)).FullName())
-		wg.Go(func() { r.expect(r.call(http.MethodPost, "/api/v1/admin/repos/register", body), 201, "jobId") })
+	second := testrig.Start(t, env, "backfill", "acme/widgets")
+	testrig.Eventually(t, patience, "the second backfill to say what it waits for", func() bool { return strings.Contains(second.Logs(), holder) })
+	r.world.RemoveLabel(issue, r.bug, r.ann)
+	r.flush()
+	r.pass(time.Hour)
+	testrig.Eventually(t, patience, "the wait to show in status", func() bool {
+		time.Sleep(time.Second)
+		_, stderr, _ := r.try("status")
+		return strings.Contains(stderr, holder) && strings.Contains(stderr, "stopped answering") && strings.Contains(stderr, fmt.Sprint("pid ", second.Pid))
+	})
+	r.awaitTruth()
+	if code := second.Wait(); code != 0 || time.Since(since) > time.Minute {
+		t.Errorf("after %s the second backfill ended with %d: %s", time.Since(since), code, second.Logs())
 	}
-	wg.Wait()
+
+	before := r.query(versionsSQL)
+	r.must(syscall.Kill(sleeper.Pid, syscall.SIGCONT))
+	if code := sleeper.Wait(); code != 0 {
+		t.Errorf("the sleeper ended with %d: %s", code, sleeper.Logs())
+	}
+	r.wantTruth()
+	r.want(before, versionsSQL)
+	r.want("0 <nil>", `SELECT failures, last_error FROM lt_syncs`)
 }

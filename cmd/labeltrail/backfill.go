@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"labeltrail/internal/backfill"
 	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/console"
 	"labeltrail/internal/store"
@@ -63,11 +64,11 @@ func (a *app) backfill(ctx context.Context, args []string, req schedule.Request)
 	var errs []error
 	for _, ref := range refs {
 		progress := console.NewProgress(os.Stderr)
-		run, repo, err := service.Backfill(ctx, ref, req, func(run schedule.Run, wait time.Duration) {
-			if wait >= time.Second {
-				progress.Say(fmt.Sprintf("%s: waiting %s: %s", ref.FullName, wait.Round(time.Second), cmp.Or(run.Error, "the rate limit is down to its reserve")))
-			}
-			progress.Show(fmt.Sprintf("targets of %s read (%s)", ref.FullName, run.Phase), run.Counts.Targets, run.Total)
+		run, repo, err := service.Backfill(ctx, ref, req, backfill.Progress{
+			Waiting: func(wait time.Duration, why error) { progress.Wait(wait, fmt.Errorf("%s: %w", ref.FullName, why)) },
+			Stepped: func(run schedule.Run) {
+				progress.Show(fmt.Sprintf("targets of %s read (%s)", ref.FullName, run.Phase), run.Counts.Targets, run.Total)
+			},
 		})
 		if progress.Clear(); run.Warning != "" {
 			progress.Say("warning: " + repo.FullName + ": " + run.Warning)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -48,6 +49,11 @@ func (a *app) status(ctx context.Context, args []string) (err error) {
 	if a.json {
 		return console.JSON(os.Stdout, status)
 	}
+	for _, lease := range status.Leases {
+		if lease.Stalled || len(lease.Waiting) > 0 {
+			fmt.Fprintln(os.Stderr, console.Text(describeLease(lease)))
+		}
+	}
 	if len(status.Repos) == 0 {
 		fmt.Fprintln(os.Stderr, "No repository is tracked yet. Add one with `labeltrail backfill owner/name`, or send its webhooks to `labeltrail serve`.")
 		return nil
@@ -70,6 +76,17 @@ func (a *app) status(ctx context.Context, args []string) (err error) {
 		}
 	}
 	return table.Flush()
+}
+
+func describeLease(l schedule.LeaseStatus) string {
+	text := fmt.Sprintf("%s is in use by %s", cmp.Or(l.Credential, "A credential"), l.Holder)
+	if l.Stalled {
+		text += fmt.Sprintf(", which has stopped answering and loses it after %s of that", schedule.LeaseTime)
+	}
+	if len(l.Waiting) > 0 {
+		text += "; waiting for it: " + strings.Join(l.Waiting, ", ")
+	}
+	return text + "."
 }
 
 func describeRun(run schedule.Run) string {

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"os"
 	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -47,11 +46,7 @@ func (a *app) verify(ctx context.Context, arg string, offline, repair bool) erro
 		if _, err := service.Source(scope.Repo.Repo); err != nil {
 			return fmt.Errorf("%w; or use --offline", err)
 		}
-		options.Visit = &backfill.Visit{Service: service, Waiting: func(wait time.Duration, why error) {
-			if wait >= time.Second {
-				progress.Say(fmt.Sprintf("waiting %s: %s", wait.Round(time.Second), why))
-			}
-		}}
+		options.Visit = &backfill.Visit{Service: service, Waiting: progress.Wait}
 	}
 	report, err := verify.Repo(ctx, db, scope.Repo, options)
 	progress.Clear()

@@ -1,7 +1,7 @@
 // Package backfill reads the providers' timelines into the store: in full, incrementally,
 // and for the targets that deliveries have marked.
 //
-// All work is done in steps of about one request. A step holds its credential's lock, and
+// All work is done in steps of about one request. A step holds its credential's lease, and
 // commits its rows together with its run's checkpoint, so any process can take the next
 // step and a crash repeats at most one.
 //
@@ -9,10 +9,23 @@
 // when the run ends. By then every target updated before that moment has been read, or is
 // marked in the database. Whatever changed during the run is at or after the watermark, so
 // the next run lists it. A mark is cleared only by a read that began after it was made.
+//
+// River queues the work: a credential's turn is a unique job, pruning and the scan of the
+// delivery log are periodic jobs, and redeliveries are spaced by snoozing. The rest is ours,
+// in package schedule, for these reasons:
+//
+//   - What is due. River drops a unique job while its twin runs, which would lose a mark
+//     made during a read. So a job says only whose turn it is, and a lost or doubled one
+//     does no harm.
+//   - The look for what has come due (Dispatch), which writes nothing when nothing has.
+//     Periodic jobs come from one elected replica, which may lack the credential, and
+//     whose death would stop all reads until the next election.
+//   - The lease and the backoff. The backfill and verify commands keep to both, and run no
+//     River client. What fails is a repository or a target, and never the job, which goes
+//     on with the others.
 package backfill
 
 import (
-	"context"
 	"errors"
 	"log/slog"
 	"strings"
@@ -53,44 +66,3 @@ func (s *Service) Source(repo timeline.Repo) (provider.Source, error) {
 
 // ErrNoCredentials is the kind of error for a repository that no source can read.
 var ErrNoCredentials = errors.New("no credentials")
-
-// wait returns how long a credential must rest before work of a priority.
-func (s *Service) wait(ctx context.Context, account provider.Account, priority schedule.Priority) (time.Duration, error) {
-	budget, err := s.Schedule.Budget(ctx, account)
-	if s.downToReserve(budget.Left, budget.Limit, priority) {
-		return max(budget.Wait, budget.ResetIn), err
-	}
-	return budget.Wait, err
-}
-
-// downToReserve stops less urgent work earlier, which keeps points for confirming deliveries.
-func (s *Service) downToReserve(left, limit int, priority schedule.Priority) bool {
-	floor := s.Reserve
-	switch priority {
-	case schedule.Requested:
-		floor += (100 - s.Reserve) / 10
-	case schedule.Background:
-		floor += (100 - s.Reserve) / 2
-	}
-	return limit > 0 && left*100 <= limit*floor
-}
-
-// permanent reports whether an error will stay until a person acts.
-func permanent(err error) bool {
-	return errors.Is(err, timeline.ErrNotFound) || errors.Is(err, provider.ErrCredentials) || errors.Is(err, provider.ErrForbidden)
-}
-
-func rateLimited(err error) *provider.RateLimitError {
-	limit, _ := errors.AsType[*provider.RateLimitError](err)
-	return limit
-}
-
-// sleep waits, and reports ctx's error if that ends first.
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

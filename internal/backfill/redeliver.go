@@ -2,12 +2,13 @@ package backfill
 
 import (
 	"context"
+	"errors"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
 	"labeltrail/internal/backfill/schedule"
+	"labeltrail/internal/jobs"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
 )
@@ -15,12 +16,17 @@ import (
 const (
 	// maxRedeliveries is how often one delivery is asked for.
 	maxRedeliveries = 3
-	// redeliveriesPerJob keeps a recovery well inside the provider's limits on writes.
-	redeliveriesPerJob = 500
+	// redeliveryGap is what GitHub asks to be left between requests that change something.
+	redeliveryGap = time.Second
+	// logPagesPerStep is how much of the log is scanned between two redeliveries.
+	logPagesPerStep = 10
+
+	redeliverQueue   = jobs.Queue + "_redeliver"
+	redeliverTimeout = time.Minute
 )
 
-// redeliverArgs is a River job: ask for the failed deliveries in a provider's log.
-type redeliverArgs struct{ provider.Account }
+// redeliverArgs is a periodic job: scan a provider's log, and ask for its failed deliveries.
+type redeliverArgs struct{}
 
 func (redeliverArgs) Kind() string { return "labeltrail_redeliver" }
 
@@ -29,73 +35,82 @@ func (s *Service) redeliverEvery() time.Duration {
 	return max(time.Second, min(s.Interval, 5*time.Minute))
 }
 
-func (s *Service) scheduleRedelivery(ctx context.Context, client *river.Client[pgx.Tx]) error {
+// redeliverer returns the source that has a delivery log, or nil.
+func (s *Service) redeliverer() (provider.Source, provider.Redeliverer) {
 	for _, src := range s.Sources {
-		if _, ok := src.(provider.Redeliverer); ok {
-			_, err := client.Insert(ctx, redeliverArgs{src.Account(0)}, &river.InsertOpts{
-				Queue: queueOf(src), UniqueOpts: river.UniqueOpts{ByArgs: true, ByPeriod: s.redeliverEvery()},
-			})
-			if err != nil {
-				return err
-			}
+		if log, ok := src.(provider.Redeliverer); ok {
+			return src, log
 		}
 	}
-	return nil
+	return nil, nil
 }
 
-// redeliver recovers failed deliveries, which hold what no timeline does.
-func (s *Service) redeliver(ctx context.Context, account provider.Account) error {
-	src := s.sourceOf(account)
-	log, ok := src.(provider.Redeliverer)
-	if !ok {
-		return nil
-	}
-	_, err := s.Schedule.WithAccount(ctx, account, false, func() error {
-		if wait, err := s.wait(ctx, account, schedule.Confirming); err != nil || wait > 0 {
+// redeliver recovers failed deliveries, which hold what no timeline does. It scans a part
+// of the log, asks for one delivery, and snoozes while there is more of either. The log is
+// newest first, so a delivery's success is known before its failures.
+func (s *Service) redeliver(ctx context.Context, job *river.Job[redeliverArgs]) error {
+	src, log := s.redeliverer()
+	var wait time.Duration
+	err := s.withCredential(ctx, src, src.Account(0), func(ctx context.Context, c *heldCredential) (err error) {
+		if wait, err = s.rest(ctx, c.account, schedule.Confirming); err != nil || wait > 0 {
 			return err
 		}
-		err := s.scanLog(ctx, src, log, account)
-		for n := 0; err == nil && n < redeliveriesPerJob; n++ {
-			var attempt int64
-			if attempt, err = s.Schedule.TakeRedelivery(ctx, src.Platform(), maxRedeliveries, s.redeliverEvery()); attempt == 0 {
-				break
-			}
-			if err = log.Redeliver(ctx, attempt); err != nil && rateLimited(err) == nil && ctx.Err() == nil {
-				s.Log.Warn("redelivery refused", "attempt", attempt, "error", err)
-				err = nil
-			}
+		var asked bool
+		scanning, err := c.scanLog(ctx, log, job.CreatedAt)
+		if err == nil {
+			asked, err = c.askForOne(ctx, log)
+		}
+		if limit := rateLimited(err); scanning || asked || limit != nil {
+			wait = redeliveryGap
 		}
 		if err != nil && ctx.Err() == nil {
 			s.Log.Warn("failed deliveries not recovered", "error", err)
 		}
-		return s.Schedule.NoteUsage(ctx, account, provider.Usage{}, rateLimited(err))
+		return s.Schedule.NoteUsage(ctx, c.account, provider.Usage{}, rateLimited(err))
 	})
+	if leaseTaken(err) || (err == nil && wait > 0) {
+		return river.JobSnooze(max(wait, redeliveryGap))
+	}
 	return err
 }
 
-// scanLog stores what is new in the log since the last whole scan.
-func (s *Service) scanLog(ctx context.Context, src provider.Source, log provider.Redeliverer, account provider.Account) error {
-	began, err := s.Store.DB.Now(ctx)
-	if err != nil {
-		return err
+func (c *heldCredential) askForOne(ctx context.Context, log provider.Redeliverer) (asked bool, err error) {
+	backoff := schedule.Backoff{First: c.redeliverEvery(), Max: time.Hour}
+	attempt, err := c.Schedule.TakeRedelivery(ctx, c.source.Platform(), maxRedeliveries, backoff)
+	if attempt == 0 {
+		return false, err
 	}
-	since, err := s.Schedule.LastScan(ctx, account)
-	if err != nil {
-		return err
+	return true, log.Redeliver(ctx, attempt)
+}
+
+// scanLog goes on storing what is new in the log since the last whole scan, unless that
+// began after wanted. It reports whether there is more.
+func (c *heldCredential) scanLog(ctx context.Context, log provider.Redeliverer, wanted time.Time) (more bool, err error) {
+	scan, err := c.Schedule.LogScan(ctx, c.account)
+	if err != nil || scan.LastBegan.After(wanted) {
+		return false, err
 	}
-	if since = since.Add(-schedule.Overlap); since.Before(began.Add(-store.RedeliveryWindow)) {
-		since = began.Add(-store.RedeliveryWindow)
+	since := scan.LastBegan.Add(-schedule.Overlap)
+	if oldest := scan.Began.Add(-store.RedeliveryWindow); since.Before(oldest) {
+		since = oldest
 	}
-	for cursor := ""; ; {
-		var page []provider.Attempt
-		if page, cursor, err = log.Attempts(ctx, since, cursor); err != nil {
-			return err
+	for range logPagesPerStep {
+		page, next, err := log.Attempts(ctx, since, scan.Cursor)
+		if err != nil && rateLimited(err) == nil {
+			// The cursor may be what it refuses.
+			return false, errors.Join(err, c.Schedule.SaveLogScan(ctx, c.account, schedule.LogScan{LastBegan: scan.LastBegan}))
+		} else if err != nil {
+			return false, err
 		}
-		if err := s.Schedule.NoteAttempts(ctx, src.Platform(), page); err != nil {
-			return err
+		if err := c.Schedule.NoteAttempts(ctx, c.source.Platform(), page); err != nil {
+			return false, err
 		}
-		if cursor == "" {
-			return s.Schedule.SetLastScan(ctx, account, began)
+		if scan.Cursor = next; next == "" {
+			return false, c.Schedule.SaveLogScan(ctx, c.account, schedule.LogScan{LastBegan: scan.Began})
+		}
+		if err := c.Schedule.SaveLogScan(ctx, c.account, scan); err != nil {
+			return false, err
 		}
 	}
+	return true, nil
 }

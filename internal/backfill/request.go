@@ -1,9 +1,12 @@
 package backfill
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/provider"
@@ -15,6 +18,10 @@ import (
 // which repository has the name today, since that may no longer be the one stored under it.
 // If it cannot ask, the stored one is read.
 func (s *Service) Request(ctx context.Context, ref timeline.Ref, req schedule.Request) (schedule.Run, store.Repo, error) {
+	return s.request(ctx, ref, req, func(time.Duration, error) {})
+}
+
+func (s *Service) request(ctx context.Context, ref timeline.Ref, req schedule.Request, waiting Waiting) (schedule.Run, store.Repo, error) {
 	named := timeline.Repo{Platform: ref.Platform, FullName: ref.FullName}
 	if src, err := s.Source(named); err == nil {
 		if named.Host = src.Host(); !s.Owners.Allow(named.Owner()) {
@@ -35,7 +42,7 @@ func (s *Service) Request(ctx context.Context, ref timeline.Ref, req schedule.Re
 		}
 	}
 	named.Installation = stored.Installation
-	run, repo, err := s.resolve(ctx, named, req)
+	run, repo, err := s.resolve(ctx, named, req, waiting)
 	if err != nil && storedErr == nil && ctx.Err() == nil {
 		repo = stored
 		run, err = s.Schedule.RequestRun(ctx, stored.ID, req, s.Interval)
@@ -43,13 +50,22 @@ func (s *Service) Request(ctx context.Context, ref timeline.Ref, req schedule.Re
 	return run, repo, err
 }
 
-// resolveTimeout bounds the wait for a busy credential and the provider's answer.
-const resolveTimeout = 30 * time.Second
+// resolveTimeout bounds the wait for the credential and the provider's answer. It outlasts
+// the lease of a suspended process.
+const resolveTimeout = schedule.LeaseTime + 10*time.Second
 
-func (s *Service) resolve(ctx context.Context, named timeline.Repo, req schedule.Request) (run schedule.Run, repo store.Repo, err error) {
+// resolving bounds the requests that hold or await a lease. Each needs a second connection
+// for its work, so a pool full of them would never move.
+var resolving = semaphore.NewWeighted(2)
+
+func (s *Service) resolve(ctx context.Context, named timeline.Repo, req schedule.Request, waiting Waiting) (run schedule.Run, repo store.Repo, err error) {
 	ctx, cancel := context.WithTimeout(ctx, resolveTimeout)
 	defer cancel()
-	err = s.use(ctx, named, s.Schedule.NoteUsage, func(reader provider.Reader) error {
+	if err := resolving.Acquire(ctx, 1); err != nil {
+		return run, repo, err
+	}
+	defer resolving.Release(1)
+	start := func(ctx context.Context, reader provider.Reader) error {
 		found, err := s.catalogue(ctx, reader, named.FullName)
 		if err != nil {
 			return err
@@ -62,35 +78,19 @@ func (s *Service) resolve(ctx context.Context, named timeline.Repo, req schedule
 			return err
 		}
 		return nil
-	})
-	return run, repo, err
-}
-
-// Progress is told of a run after each step, and of any wait before the next.
-type Progress func(run schedule.Run, wait time.Duration)
-
-// maxFailures is how many passing failures in a row a waiting person sits through.
-const maxFailures = 7
-
-// retry calls fn until it succeeds, waiting out rate limits and a few passing failures.
-func retry(ctx context.Context, waiting func(time.Duration, error), fn func() error) error {
-	for failures := 0; ; {
-		err := fn()
-		wait := time.Second / 4 << failures
-		if limit := rateLimited(err); limit != nil {
-			wait = limit.Wait // if it is zero, the next call learns the wait
-		} else if failures++; err == nil || ctx.Err() != nil || errors.Is(err, ErrNoCredentials) || errors.Is(err, timeline.ErrInvalid) || hopeless(err, failures) {
-			return err
+	}
+	for {
+		if err = s.withReader(ctx, named, s.Schedule.NoteUsage, start); !leaseTaken(err) {
+			return run, repo, err
 		}
-		waiting(wait, err)
-		if err := sleep(ctx, wait); err != nil {
-			return err
-		}
+		waiting(0, err)
 	}
 }
 
-func hopeless(err error, failures int) bool {
-	return failures >= maxFailures || (permanent(err) && failures >= giveUpAfter)
+// Progress is told how a command's read goes.
+type Progress struct {
+	Stepped func(schedule.Run)
+	Waiting Waiting
 }
 
 // Backfill reads a repository here and now, beside any server that works on it too.
@@ -107,11 +107,8 @@ func (s *Service) Backfill(ctx context.Context, ref timeline.Ref, req schedule.R
 	for {
 		var run schedule.Run
 		var repo store.Repo
-		waiting := func(wait time.Duration, err error) {
-			progress(schedule.Run{Phase: schedule.Queued, Error: err.Error()}, wait)
-		}
-		err := retry(ctx, waiting, func() (err error) {
-			run, repo, err = s.Request(ctx, ref, req)
+		err := retry(ctx, progress.Waiting, func() (err error) {
+			run, repo, err = s.request(ctx, ref, req, progress.Waiting)
 			return err
 		})
 		if err == nil {
@@ -143,29 +140,33 @@ func (s *Service) drive(ctx context.Context, id int64, progress Progress) (sched
 		if err != nil {
 			return run, repo, err
 		}
-		account := src.Account(repo.Installation)
 		var wait time.Duration
-		_, err = s.Schedule.WithAccount(ctx, account, true, func() error {
+		err = s.withCredential(ctx, src, src.Account(repo.Installation), func(ctx context.Context, c *heldCredential) error {
 			pace, err := s.Schedule.Pace(ctx, repo.ID)
 			if err != nil {
 				return err
 			}
-			if wait, err = s.wait(ctx, account, schedule.Requested); err != nil {
+			if wait, err = s.rest(ctx, c.account, schedule.Requested); err != nil {
 				return err
 			}
 			if wait = max(wait, pace.Wait); wait > 0 {
 				return nil
 			}
-			back, err := s.advance(ctx, src, account, id)
+			back, err := c.advanceRun(ctx, id)
 			if back.cause != nil && hopeless(back.cause, back.failures) {
 				return back.cause
 			}
 			return err
 		})
-		if err != nil {
+		switch {
+		case leaseTaken(err):
+			progress.Waiting(0, err)
+		case err != nil:
 			return run, repo, err
+		case wait >= time.Second:
+			progress.Waiting(wait, errors.New(cmp.Or(run.Error, "the rate limit is down to its reserve")))
 		}
-		progress(run, wait)
+		progress.Stepped(run)
 		if err := sleep(ctx, wait); err != nil {
 			return run, repo, err
 		}

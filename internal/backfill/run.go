@@ -12,21 +12,18 @@ import (
 	"labeltrail/internal/timeline"
 )
 
-// giveUpAfter is how many failures in a row end a run that has not begun, or one's wait for it.
-const giveUpAfter = 3
-
-// advance takes the next step of a run, if it is unfinished and still the account's.
-func (s *Service) advance(ctx context.Context, src provider.Source, account provider.Account, id int64) (setback, error) {
-	saved, repo, err := s.Schedule.Run(ctx, id)
-	if err != nil || saved.Finished() || src.Account(repo.Installation) != account {
+// advanceRun takes the next step of a run, if it is unfinished and still the account's.
+func (c *heldCredential) advanceRun(ctx context.Context, id int64) (setback, error) {
+	saved, repo, err := c.Schedule.Run(ctx, id)
+	if err != nil || saved.Finished() || c.source.Account(repo.Installation) != c.account {
 		return setback{}, err
 	}
 	var spent int
-	back, err := s.do(ctx, src, repo, func(st *step) error {
+	back, err := c.runStep(ctx, repo, func(a *readAttempt) error {
 		run := saved
 		run.Error = ""
-		err := st.advance(ctx, &run)
-		spent = st.reader.Usage().Points
+		err := a.advance(ctx, &run)
+		spent = a.reader.Usage().Points
 		return err
 	})
 	if err != nil || back.cause == nil {
@@ -37,36 +34,36 @@ func (s *Service) advance(ctx context.Context, src provider.Source, account prov
 	switch {
 	case errors.Is(back.cause, provider.ErrCursor):
 		saved.Cursor = ""
-	case saved.Phase == schedule.Queued && permanent(back.cause) && back.failures >= giveUpAfter:
+	case saved.Phase == schedule.Queued && permanent(back.cause) && back.failures >= maxRefusals:
 		saved.Phase = schedule.Failed // one that has begun keeps its place until access returns
 	}
 	// The step may have saved part of its work before it failed.
-	if err := s.Schedule.SaveRun(ctx, &saved); !errors.Is(err, schedule.ErrRunMoved) {
+	if err := c.Schedule.SaveRun(ctx, &saved); !errors.Is(err, schedule.ErrRunMoved) {
 		return back, err
 	}
 	return back, nil
 }
 
-func (st *step) advance(ctx context.Context, run *schedule.Run) error {
+func (a *readAttempt) advance(ctx context.Context, run *schedule.Run) error {
 	switch run.Phase {
 	case schedule.Queued:
-		found, err := st.catalogue(ctx, st.reader, st.repo.FullName)
+		found, err := a.catalogue(ctx, a.reader, a.repo.FullName)
 		if err != nil {
 			return err
 		}
-		return st.begin(ctx, run, found, st.points())
+		return a.begin(ctx, run, found, a.points())
 	case schedule.Listing, schedule.Rechecking:
-		return st.list(ctx, run)
+		return a.list(ctx, run)
 	case schedule.Listed:
-		return st.Schedule.EndListing(ctx, run)
+		return a.Schedule.EndListing(ctx, run)
 	case schedule.Reading:
-		if more, err := st.readMarked(ctx, run.ListedAt, run); more || err != nil {
+		if more, err := a.readMarked(ctx, run.ListedAt, run); more || err != nil {
 			return err
 		}
 		run.Phase = schedule.Maintainers
-		return st.Schedule.SaveRun(ctx, run)
+		return a.Schedule.SaveRun(ctx, run)
 	default:
-		return st.finish(ctx, run)
+		return a.finish(ctx, run)
 	}
 }
 
@@ -101,23 +98,23 @@ func (s *Service) begin(ctx context.Context, run *schedule.Run, c catalogued, po
 	return s.Schedule.SaveRun(ctx, run)
 }
 
-func (st *step) list(ctx context.Context, run *schedule.Run) error {
-	listing := provider.Listing{Since: run.Since, Cursor: run.Cursor, Size: st.size}
+func (a *readAttempt) list(ctx context.Context, run *schedule.Run) error {
+	listing := provider.Listing{Since: run.Since, Cursor: run.Cursor, Size: a.size}
 	reads := store.Reads{Repo: run.Repo, Reread: run.Kind == schedule.Full || run.Reread}
 	if run.Phase == schedule.Rechecking {
 		listing.Since, reads.Reread = run.Watermark.Add(-timeline.Lag), false
 	}
 	var err error
-	if reads.BeganAt, err = st.Store.DB.Now(ctx); err != nil {
+	if reads.BeganAt, err = a.Store.DB.Now(ctx); err != nil {
 		return err
 	}
-	page, err := st.reader.List(ctx, listing)
+	page, err := a.reader.List(ctx, listing)
 	if err != nil {
 		return err
 	}
 	reads.Snapshots, reads.Stubs = page.Snapshots, page.Stubs
 	run.Cursor, run.Pages = page.Next, run.Pages+1
-	run.Counts.Points += st.points()
+	run.Counts.Points += a.points()
 	switch {
 	case page.Next != "":
 	case run.Phase == schedule.Listing && run.Kind == schedule.Incremental && run.Pages > 1:
@@ -125,18 +122,21 @@ func (st *step) list(ctx context.Context, run *schedule.Run) error {
 	default:
 		run.Phase = schedule.Listed
 	}
-	_, err = st.Schedule.ApplyReads(ctx, reads, run)
+	_, err = a.Schedule.ApplyReads(ctx, reads, run)
 	return err
 }
 
 // finish refreshes the maintainers and ends the run. Failing to list them costs a warning.
-func (st *step) finish(ctx context.Context, run *schedule.Run) error {
-	people, listErr := st.reader.Maintainers(ctx)
+func (a *readAttempt) finish(ctx context.Context, run *schedule.Run) error {
+	people, listErr := a.reader.Maintainers(ctx)
+	if err := a.lease.Renew(ctx); err != nil {
+		return err
+	}
 	if listErr == nil {
-		if err := st.Store.SetMaintainers(ctx, run.Repo, people); err != nil {
+		if err := a.Store.SetMaintainers(ctx, run.Repo, people); err != nil {
 			return err
 		}
-	} else if rateLimited(listErr) != nil || ctx.Err() != nil {
+	} else if rateLimited(listErr) != nil {
 		return listErr
 	}
 	run.Phase = schedule.Done
@@ -145,13 +145,13 @@ func (st *step) finish(ctx context.Context, run *schedule.Run) error {
 	}
 	if run.Warning = ""; listErr != nil {
 		run.Warning = "maintainers were not refreshed, so associations may be missing or old: " + listErr.Error()
-		st.Log.Warn("maintainers not refreshed", "repo", st.repo.FullName, "error", listErr)
+		a.Log.Warn("maintainers not refreshed", "repo", a.repo.FullName, "error", listErr)
 	}
-	run.Counts.Points += st.points()
-	if err := st.Schedule.FinishRun(ctx, run); err != nil {
+	run.Counts.Points += a.points()
+	if err := a.Schedule.FinishRun(ctx, run); err != nil {
 		return err
 	}
-	st.Log.Info("read finished", "repo", st.repo.FullName, "job", run.ID, "kind", run.Kind,
+	a.Log.Info("read finished", "repo", a.repo.FullName, "job", run.ID, "kind", run.Kind,
 		"targets", run.Counts.Targets, "new", run.Counts.New, "confirmed", run.Counts.Confirmed, "failed", run.Counts.Failed, "points", run.Counts.Points)
 	return nil
 }

@@ -16,6 +16,7 @@ type Progress struct {
 	terminal bool
 	shownAt  time.Time
 	drawn    bool
+	lastWait string
 }
 
 // NewProgress returns a progress line on w.
@@ -52,6 +53,19 @@ func (p *Progress) Show(what string, done, total int) {
 func (p *Progress) Say(line string) {
 	p.Clear()
 	fmt.Fprintln(p.w, Text(line))
+}
+
+// Wait says why the work is held up, and for how long unless that is zero. It does not
+// repeat itself.
+func (p *Progress) Wait(wait time.Duration, why error) {
+	line := "waiting: " + why.Error()
+	if wait > 0 {
+		line = fmt.Sprintf("waiting %s: %s", wait.Round(time.Second), why)
+	}
+	if line != p.lastWait {
+		p.Say(line)
+	}
+	p.lastWait = line
 }
 
 // Clear removes the line, to make way for a result.

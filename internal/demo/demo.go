@@ -9,8 +9,8 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"time"
 
+	"labeltrail/internal/backfill"
 	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/config"
 	"labeltrail/internal/console"
@@ -157,10 +157,13 @@ func read(ctx context.Context, srv *server.Server, repo *forge.Repo, progress *c
 	if err != nil {
 		return err
 	}
-	_, _, err = srv.Backfill.Backfill(ctx, ref, schedule.Request{Full: true}, func(run schedule.Run, _ time.Duration) {
-		if run.Counts.Targets > 0 && run.Total > 500 {
-			progress.Show("targets read", run.Counts.Targets, run.Total)
-		}
+	_, _, err = srv.Backfill.Backfill(ctx, ref, schedule.Request{Full: true}, backfill.Progress{
+		Waiting: progress.Wait,
+		Stepped: func(run schedule.Run) {
+			if run.Counts.Targets > 0 && run.Total > 500 {
+				progress.Show("targets read", run.Counts.Targets, run.Total)
+			}
+		},
 	})
 	return err
 }

@@ -15,8 +15,9 @@ import (
 
 // Status is the health of the sync.
 type Status struct {
-	Repos    []RepoStatus    `json:"repos"`
-	Accounts []AccountStatus `json:"credentials"`
+	Repos    []RepoStatus           `json:"repos"`
+	Accounts []AccountStatus        `json:"credentials"`
+	Leases   []schedule.LeaseStatus `json:"leases" doc:"The credentials that are in use just now."`
 }
 
 // RepoStatus is the health of one repository's sync.
@@ -78,11 +79,12 @@ func (a *Answers) Status(ctx context.Context, only store.RepoID) (Status, error)
 	})
 	var c AccountStatus
 	pg.Each(b, `
-		SELECT host, fingerprint || CASE WHEN installation > 0 THEN '/' || installation ELSE '' END, `+pointsLeft+`, points_limit,
+		SELECT host, `+schedule.CredentialName+`, `+pointsLeft+`, points_limit,
 		       CASE WHEN reset_at > now() THEN reset_at END, CASE WHEN not_before > now() THEN not_before END
 		FROM lt_accounts a WHERE used_at > now() - interval '1 day' AND (points_limit > 0 OR not_before > now()) ORDER BY 1, 2`, nil,
 		[]any{&c.Host, &c.Name, &c.Left, &c.Limit, &c.ResetAt, &c.WaitUntil},
 		func() { status.Accounts = append(status.Accounts, c) })
+	schedule.QueueLeases(b, &status.Leases)
 	if err := a.db.SendBatch(ctx, b).Close(); err != nil {
 		return Status{}, fmt.Errorf("read status: %w", err)
 	}

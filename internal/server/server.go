@@ -15,6 +15,7 @@ import (
 	"labeltrail/internal/backfill"
 	"labeltrail/internal/config"
 	"labeltrail/internal/httperr"
+	"labeltrail/internal/jobs"
 	"labeltrail/internal/live"
 	"labeltrail/internal/metrics"
 	"labeltrail/internal/provider"
@@ -34,6 +35,7 @@ type Server struct {
 	listener net.Listener
 	http     *http.Server
 	receiver *live.Receiver
+	jobs     *jobs.Runner
 	closing  context.CancelFunc
 	log      *slog.Logger
 }
@@ -44,10 +46,11 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	if err != nil {
 		return nil, err
 	}
-	srv := &Server{log: log}
+	srv := &Server{log: log, jobs: jobs.New(db.DB, log)}
 	if srv.Backfill, err = s.Backfill(db, log); err != nil {
 		return nil, err
 	}
+	srv.Backfill.Register(srv.jobs)
 	var gate *live.Gate
 	if s.ValkeyURL != "" {
 		if gate, err = live.NewGate(s.ValkeyURL, db, log); err != nil {
@@ -100,9 +103,9 @@ func (s *Server) Run(ctx context.Context) error {
 		wg.Go(func() { gate.Run(afterDrain) })
 	}
 	var jobsErr, serveErr error
-	if len(s.Backfill.Sources) > 0 {
-		wg.Go(func() { jobsErr = s.Backfill.Serve(ctx); stop() })
-	} else {
+	wg.Go(func() { jobsErr = s.jobs.Run(ctx); stop() })
+	wg.Go(func() { s.Backfill.Dispatch(ctx, s.jobs) })
+	if len(s.Backfill.Sources) == 0 {
 		s.log.Warn("no credentials: webhooks are stored, but cannot be confirmed; set GITHUB_TOKEN, GITHUB_APP_ID or GITLAB_TOKEN")
 	}
 	wg.Go(func() { serveErr = s.http.Serve(s.listener); stop() })
@@ -121,9 +124,6 @@ func (s *Server) Run(ctx context.Context) error {
 	wg.Wait()
 	if errors.Is(serveErr, http.ErrServerClosed) {
 		serveErr = nil
-	}
-	if errors.Is(jobsErr, context.Canceled) {
-		jobsErr = nil
 	}
 	return errors.Join(serveErr, jobsErr)
 }

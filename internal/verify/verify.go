@@ -113,7 +113,7 @@ func (v *verifier) names(ctx context.Context) error {
 		return err
 	}
 	var now provider.Catalogue
-	began, err := v.ask(ctx, func(r provider.Reader) (err error) {
+	began, err := v.ask(ctx, func(ctx context.Context, r provider.Reader) (err error) {
 		now, err = r.Catalogue(ctx)
 		return err
 	})
@@ -134,12 +134,12 @@ func (v *verifier) names(ctx context.Context) error {
 
 // ask makes a request of the provider, for fewer targets each time that it is too heavy.
 // It returns when the try that succeeded began.
-func (v *verifier) ask(ctx context.Context, request func(provider.Reader) error) (began time.Time, err error) {
-	err = v.Visit.Do(ctx, v.repo.Repo, func(r provider.Reader) (err error) {
+func (v *verifier) ask(ctx context.Context, request func(context.Context, provider.Reader) error) (began time.Time, err error) {
+	err = v.Visit.Do(ctx, v.repo.Repo, func(ctx context.Context, r provider.Reader) (err error) {
 		if began, err = v.store.DB.Now(ctx); err != nil {
 			return err
 		}
-		if err = request(r); errors.Is(err, provider.ErrTooHeavy) {
+		if err = request(ctx, r); errors.Is(err, provider.ErrTooHeavy) {
 			v.size /= 2
 		}
 		return err
@@ -152,7 +152,7 @@ func (v *verifier) walk(ctx context.Context) error {
 	largest := v.size
 	for cursor, more := "", true; more; {
 		var page provider.Page
-		began, err := v.ask(ctx, func(r provider.Reader) (err error) {
+		began, err := v.ask(ctx, func(ctx context.Context, r provider.Reader) (err error) {
 			page, err = r.List(ctx, provider.Listing{Cursor: cursor, Size: v.size})
 			return err
 		})
@@ -179,7 +179,7 @@ func (v *verifier) read(ctx context.Context, keys []timeline.TargetKey) error {
 	for len(keys) > 0 {
 		reads := store.Reads{Repo: v.repo.ID}
 		var err error
-		reads.BeganAt, err = v.ask(ctx, func(r provider.Reader) error {
+		reads.BeganAt, err = v.ask(ctx, func(ctx context.Context, r provider.Reader) error {
 			batch := keys[:min(len(keys), max(v.size, 1))]
 			outcomes, err := r.Read(ctx, batch)
 			var failed []timeline.TargetKey

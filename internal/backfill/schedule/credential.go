@@ -2,8 +2,6 @@ package schedule
 
 import (
 	"context"
-	"fmt"
-	"hash/crc32"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -18,49 +16,11 @@ const (
 	isAccount     = ` WHERE (host, installation, fingerprint) = ($1, $2, $3)`
 )
 
+// CredentialName is the name by which people know a row of lt_accounts.
+const CredentialName = `fingerprint || CASE WHEN installation > 0 THEN '/' || installation ELSE '' END`
+
 func accountArgs(a provider.Account, more ...any) []any {
 	return append([]any{a.Host, a.Installation, a.Fingerprint}, more...)
-}
-
-// maxWaiters bounds the connections that wait for a credential. Its holder needs a second
-// one, so a pool full of waiters would never move.
-const maxWaiters = 2
-
-// WithAccount runs fn while no other process uses the credential. If another does, it
-// waits for it, or with wait off reports false. A dead process's hold ends with its
-// connection.
-func (s *Schedule) WithAccount(ctx context.Context, a provider.Account, wait bool, fn func() error) (ran bool, err error) {
-	if wait {
-		if err := s.waiters.Acquire(ctx, 1); err != nil {
-			return false, err
-		}
-		defer s.waiters.Release(1)
-	}
-	conn, err := s.db.Acquire(ctx)
-	if err != nil {
-		return false, err
-	}
-	defer conn.Release()
-	key := int32(crc32.ChecksumIEEE(fmt.Append(nil, a)))
-	lock := `SELECT pg_try_advisory_lock($1, $2)`
-	if wait {
-		lock = `SELECT true FROM pg_advisory_lock($1, $2)`
-	}
-	cleanup := context.WithoutCancel(ctx)
-	if ran, err = pg.One[bool](ctx, conn, lock, pg.LockAccount, key); err != nil {
-		_ = conn.Conn().Close(cleanup) // it may have been granted all the same
-	}
-	if !ran {
-		return false, err
-	}
-	defer func() {
-		ctx, cancel := context.WithTimeout(cleanup, 5*time.Second)
-		defer cancel()
-		if _, err := conn.Exec(ctx, `SELECT pg_advisory_unlock($1, $2)`, pg.LockAccount, key); err != nil {
-			_ = conn.Conn().Close(ctx)
-		}
-	}()
-	return true, fn()
 }
 
 // Budget is what a credential may still spend.
@@ -83,11 +43,11 @@ func (s *Schedule) Budget(ctx context.Context, a provider.Account) (Budget, erro
 }
 
 // NoteUsage stores what a provider said of a credential's limit. With limited set, the
-// credential rests for as long as it says, or else for a minute, doubled for each
-// refusal in a row.
+// credential rests for as long as it says, or else by LimitBackoff.
 func (s *Schedule) NoteUsage(ctx context.Context, a provider.Account, u provider.Usage, limited *provider.RateLimitError) error {
 	b := &pgx.Batch{}
-	b.Queue(insertAccount+`, used_at) VALUES ($1, $2, $3, now())`+onAccount+`used_at = now(), strikes = (a.strikes + 1) * $4::boolean::integer`,
+	b.Queue(insertAccount+`, used_at, strikes) VALUES ($1, $2, $3, now(), $4::boolean::integer)`+
+		onAccount+`used_at = now(), strikes = (a.strikes + 1) * EXCLUDED.strikes`,
 		accountArgs(a, limited != nil)...)
 	if u.Limit > 0 {
 		b.Queue(`UPDATE lt_accounts SET points_left = $4, points_limit = $5, reset_at = now() + $6::interval`+isAccount,
@@ -96,21 +56,7 @@ func (s *Schedule) NoteUsage(ctx context.Context, a provider.Account, u provider
 	if limited != nil {
 		b.Queue(`
 			UPDATE lt_accounts SET not_before = now() + CASE WHEN $4::interval > interval '0' THEN $4
-				ELSE interval '1 minute' * 2 ^ least(greatest(strikes - 1, 0), 5) END`+isAccount, accountArgs(a, limited.Wait)...)
+				ELSE `+backoffAfter("$5", "strikes")+` END`+isAccount, accountArgs(a, limited.Wait, LimitBackoff.waits())...)
 	}
 	return s.db.SendBatch(ctx, b).Close()
-}
-
-// ReserveTurn reports whether a job should be queued for a credential: whether none has
-// been queued, or has given a sign of life, within the lease.
-func (s *Schedule) ReserveTurn(ctx context.Context, a provider.Account, lease time.Duration) (bool, error) {
-	tag, err := s.db.Exec(ctx, insertAccount+`, turn_until) VALUES ($1, $2, $3, now() + $4::interval)`+
-		onAccount+`turn_until = EXCLUDED.turn_until WHERE a.turn_until <= now()`, accountArgs(a, lease)...)
-	return tag.RowsAffected() == 1, err
-}
-
-// ExtendTurn sets when the credential's next job may be queued.
-func (s *Schedule) ExtendTurn(ctx context.Context, a provider.Account, lease time.Duration) error {
-	_, err := s.db.Exec(ctx, `UPDATE lt_accounts SET turn_until = now() + $4::interval`+isAccount, accountArgs(a, lease)...)
-	return err
 }

@@ -12,16 +12,24 @@ import (
 	"labeltrail/internal/timeline"
 )
 
-// LastScan returns when the last whole scan of an account's delivery log began; zero if never.
-func (s *Schedule) LastScan(ctx context.Context, a provider.Account) (time.Time, error) {
-	var at time.Time
-	err := s.db.QueryRow(ctx, `SELECT (SELECT scanned_at FROM lt_accounts`+isAccount+`)`, accountArgs(a)...).Scan(pg.NullTime(&at))
-	return at, err
+// LogScan is how far the scan of a credential's delivery log has come.
+type LogScan struct {
+	LastBegan time.Time // of the last whole scan; zero if there was none
+	Began     time.Time // of the one under way
+	Cursor    string
 }
 
-// SetLastScan records a whole scan of the delivery log.
-func (s *Schedule) SetLastScan(ctx context.Context, a provider.Account, began time.Time) error {
-	_, err := s.db.Exec(ctx, insertAccount+`, scanned_at) VALUES ($1, $2, $3, $4)`+onAccount+`scanned_at = $4`, accountArgs(a, began)...)
+// LogScan returns the scan that is under way, or else one that begins now.
+func (s *Schedule) LogScan(ctx context.Context, a provider.Account) (scan LogScan, err error) {
+	err = s.db.QueryRow(ctx, `SELECT max(scanned_at), coalesce(max(scan_began_at), now()), coalesce(max(scan_cursor), '') FROM lt_accounts`+isAccount,
+		accountArgs(a)...).Scan(pg.NullTime(&scan.LastBegan), &scan.Began, &scan.Cursor)
+	return scan, err
+}
+
+// SaveLogScan stores a scan's place.
+func (s *Schedule) SaveLogScan(ctx context.Context, a provider.Account, scan LogScan) error {
+	_, err := s.db.Exec(ctx, insertAccount+`, scanned_at, scan_began_at, scan_cursor) VALUES ($1, $2, $3, $4, $5, $6)`+
+		onAccount+`scanned_at = $4, scan_began_at = $5, scan_cursor = $6`, accountArgs(a, pg.OrNull(scan.LastBegan), pg.OrNull(scan.Began), scan.Cursor)...)
 	return err
 }
 
@@ -42,17 +50,16 @@ func (s *Schedule) NoteAttempts(ctx context.Context, platform timeline.Platform,
 }
 
 // TakeRedelivery returns an attempt at a delivery that never succeeded, or zero, and counts
-// it as asked for. Each is asked for at most limit times, pause apart and four times
-// longer each time.
-func (s *Schedule) TakeRedelivery(ctx context.Context, platform timeline.Platform, limit int, pause time.Duration) (int64, error) {
+// it as asked for. Each is asked for at most limit times.
+func (s *Schedule) TakeRedelivery(ctx context.Context, platform timeline.Platform, limit int, backoff Backoff) (int64, error) {
 	ids, err := pg.List(ctx, s.db, pgx.RowTo[int64], `
-		UPDATE lt_redeliveries SET asked = asked + 1, not_before = now() + $3::interval * 4 ^ asked
+		UPDATE lt_redeliveries SET asked = asked + 1, not_before = now() + `+backoffAfter("$3", "asked + 1")+`
 		WHERE delivery_id = (
 			SELECT delivery_id FROM lt_redeliveries r
 			WHERE NOT succeeded AND asked < $2 AND not_before <= now() AND first_at > now() - $4::interval
 			  AND NOT EXISTS (SELECT FROM processed_events WHERE (event_id, platform, status) = (r.delivery_id, $1, 'done'))
 			ORDER BY first_at LIMIT 1)
-		RETURNING attempt_id`, platform, limit, pause, store.RedeliveryWindow)
+		RETURNING attempt_id`, platform, limit, backoff.waits(), store.RedeliveryWindow)
 	if len(ids) == 0 {
 		return 0, err
 	}

@@ -181,6 +181,8 @@ func (s *Schedule) SaveRun(ctx context.Context, run *Run) error {
 func (s *Schedule) saveRunAfter(ctx context.Context, run *Run, queue func(*pgx.Batch)) error {
 	return s.db.Transact(ctx, func(tx pgx.Tx) error {
 		b := &pgx.Batch{}
+		// A suspended process must not keep the rows locked for longer than the credential.
+		b.Queue(`SELECT set_config('idle_in_transaction_session_timeout', $1, true)`, fmt.Sprint(LeaseTime.Milliseconds()))
 		queue(b)
 		check := queueSaveRun(b, run)
 		if err := tx.SendBatch(ctx, b).Close(); err != nil {

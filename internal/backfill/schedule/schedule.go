@@ -1,5 +1,5 @@
 // Package schedule keeps what is to be read and when: the runs, each repository's pace,
-// each credential's budget, and the deliveries to ask for again.
+// each credential's budget and lease, and the deliveries to ask for again.
 package schedule
 
 import (
@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"golang.org/x/sync/semaphore"
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
@@ -18,14 +17,13 @@ import (
 
 // Schedule is the schedule in a store's database.
 type Schedule struct {
-	store   *store.Store
-	db      *pg.DB
-	waiters *semaphore.Weighted
+	store *store.Store
+	db    *pg.DB
 }
 
 // New returns a store's schedule.
 func New(s *store.Store) *Schedule {
-	return &Schedule{store: s, db: s.DB, waiters: semaphore.NewWeighted(maxWaiters)}
+	return &Schedule{store: s, db: s.DB}
 }
 
 // keepRunsDays is how long a finished run can be looked up.
@@ -140,9 +138,9 @@ func (s *Schedule) FailTargets(ctx context.Context, repo store.RepoID, keys []ti
 	return pg.One[int](ctx, s.db, `
 		WITH failed AS (
 			UPDATE lt_targets SET read_failures = read_failures + 1, read_due_at = CASE WHEN read_failures < 2 THEN read_due_at
-				ELSE now() + make_interval(secs => 2 ^ least(read_failures + 1, 10)) END
+				ELSE now() + `+backoffAfter("$2", "read_failures - 1")+` END
 			WHERE id IN (SELECT id FROM lt_targets WHERE id = ANY($1) ORDER BY id FOR UPDATE) RETURNING read_failures)
-		SELECT count(*) FROM failed WHERE read_failures > 2`, store.TargetIDs(repo, keys))
+		SELECT count(*) FROM failed WHERE read_failures > 2`, store.TargetIDs(repo, keys), targetBackoff.waits())
 }
 
 // Pace is how gently a repository is being read.

@@ -1,0 +1,155 @@
+package jobs_test
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivermigrate"
+
+	"labeltrail/internal/jobs"
+	"labeltrail/internal/pg"
+	"labeltrail/internal/testrig"
+)
+
+func TestMain(m *testing.M) { testrig.Main(m) }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, dbURL string) *pg.DB {
+	db, err := pg.Open(t.Context(), dbURL)
+	must(t, err)
+	t.Cleanup(db.Close)
+	return db
+}
+
+func exec(t *testing.T, db *pg.DB, sql string) {
+	t.Helper()
+	_, err := db.Exec(t.Context(), sql)
+	must(t, err)
+}
+
+type ping struct{ Periodic bool }
+
+func (ping) Kind() string { return "labeltrail_ping" }
+
+// run migrates, starts a runner, and returns once it has worked a job: a periodic one if it is to lead.
+func run(t *testing.T, db *pg.DB, leads bool) {
+	must(t, db.Migrate(t.Context()))
+	worked := make(chan bool, 2)
+	runner := jobs.New(db, slog.New(slog.NewTextHandler(t.Output(), nil)))
+	jobs.Handle(runner, time.Minute, func(_ context.Context, job *river.Job[ping]) error {
+		worked <- job.Args.Periodic
+		return nil
+	})
+	runner.Every(time.Hour, jobs.Queue, ping{Periodic: true})
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	var running sync.WaitGroup
+	running.Go(func() {
+		if err := runner.Run(ctx); err != nil {
+			t.Error(err)
+		}
+		stop()
+	})
+	t.Cleanup(running.Wait)
+	if !leads {
+		client, err := runner.Client(ctx)
+		must(t, err)
+		_, err = client.Insert(ctx, ping{}, &river.InsertOpts{Queue: jobs.Queue})
+		must(t, err)
+	}
+	select {
+	case periodic := <-worked:
+		if periodic != leads {
+			t.Errorf("a periodic job ran: %t", periodic)
+		}
+	case <-ctx.Done():
+		t.Fatal("no job was worked")
+	}
+}
+
+// foreignJobs are what River's leader would delete, rescue and schedule at once.
+const foreignJobs = `
+	INSERT INTO public.river_job (kind, args, max_attempts, state, attempted_at, scheduled_at, finalized_at)
+	SELECT 'send_mail', '{}', 3, state::river_job_state, old, old, CASE WHEN state IN ('completed', 'discarded') THEN old END
+	FROM unnest('{available,scheduled,running,completed,discarded}'::text[]) state, (SELECT now() - interval '30 days') t(old)`
+
+func TestAnotherProgramsJobsAreLeftAlone(t *testing.T) {
+	for _, setup := range []string{"new", "format 1", "a role that may not make a schema"} {
+		t.Run(setup, func(t *testing.T) {
+			t.Parallel()
+			dbURL, restricted := testrig.Database(t), strings.HasPrefix(setup, "a role")
+			if restricted {
+				dbURL = withRole(t, dbURL)
+			}
+			db := open(t, dbURL)
+			if setup == "format 1" {
+				dump, err := os.ReadFile("../../e2e/testdata/format-1.sql")
+				must(t, err)
+				exec(t, db, string(dump))
+				db.Reset() // a dump changes its session's settings
+			} else {
+				migrator, err := rivermigrate.New(riverpgxv5.New(db.Pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+				must(t, err)
+				_, err = migrator.Migrate(t.Context(), rivermigrate.DirectionUp, nil)
+				must(t, err)
+			}
+			exec(t, db, foreignJobs)
+			theirs := func() string {
+				text, err := pg.One[string](t.Context(), db, `
+					SELECT concat((SELECT count(*) FROM public.river_leader), ' leaders; ', string_agg(state || ' ' || xmin, ', ' ORDER BY id))
+					FROM public.river_job WHERE kind = 'send_mail'`)
+				must(t, err)
+				return text
+			}
+			before := theirs()
+			run(t, db, !restricted)
+			if after := theirs(); after != before {
+				t.Errorf("their tables had %s, and now have %s", before, after)
+			}
+		})
+	}
+}
+
+// withRole returns the URL of a role that may only create tables in public.
+func withRole(t *testing.T, dbURL string) string {
+	role := "role_" + strings.ToLower(rand.Text())
+	exec(t, open(t, dbURL), `CREATE ROLE `+role+`; GRANT CREATE ON SCHEMA public TO `+role)
+	return withOption(t, dbURL, "role", role)
+}
+
+func withOption(t *testing.T, dbURL, name, value string) string {
+	u, err := url.Parse(dbURL)
+	must(t, err)
+	query := u.Query()
+	query.Set(name, value)
+	u.RawQuery = query.Encode()
+	return u.String()
+}
+
+func TestRoleThatMayNotMakeASchemaStillLeads(t *testing.T) {
+	t.Parallel()
+	run(t, open(t, withRole(t, testrig.Database(t))), true)
+}
+
+func TestTwoInstallationsInOneDatabaseEachLead(t *testing.T) {
+	t.Parallel()
+	dbURL := testrig.Database(t)
+	first := open(t, dbURL)
+	exec(t, first, `CREATE SCHEMA trail`)
+	run(t, first, true)
+	run(t, open(t, withOption(t, dbURL, "search_path", "trail")), true)
+}
