@@ -18,8 +18,8 @@ func TestGitLabReadsOnlyWhatChanged(t *testing.T) {
 	busy := r.open(forge.PR)
 	r.world.AddLabel(busy, r.bug, r.ann)
 	r.pass(10 * time.Second)
-	if c, s := r.backfill(), r.lab.Stats(); c.Points != s.Requests || s.Events != 121 || s.Requests > 140 {
-		t.Errorf("counts %+v, stats %+v: want about one request a target", c, s)
+	if c, s := r.backfill(), r.lab.Stats(); c.Points != s.Requests || s.Events != 121 || s.Requests > 2*121+20 {
+		t.Errorf("counts %+v, stats %+v: want about two requests a target", c, s)
 	}
 	// The hook is lost, and updated_at stands still.
 	r.pass(40 * time.Second)
@@ -43,7 +43,7 @@ func TestGitLabBackfillOutlastsLimitsAndFaults(t *testing.T) {
 	r.lab.Before(func(req fakegitlab.Request) fakegitlab.Fault { return faults[req.N] })
 	r.backfill()
 	r.wantTruth()
-	if s := r.lab.Stats(); len(s.Faults) != len(faults) || s.Events > 60 {
+	if s := r.lab.Stats(); len(s.Faults) != len(faults) || s.Events > 80 {
 		t.Errorf("stats %+v: want every fault met, and little read twice", s)
 	}
 }
@@ -52,8 +52,8 @@ func TestGitLabSubgroupsURLsAndMovedProjects(t *testing.T) {
 	r := seededLab(t, fakegitlab.Behaviour{})
 	r.repo = r.world.NewRepoWith(r.world.NewAccount("acme/tools/go", forge.Org), "lint", r.host.repo)
 	shared := r.world.NewGroupLabel(r.owner, "shared")
-	r.lab.SetAccess(r.repo, r.bob, fakegitlab.Reporter)
-	r.lab.SetAccess(r.repo, r.ann, fakegitlab.Owner)
+	r.world.SetRole(r.repo, r.bob, forge.RoleTriage, r.ann)
+	r.world.SetRole(r.repo, r.ann, forge.RoleAdmin, r.ann)
 	r.world.AddLabel(r.open(forge.Issue), shared, r.ann)
 	r.world.AddLabel(r.open(forge.PR), shared, r.bob) // number 1 as well
 	r.pass(time.Hour)

@@ -24,6 +24,9 @@ type batchQuery struct {
 	} `graphql:"repository(owner: $owner, name: $name)"`
 }
 
+// batchEnd is how githubv4 ends a batchQuery.
+const batchEnd = "FIELDS}}"
+
 // fields is part of a query, escaped for JSON.
 type fields string
 
@@ -31,22 +34,27 @@ type fields string
 // come first, so there are few distinct queries.
 func newBatchQuery(keys []timeline.TargetKey, vars variables) (*batchQuery, []string) {
 	var parts []string
+	var fragments string
 	aliases := make([]string, len(keys))
 	for _, kind := range []timeline.TargetType{timeline.Issue, timeline.PR} {
-		field, selection := "issue", issueSelection()
+		field, typ, selection := "issue", "Issue", issueSelection()
 		if kind == timeline.PR {
-			field, selection = "pullRequest", pullSelection()
+			field, typ, selection = "pullRequest", "PullRequest", pullSelection()
 		}
+		before := len(parts)
 		for i, key := range keys {
 			if key.Type == kind {
 				alias := "t" + strconv.Itoa(len(parts))
 				aliases[i], vars[alias] = alias, githubv4.Int(key.Number)
-				parts = append(parts, fmt.Sprintf("%s: %s(number: $%[1]s)%[3]s", alias, field, selection))
+				parts = append(parts, fmt.Sprintf("%s: %s(number: $%[1]s){...%[2]s}", alias, field))
 			}
+		}
+		if len(parts) > before { // GitHub refuses a fragment that is not used
+			fragments += fmt.Sprintf(" fragment %s on %s%s", field, typ, selection)
 		}
 	}
 	q := &batchQuery{}
-	q.Repository.Fields = fields(strings.Join(parts, ","))
+	q.Repository.Fields = fields(strings.Join(parts, ",") + "}}" + fragments)
 	return q, aliases
 }
 
@@ -56,7 +64,7 @@ func (q *batchQuery) complete(req *http.Request) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	body = bytes.Replace(body, []byte("FIELDS"), []byte(q.Repository.Fields), 1)
+	body = bytes.Replace(body, []byte(batchEnd), []byte(q.Repository.Fields), 1)
 	whole, err := http.NewRequestWithContext(req.Context(), req.Method, req.URL.String(), bytes.NewReader(body))
 	if err == nil {
 		whole.Header = req.Header

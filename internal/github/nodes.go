@@ -53,21 +53,34 @@ func (l *labelNode) label() timeline.Label {
 	return timeline.Label{ID: timeline.LabelID(nodeNumber(l.ID)), Name: timeline.Text(l.Name)}
 }
 
-type labelEvent struct {
+type event struct {
 	ID        string
 	CreatedAt time.Time
 	Actor     *actorNode
-	Label     *labelNode
 }
 
-type pullItem struct {
+type labelEvent struct {
+	event
+	Label *labelNode
+}
+
+type item struct {
 	Typename   string `graphql:"__typename" json:"__typename"`
 	labelEvent `graphql:"... on LabeledEvent"`
 	Unlabeled  *labelEvent `graphql:"... on UnlabeledEvent" json:"-"`
+	Closed     *event      `graphql:"... on ClosedEvent" json:"-"`
+	Reopened   *event      `graphql:"... on ReopenedEvent" json:"-"`
+}
+
+type pullItem struct {
+	item
+	Merged  *event `graphql:"... on MergedEvent" json:"-"`
+	Drafted *event `graphql:"... on ConvertToDraftEvent" json:"-"`
+	Ready   *event `graphql:"... on ReadyForReviewEvent" json:"-"`
 }
 
 type issueItem struct {
-	pullItem
+	item
 	Transferred *struct{ CreatedAt time.Time } `graphql:"... on TransferredEvent" json:"-"`
 }
 
@@ -85,13 +98,14 @@ type targetFields struct {
 // issueNode is only a query: both kinds of target are decoded into pullNode.
 type issueNode struct {
 	targetFields
-	TimelineItems *connection[issueItem] `graphql:"timelineItems(first: $events, after: $eventsAfter, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, TRANSFERRED_EVENT, CONVERTED_TO_DISCUSSION_EVENT])"`
+	TimelineItems *connection[issueItem] `graphql:"timelineItems(first: $events, after: $eventsAfter, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, CLOSED_EVENT, REOPENED_EVENT, TRANSFERRED_EVENT, CONVERTED_TO_DISCUSSION_EVENT])"`
 }
 
 type pullNode struct {
 	targetFields
 	MergedAt      time.Time
-	TimelineItems *connection[pullItem] `graphql:"timelineItems(first: $events, after: $eventsAfter, itemTypes: [LABELED_EVENT, UNLABELED_EVENT])"`
+	IsDraft       bool
+	TimelineItems *connection[pullItem] `graphql:"timelineItems(first: $events, after: $eventsAfter, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, CLOSED_EVENT, REOPENED_EVENT, MERGED_EVENT, CONVERT_TO_DRAFT_EVENT, READY_FOR_REVIEW_EVENT])"`
 }
 
 // intact reports whether all is there, but perhaps some timeline items.
@@ -122,43 +136,56 @@ func (n *pullNode) snapshot(kind timeline.TargetType, now time.Time) (timeline.S
 	s := timeline.Snapshot{
 		Target: timeline.Target{
 			TargetKey: timeline.TargetKey{Type: kind, Number: n.Number},
-			Title:     timeline.Text(n.Title), Author: n.Author.actor(), Status: status(n.State, n.MergedAt),
+			Title:     timeline.Text(n.Title), Author: n.Author.actor(), Status: status(n.State, n.MergedAt), Draft: n.IsDraft,
 			CreatedAt: n.CreatedAt, UpdatedAt: n.UpdatedAt, ClosedAt: n.ClosedAt, MergedAt: n.MergedAt,
 		},
-		Events:  make([]timeline.Event, 0, len(n.TimelineItems.Nodes)),
-		Settled: !now.Before(n.UpdatedAt.Add(timeline.Lag)),
+		Events:       make([]timeline.Event, 0, len(n.TimelineItems.Nodes)),
+		StateHistory: timeline.AllStates,
+		Settled:      !now.Before(n.UpdatedAt.Add(timeline.Lag)),
 	}
 	for _, l := range n.Labels.Nodes {
 		s.Labels = append(s.Labels, l.label())
 	}
+	var lastState int64
 	for _, item := range n.TimelineItems.Nodes {
 		if item == nil {
 			continue
 		}
-		action := timeline.Labeled
-		switch item.Typename {
-		case "LabeledEvent":
-		case "UnlabeledEvent":
-			action = timeline.Unlabeled
-		case "TransferredEvent":
+		action, state := labelActions[item.Typename], stateActions[item.Typename]
+		switch {
+		case item.Typename == "TransferredEvent":
 			s.MovedInAt = item.CreatedAt
-			continue
-		case "ConvertedToDiscussionEvent":
+		case item.Typename == "ConvertedToDiscussionEvent":
 			s.Gone = timeline.Converted
-			continue
-		default:
-			continue
-		}
-		if item.ID == "" || item.CreatedAt.IsZero() {
+		case action == "" && state == "":
+		case item.ID == "" || item.CreatedAt.IsZero():
 			return timeline.Snapshot{}, errGap
+		case action != "":
+			e := timeline.Event{NodeID: timeline.Text(item.ID), Label: item.Label.label(), Action: action, Actor: item.Actor.actor(), At: item.CreatedAt}
+			e.ID, e.Order = item.numbers(s.Through)
+			s.Events, s.Through = append(s.Events, e), max(s.Through, e.Order)
+		default:
+			e := timeline.StateReport{Action: state, Actor: item.Actor.actor(), At: item.CreatedAt}
+			e.ID, e.Order = item.numbers(lastState)
+			s.States, lastState = append(s.States, e), max(lastState, e.Order)
 		}
-		e := timeline.Event{ID: nodeNumber(item.ID), NodeID: timeline.Text(item.ID), Label: item.Label.label(), Action: action, Actor: item.Actor.actor(), At: item.CreatedAt}
-		// The number agrees with the timeline's order, and unlike a position it stays
-		// the same when other events vanish.
-		if e.Order = e.ID; e.ID < 0 {
-			e.Order = s.Through + 1
-		}
-		s.Events, s.Through = append(s.Events, e), max(s.Through, e.Order)
 	}
 	return s, nil
+}
+
+var (
+	labelActions = map[string]timeline.Action{"LabeledEvent": timeline.Labeled, "UnlabeledEvent": timeline.Unlabeled}
+	stateActions = map[string]timeline.StateAction{
+		"ClosedEvent": timeline.Close, "ReopenedEvent": timeline.Reopen, "MergedEvent": timeline.Merge,
+		"ConvertToDraftEvent": timeline.Draft, "ReadyForReviewEvent": timeline.Ready,
+	}
+)
+
+// numbers returns the event's id, and its order given the highest before it. The id agrees
+// with the timeline's order, and unlike a position it stays the same when other events vanish.
+func (e event) numbers(before int64) (id, order int64) {
+	if id = nodeNumber(e.ID); id < 0 {
+		return id, before + 1
+	}
+	return id, id
 }

@@ -16,7 +16,7 @@ import (
 // usedActions lists the actions of each event that can have an effect.
 var usedActions = map[string][]string{
 	"issues":                    {"labeled", "unlabeled", "opened", "closed", "reopened", "deleted", "transferred"},
-	"pull_request":              {"labeled", "unlabeled", "opened", "closed", "reopened"},
+	"pull_request":              {"labeled", "unlabeled", "opened", "closed", "reopened", "converted_to_draft", "ready_for_review"},
 	"label":                     {"created", "edited", "deleted"},
 	"repository":                {"renamed", "transferred", "deleted", "privatized", "publicized"},
 	"installation":              {"created", "deleted"},
@@ -107,6 +107,7 @@ type hookTarget struct {
 	Number      int64     `json:"number"`
 	Title       string    `json:"title"`
 	State       string    `json:"state"`
+	Draft       bool      `json:"draft"`
 	User        hookUser  `json:"user"`
 	CreatedAt   time.Time `json:"created_at"`
 	UpdatedAt   time.Time `json:"updated_at"`
@@ -195,10 +196,25 @@ func (p *payload) targetChange(event string) (*timeline.TargetChange, error) {
 	}
 	change := &timeline.TargetChange{Target: timeline.Target{
 		TargetKey: timeline.TargetKey{Type: kind, Number: int(t.Number)},
-		Title:     timeline.Text(t.Title), Author: t.User.actor(), Status: status(t.State, t.MergedAt),
+		Title:     timeline.Text(t.Title), Author: t.User.actor(), Status: status(t.State, t.MergedAt), Draft: t.Draft,
 		CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt, ClosedAt: t.ClosedAt, MergedAt: t.MergedAt,
 	}}
+	state := func(action timeline.StateAction, at time.Time) {
+		change.States = []timeline.StateReport{{Action: action, Actor: p.Sender.actor(), At: cmp.Or(at, t.UpdatedAt)}}
+	}
 	switch p.Action {
+	case "closed":
+		if change.Status == timeline.Merged {
+			state(timeline.Merge, t.MergedAt)
+		} else {
+			state(timeline.Close, t.ClosedAt)
+		}
+	case "reopened":
+		state(timeline.Reopen, t.UpdatedAt)
+	case "converted_to_draft":
+		state(timeline.Draft, t.UpdatedAt)
+	case "ready_for_review":
+		state(timeline.Ready, t.UpdatedAt)
 	case "labeled", "unlabeled":
 		// A label's deletion sends an unlabeled with no label for each target. It has
 		// no event behind it. The labels array is a later snapshot, and says nothing.

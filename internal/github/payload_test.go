@@ -30,6 +30,12 @@ func meaning(d timeline.Delivery) string {
 		for _, s := range t.Sightings {
 			words = append(words, fmt.Sprintf("%s %d=%s by %d=%s at %s", s.Action, s.Label.ID, s.Label.Name, s.Actor.ID, s.Actor.Login, s.At.UTC().Format(time.TimeOnly)))
 		}
+		for _, s := range t.States {
+			words = append(words, fmt.Sprintf("(%s by %s at %s)", s.Action, s.Actor.Login, s.At.UTC().Format(time.TimeOnly)))
+		}
+		if t.Draft {
+			words = append(words, "draft")
+		}
 		if t.Reread {
 			words = append(words, "reread")
 		}
@@ -54,7 +60,11 @@ var payloads = []struct{ name, event, body, want string }{
 	{"a NUL in a name", "issues", strings.Replace(labeled, "bug", `b\u0000g`, 1), "acme/widgets issue 7 open labeled 3=b\uFFFDg by 5=ann at 03:04:05"},
 	{"a deleted label leaving", "issues", `{"action":"unlabeled",` + issue7 + `,` + widgets + `}`, "nothing"},
 	{"labels at opening", "issues", `{"action":"opened","issue":{"number":7,"labels":[{"id":3,"name":"bug"}]},` + widgets + `}`, "acme/widgets issue 7"},
-	{"a merge", "pull_request", `{"action":"closed","pull_request":{"number":7,"state":"closed","merged_at":"2026-01-02T03:04:05Z"},` + widgets + `}`, "acme/widgets pr 7 merged"},
+	{"a merge", "pull_request", `{"action":"closed","pull_request":{"number":7,"state":"closed","merged_at":"2026-01-02T03:04:05Z"},` + widgets + `}`, "acme/widgets pr 7 merged (merged by ann at 03:04:05)"},
+	{"a close", "issues", `{"action":"closed","issue":{"number":7,"state":"closed","closed_at":"2026-01-02T03:04:04Z","updated_at":"2026-01-02T03:04:05Z"},` + widgets + `}`, "acme/widgets issue 7 closed (closed by ann at 03:04:04)"},
+	{"a reopening", "issues", `{"action":"reopened",` + issue7 + `,` + widgets + `}`, "acme/widgets issue 7 open (reopened by ann at 03:04:05)"},
+	{"made a draft", "pull_request", `{"action":"converted_to_draft","pull_request":{"number":7,"draft":true,"updated_at":"2026-01-02T03:04:05Z"},` + widgets + `}`, "acme/widgets pr 7 (drafted by ann at 03:04:05) draft"},
+	{"made ready", "pull_request", `{"action":"ready_for_review","pull_request":{"number":7,"updated_at":"2026-01-02T03:04:05Z"},` + widgets + `}`, "acme/widgets pr 7 (ready by ann at 03:04:05)"},
 	{"moved in", "issues", `{"action":"opened","changes":{"old_issue":{}},` + issue7 + `,` + widgets + `}`, "acme/widgets issue 7 open reread"},
 	{"moved out", "issues", `{"action":"transferred","changes":{"new_issue":{"number":2},"new_repository":{"full_name":"acme/b"}},` + issue7 + `,` + widgets + `}`, "acme/widgets issue 7 open transferred acme/b#2"},
 	{"a label renamed", "label", `{"action":"edited","changes":{"name":{"from":"defect"}},` + bug + `,` + widgets + `}`, `label bug #d73a4a from "defect" deleted=false`},

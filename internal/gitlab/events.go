@@ -23,13 +23,20 @@ type labelEvent struct {
 
 var actions = map[string]timeline.Action{"add": timeline.Labeled, "remove": timeline.Unlabeled}
 
+// listEvents fetches a target's events of a kind, "label" or "state", and returns their path too.
+func listEvents[T any](ctx context.Context, r *reader, key timeline.TargetKey, kind string) ([]T, string, error) {
+	path := r.itemPath(key) + "/resource_" + kind + "_events"
+	listed, _, err := getAll[T](ctx, r, path, url.Values{}, true)
+	if errors.Is(err, timeline.ErrNotFound) {
+		err = fmt.Errorf("GitLab lists %s of %s, but not its %s events", key, r.name, kind)
+	}
+	return listed, path, err
+}
+
 // events returns all of a target's label events, by id.
 func (r *reader) events(ctx context.Context, key timeline.TargetKey) ([]timeline.Event, error) {
-	path := r.itemPath(key) + "/resource_label_events"
-	listed, _, err := getAll[labelEvent](ctx, r, path, url.Values{}, true)
-	if errors.Is(err, timeline.ErrNotFound) {
-		return nil, fmt.Errorf("GitLab lists %s of %s, but not its label events", key, r.name)
-	} else if err != nil {
+	listed, path, err := listEvents[labelEvent](ctx, r, key, "label")
+	if err != nil {
 		return nil, err
 	}
 	events := make([]timeline.Event, len(listed))

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"reflect"
 	"testing"
 	"time"
 
@@ -115,19 +114,5 @@ func TestCatalogueFollowsAMovedProject(t *testing.T) {
 		if _, err := b.source.Open(timeline.Repo{FullName: name}).Catalogue(t.Context()); !errors.Is(err, timeline.ErrNotFound) {
 			t.Errorf("%s: %v", name, err)
 		}
-	}
-}
-
-func TestAccessLevels(t *testing.T) {
-	b := newBed(t, fakegitlab.Options{Behaviour: fakegitlab.Behaviour{MaxPerPage: 3}})
-	for _, level := range []int{5, 10, 15, 20, 25, 30, 40, 50, 60} {
-		b.fake.SetAccess(b.repo, b.NewAccount(fmt.Sprint(level), forge.User), level)
-	}
-	got := map[string]string{}
-	for _, m := range must(b.reader(b.repo).Maintainers(t.Context())) {
-		got[m.Association] += m.Login + " "
-	}
-	if want := map[string]string{"COLLABORATOR": "15 20 25 ", "MEMBER": "30 40 ", "OWNER": "50 60 "}; !reflect.DeepEqual(got, want) {
-		t.Errorf("got %v, want %v", got, want)
 	}
 }

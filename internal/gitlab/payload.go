@@ -30,6 +30,7 @@ type payload struct {
 	Item struct {
 		issuable
 		Action          string `json:"action"`
+		ActionedAt      string `json:"actioned_at"`
 		ProjectID       int64  `json:"project_id"`
 		TargetProjectID int64  `json:"target_project_id"`
 		AuthorID        int64  `json:"author_id"`
@@ -59,29 +60,42 @@ func parsePayload(host, event string, body []byte) (timeline.Delivery, error) {
 	if typ == "" || !ok || !p.Item.numbered() {
 		return timeline.Delivery{}, nil
 	}
-	sender, author := p.User.actor(), timeline.Actor{ID: max(p.Item.AuthorID, 0)}
+	sender, author := p.User.account(), timeline.Actor{ID: max(p.Item.AuthorID, 0)}
 	if sender.ID != 0 && sender.ID == author.ID {
 		author = sender
 	}
 	c := &timeline.TargetChange{Target: p.Item.target(typ, author), Gone: p.Item.gone()}
 	c.Confidential = c.Confidential || strings.HasPrefix(p.EventType, "confidential_") || strings.HasPrefix(event, "Confidential ")
 
-	switch _, labelsChanged := p.Changes["labels"]; p.Item.Action {
+	at := p.time(c.UpdatedAt)
+	state := func(action timeline.StateAction, at time.Time) {
+		c.States = []timeline.StateReport{{Action: action, Actor: sender, At: at}}
+	}
+	// Old versions list every label as new on close and reopen, so only a read can tell.
+	_, labelsChanged := p.Changes["labels"]
+	c.Reread = labelsChanged
+	switch p.Item.Action {
 	case "open":
 		if p.opens(c.Target) {
 			c.Sightings = sightings(p.Labels, nil, timeline.Sighting{Action: timeline.Labeled, Actor: sender, At: c.CreatedAt, Initial: true})
 		}
 		c.Reread = len(p.Labels) > 0 // the store may turn initial sightings down
 	case "update":
-		c.Sightings = p.labelEdits(sender, c.UpdatedAt)
+		c.Sightings = p.labelEdits(sender, at)
+		if action := p.draftChange(); action != "" {
+			state(action, at)
+		}
 		// A work item's hook may leave a label edit out, and an edit that changes nothing is suspect.
 		c.Reread = len(c.Sightings) == 0 && (labelsChanged || p.Kind == "work_item" || len(p.Changes) == 0)
+	case "close":
+		c.ClosedAt = cmp.Or(c.ClosedAt, at) // a merge request's hook has none
+		state(timeline.Close, c.ClosedAt)
+	case "reopen":
+		state(timeline.Reopen, at)
 	case "merge":
-		c.MergedAt = cmp.Or(c.MergedAt, c.UpdatedAt) // hooks have no time for it
-		c.ClosedAt, c.Reread = c.MergedAt, labelsChanged
-	default:
-		// Old versions list every label as new on close and reopen, so only a read can tell.
-		c.Reread = labelsChanged
+		c.MergedAt = cmp.Or(c.MergedAt, at) // only recent versions give it
+		c.ClosedAt = c.MergedAt
+		state(timeline.Merge, c.MergedAt)
 	}
 	c.Reread = c.Reread || c.Gone != ""
 	return timeline.Delivery{Owner: repo.Owner(), Repo: repo, Sender: sender, Target: c}, nil
@@ -104,20 +118,36 @@ func (p *payload) opens(t timeline.Target) bool {
 	return len(p.Changes) > 0 || (p.Item.UpdatedByID == 0 && (p.User.ID == 0 || p.User.ID == p.Item.AuthorID))
 }
 
-// labelEdits diffs the two sets of labels by id. Where updated_at stood still it is
-// up to a minute early, yet unlike the time of arrival it keeps hooks in order.
-func (p *payload) labelEdits(by timeline.Actor, updatedAt time.Time) []timeline.Sighting {
+// time returns when the hook's action was taken. Only recent merge request hooks say.
+// Where updated_at stood still it is up to a minute early, yet unlike the time of
+// arrival it keeps hooks in order.
+func (p *payload) time(updatedAt time.Time) time.Time {
+	var updated change[string]
+	_ = json.Unmarshal(p.Changes["updated_at"], &updated) // it is absent if it did not move
+	return cmp.Or(parseTime(p.Item.ActionedAt), parseTime(updated.Current), updatedAt)
+}
+
+// draftChange returns the action by which a merge request became a draft or ready, if it did.
+func (p *payload) draftChange() timeline.StateAction {
+	var draft change[*bool]
+	switch {
+	case json.Unmarshal(p.Changes["draft"], &draft) != nil || draft.Previous == nil || draft.Current == nil || *draft.Previous == *draft.Current:
+		return ""
+	case *draft.Current:
+		return timeline.Draft
+	}
+	return timeline.Ready
+}
+
+// labelEdits diffs the two sets of labels by id.
+func (p *payload) labelEdits(by timeline.Actor, at time.Time) []timeline.Sighting {
 	var labels change[[]label]
 	if json.Unmarshal(p.Changes["labels"], &labels) != nil || labels.Previous == nil || labels.Current == nil {
 		return nil
 	}
-	var updated change[string]
-	if json.Unmarshal(p.Changes["updated_at"], &updated) == nil {
-		updatedAt = cmp.Or(parseTime(updated.Current), updatedAt)
-	}
 	return append(
-		sightings(labels.Current, labels.Previous, timeline.Sighting{Action: timeline.Labeled, Actor: by, At: updatedAt}),
-		sightings(labels.Previous, labels.Current, timeline.Sighting{Action: timeline.Unlabeled, Actor: by, At: updatedAt})...)
+		sightings(labels.Current, labels.Previous, timeline.Sighting{Action: timeline.Labeled, Actor: by, At: at}),
+		sightings(labels.Previous, labels.Current, timeline.Sighting{Action: timeline.Unlabeled, Actor: by, At: at})...)
 }
 
 // sightings returns a copy of s for each of the labels that is not in except.

@@ -32,13 +32,18 @@ func summary(d timeline.Delivery) string {
 	for _, s := range d.Target.Sightings {
 		parts = append(parts, fmt.Sprintf("%s %s by %s at %s", s.Action, s.Label.Name, s.Actor.Login, s.At.Format(time.TimeOnly)))
 	}
-	for i, on := range []bool{len(parts) > 1 && d.Target.Sightings[0].Initial, d.Target.Reread, d.Target.Confidential, d.Repo.Private, d.Target.Gone != ""} {
+	for _, s := range d.Target.States {
+		parts = append(parts, fmt.Sprintf("%s by %s at %s", s.Action, s.Actor.Login, s.At.Format(time.TimeOnly)))
+	}
+	for i, on := range []bool{len(d.Target.Sightings) > 0 && d.Target.Sightings[0].Initial, d.Target.Reread, d.Target.Confidential, d.Repo.Private, d.Target.Gone != ""} {
 		if on {
 			parts = append(parts, []string{"initial", "reread", "confidential", "private", "gone"}[i])
 		}
 	}
 	return strings.Join(parts, ", ")
 }
+
+const mergeRequest = `,"object_kind":"merge_request"`
 
 const addBug = `,"changes":{"labels":{"previous":[],"current":[{"id":1,"title":"bug"}]}}`
 
@@ -56,19 +61,25 @@ var payloadCases = map[string]struct {
 	"only a title":              {hookOf(`"action":"update"`, `,"changes":{"title":{"previous":"a","current":"b"}}`), "issue 7"},
 	"labels in an unknown form": {hookOf(`"action":"update"`, `,"changes":{"labels":[[],[{"id":1,"title":"bug"}]]}`), "issue 7, reread"},
 	"no previous labels":        {hookOf(`"action":"update"`, `,"changes":{"labels":{"current":[{"id":1,"title":"bug"}]}}`), "issue 7, reread"},
-	"false add on close":        {hookOf(`"action":"close"`, addBug), "issue 7, reread"},
-	"false add on reopen":       {hookOf(`"action":"reopen"`, addBug), "issue 7, reread"},
+	"false add on close":        {hookOf(`"action":"close"`, addBug), "issue 7, closed by ann at 12:00:00, reread"},
+	"false add on reopen":       {hookOf(`"action":"reopen"`, addBug), "issue 7, reopened by ann at 12:00:00, reread"},
 	"opened":                    {hookOf(`"action":"open"`, addBug), "issue 7, labeled bug by ann at 12:00:00, initial, reread"},
 	"opened, in an old version": {hookOf(`"action":"open"`, `,"changes":{}`), "issue 7, labeled bug by ann at 12:00:00, initial, reread"},
 	"test of an old issue":      {hookOf(`"action":"open","updated_at":"2026-03-01T12:00:06Z"`, ``), "issue 7, reread"},
 	"test by another":           {hookOf(`"action":"open","author_id":6`, `,"changes":{}`), "issue 7, reread"},
 	"test of an edited issue":   {hookOf(`"action":"open","updated_by_id":6`, `,"changes":{}`), "issue 7, reread"},
-	"moved":                     {hookOf(`"action":"close","moved_to_id":88`, ``), "issue 7, reread, gone"},
+	"moved":                     {hookOf(`"action":"close","moved_to_id":88`, ``), "issue 7, closed by ann at 12:00:00, reread, gone"},
+	"closed at its own time":    {hookOf(`"action":"close","state":"closed","closed_at":"2026-03-01T11:59:59Z"`, ``), "issue 7, closed by ann at 11:59:59"},
+	"closed when it fired":      {hookOf(`"action":"close","state":"closed","actioned_at":"2026-03-01T12:00:30Z"`, mergeRequest), "pr 7, closed by ann at 12:00:30"},
+	"labeled when it fired":     {hookOf(`"action":"update","actioned_at":"2026-03-01T12:00:30Z"`, mergeRequest+addBug), "pr 7, labeled bug by ann at 12:00:30"},
+	"made a draft":              {hookOf(`"action":"update"`, mergeRequest+`,"changes":{"draft":{"previous":false,"current":true}}`), "pr 7, drafted by ann at 12:00:00"},
+	"made ready":                {hookOf(`"action":"update"`, mergeRequest+`,"changes":{"draft":{"previous":true,"current":false}}`), "pr 7, ready by ann at 12:00:00"},
+	"the Ghost's namesake":      {hookOf(`"action":"update"`, `,"user":{"id":6,"username":"ghost_x","name":"Ghost"}`+addBug), "issue 7, labeled bug by ghost_x at 12:00:00"},
 	"confidential task": {
 		hookOf(`"action":"update"`, `,"object_kind":"work_item","event_type":"confidential_work_item"`+addBug),
 		"issue 7, labeled bug by ann at 12:00:00, confidential",
 	},
-	"internal project":   {hookOf(`"action":"merge"`, `,"object_kind":"merge_request","project":{"id":9,"path_with_namespace":"a/b","visibility_level":10}`), "pr 7, private"},
+	"internal project":   {hookOf(`"action":"merge"`, `,"object_kind":"merge_request","project":{"id":9,"path_with_namespace":"a/b","visibility_level":10}`), "pr 7, merged by ann at 12:00:00, private"},
 	"number too large":   {hookOf(`"action":"update","iid":2147483648`, addBug), "nothing"},
 	"a note":             {hookOf(`"action":"update"`, `,"object_kind":"note"`+addBug), "nothing"},
 	"an epic":            {[]byte(`{"object_kind":"work_item","project":null,"object_attributes":{"iid":1,"project_id":null}}`), "nothing"},
@@ -85,6 +96,9 @@ func TestPayloads(t *testing.T) {
 	if d.Owner != "acme" || d.Repo.FullName != testHost+"/acme/tools/widgets" || d.Repo.ID != 9 ||
 		d.Target.Sightings[0].Label != (timeline.Label{ID: 1, Name: "a\uFFFD", Color: "ff00aa"}) {
 		t.Errorf("got %+v with %+v", d, d.Target)
+	}
+	if d, _ = parsePayload(testHost, "", hookOf(`"action":"close","state":"closed"`, mergeRequest)); d.Target.ClosedAt.IsZero() || !d.Target.ClosedAt.Equal(d.Target.UpdatedAt) {
+		t.Errorf("a close hook without closed_at gives %+v", d.Target)
 	}
 	for _, body := range []string{"", `{"object_kind":"issue"`, `{"x":` + strings.Repeat("[", 20<<20)} {
 		if _, err := parsePayload(testHost, "", []byte(body)); !errors.Is(err, timeline.ErrInvalid) {
@@ -119,15 +133,15 @@ func TestRecordedHooks(t *testing.T) {
 		"go-playground-webhooks/issue-event.json":                "issue 23",
 		"go-playground-webhooks/merge-request-event.json":        "pr 1, labeled API by root at 17:23:34, initial, reread",
 		"go-playground-webhooks/system-merge-request-event.json": "pr 1, private",
-		"go-scm/issue_closed.json":                               "issue 1, reread, private",
+		"go-scm/issue_closed.json":                               "issue 1, closed by sytses at 16:41:28, reread, private",
 		"go-scm/issue_create.json":                               "issue 1, private",
 		"go-scm/issue_edited.json":                               "issue 1, private",
 		"go-scm/issue_labeled.json":                              "issue 1, labeled critical by sytses at 16:38:25, private",
-		"go-scm/issue_reopen.json":                               "issue 1, reread, private",
-		"go-scm/pull_request_close.json":                         "pr 1, private",
+		"go-scm/issue_reopen.json":                               "issue 1, reopened by sytses at 16:41:55, reread, private",
+		"go-scm/pull_request_close.json":                         "pr 1, closed by sytses at 17:02:46, private",
 		"go-scm/pull_request_create.json":                        "pr 1, private",
 		"go-scm/pull_request_edited.json":                        "pr 1, labeled Platform by sytses at 17:01:11, unlabeled API by sytses at 17:01:11, private",
-		"go-scm/pull_request_merge.json":                         "pr 1, private",
+		"go-scm/pull_request_merge.json":                         "pr 1, merged by sytses at 17:08:07, private",
 	}
 	dir := testrig.Reference(t, "gitlab")
 	files, _ := filepath.Glob(filepath.Join(dir, "*", "*.json"))

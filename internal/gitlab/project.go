@@ -11,14 +11,6 @@ import (
 	"labeltrail/internal/timeline"
 )
 
-// Access levels. Others lie between them, so they are compared, never matched.
-const (
-	planner   = 15
-	reporter  = 20
-	developer = 30
-	owner     = 50
-)
-
 type project struct {
 	ID            int64  `json:"id"`
 	Path          string `json:"path_with_namespace"`
@@ -42,13 +34,6 @@ func (p project) turnedOff(typ timeline.TargetType) bool {
 		enabled = p.MergeRequests
 	}
 	return enabled != nil && !*enabled
-}
-
-type member struct {
-	user
-	Level      int    `json:"access_level"`
-	State      string `json:"state"`
-	Membership string `json:"membership_state"`
 }
 
 func (r *reader) path(rest string) string { return "/projects/" + r.project + rest }
@@ -82,35 +67,6 @@ func (r *reader) labels(ctx context.Context) ([]timeline.Label, error) {
 		labels[i], seen[l.ID] = l.label(), true
 	}
 	return labels, nil
-}
-
-func (r *reader) Maintainers(ctx context.Context) ([]timeline.Maintainer, error) {
-	members, _, err := getAll[member](ctx, r, r.path("/members/all"), url.Values{}, false)
-	if err != nil {
-		return nil, err
-	}
-	var people []timeline.Maintainer
-	for _, m := range members {
-		if a := m.association(); a != "" && m.actor().ID != 0 {
-			people = append(people, timeline.Maintainer{Actor: m.actor(), Association: a})
-		}
-	}
-	return people, nil
-}
-
-// association is empty for guests, and for those who cannot use their role.
-func (m member) association() string {
-	switch {
-	case m.State == "blocked" || m.State == "banned" || m.Membership == "awaiting":
-		return ""
-	case m.Level >= owner:
-		return timeline.Owner
-	case m.Level >= developer:
-		return timeline.Member
-	case m.Level >= planner:
-		return timeline.Collaborator
-	}
-	return ""
 }
 
 // errTurnedOff says that a project hides all its issues, or all its merge requests.

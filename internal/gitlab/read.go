@@ -113,7 +113,7 @@ func (r *reader) absence(ctx context.Context, key timeline.TargetKey, canTell fu
 }
 
 func (r *reader) snapshot(ctx context.Context, key timeline.TargetKey, it item, ownLabels func() ([]timeline.Label, error)) (*timeline.Snapshot, error) {
-	snap := &timeline.Snapshot{Target: it.target(key.Type, it.Author.actor()), Gone: it.gone()}
+	snap := &timeline.Snapshot{Target: it.target(key.Type, it.Author.actor()), Gone: it.gone(), StateHistory: timeline.ClosesOnly}
 	if !dated(snap.Target) || it.Labels == nil || slices.ContainsFunc(it.Labels, func(l label) bool { return !l.known() }) {
 		return nil, r.garbled(r.itemPath(key))
 	}
@@ -122,6 +122,9 @@ func (r *reader) snapshot(ctx context.Context, key timeline.TargetKey, it item, 
 	}
 	events, err := r.events(ctx, key)
 	if err != nil {
+		return nil, err
+	}
+	if snap.States, err = r.states(ctx, snap.Target); err != nil {
 		return nil, err
 	}
 	if key.Type == timeline.Issue {

@@ -24,38 +24,50 @@ const (
 
 // reply is what comes with a body.
 type reply struct {
-	date  time.Time // GitLab's clock; zero if it did not say
-	more  bool      // there is a further page
-	paged bool      // it had paging headers at all
-	total string    // of a list; empty above 10,000
+	date      time.Time // GitLab's clock; zero if it did not say
+	more      bool      // there is a further page
+	paged     bool      // it had paging headers at all
+	total     string    // of a list; empty above 10,000
+	etag      string
+	unchanged bool // the ETag that was sent still holds, so there is no body
 }
 
 // get decodes the reply to a path under /api/v4.
 func get[T any](ctx context.Context, r *reader, path string, query url.Values) (T, reply, error) {
+	return getChanged[T](ctx, r, path, query, "")
+}
+
+// getChanged is get, unless the reply would have that ETag.
+func getChanged[T any](ctx context.Context, r *reader, path string, query url.Values, etag string) (T, reply, error) {
 	var value T
-	body, header, err := r.send(ctx, path, query)
-	if err != nil {
+	body, header, err := r.send(ctx, path, query, etag)
+	unchanged := errors.Is(err, errUnchanged)
+	if err != nil && !unchanged {
 		return value, reply{}, err
 	}
-	if bytes.Equal(bytes.TrimSpace(body), []byte("null")) || provider.Decode(body, &value) != nil {
+	if !unchanged && (bytes.Equal(bytes.TrimSpace(body), []byte("null")) || provider.Decode(body, &value) != nil) {
 		return value, reply{}, r.garbled(path)
 	}
 	date, _ := http.ParseTime(header.Get("Date"))
 	// Link is only looked at: the next page's address is our own, so the token stays here.
 	link := strings.Join(header.Values("Link"), ",")
 	return value, reply{
-		date: date, total: header.Get("X-Total"),
+		date: date, total: header.Get("X-Total"), etag: header.Get("ETag"), unchanged: unchanged,
 		more:  header.Get("X-Next-Page") != "" || strings.Contains(link, `rel="next"`),
 		paged: link != "" || header.Get("X-Page") != "" || len(header.Values("X-Next-Page")) > 0,
 	}, nil
 }
 
+func paged(query url.Values, page, size int) url.Values {
+	query.Set("page", strconv.Itoa(page))
+	query.Set("per_page", strconv.Itoa(size))
+	return query
+}
+
 // getPage fetches one page of a list. GitLab filters after paging, so a short page is
 // the last only if the headers say so; if a proxy has dropped them, an empty one is.
 func getPage[T any](ctx context.Context, r *reader, path string, query url.Values, page, size int) ([]T, reply, error) {
-	query.Set("page", strconv.Itoa(page))
-	query.Set("per_page", strconv.Itoa(size))
-	values, rep, err := get[[]T](ctx, r, path, query)
+	values, rep, err := get[[]T](ctx, r, path, paged(query, page, size))
 	rep.more = rep.more || (!rep.paged && len(values) >= size)
 	return values, rep, err
 }
@@ -86,7 +98,9 @@ func (r *reader) garbled(path string) error {
 	return fmt.Errorf("the reply from %s to %s is not what GitLab's API gives: if this lasts, check GITLAB_URL and any proxy", r.host, path)
 }
 
-func (r *reader) send(ctx context.Context, path string, query url.Values) ([]byte, http.Header, error) {
+var errUnchanged = errors.New("not modified")
+
+func (r *reader) send(ctx context.Context, path string, query url.Values, etag string) ([]byte, http.Header, error) {
 	if r.project == "" {
 		return nil, nil, timeline.Errorf(timeline.ErrNotFound, "%q is not on %s: set GITLAB_URL to its GitLab", r.name, r.host)
 	}
@@ -105,6 +119,9 @@ func (r *reader) send(ctx context.Context, path string, query url.Values) ([]byt
 		return nil, nil, err
 	}
 	req.Header = http.Header{"Private-Token": {r.token}, "Accept": {"application/json"}, "User-Agent": {"labeltrail"}}
+	if etag != "" {
+		req.Header.Set("If-None-Match", etag)
+	}
 	if err := r.quota.spend(); err != nil {
 		return nil, nil, err
 	}
@@ -121,6 +138,8 @@ func (r *reader) send(ctx context.Context, path string, query url.Values) ([]byt
 	}
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
 	switch {
+	case resp.StatusCode == http.StatusNotModified && etag != "":
+		return nil, resp.Header, errUnchanged
 	case resp.StatusCode != http.StatusOK:
 		return nil, nil, r.refusal(resp.StatusCode, path)
 	case err != nil:

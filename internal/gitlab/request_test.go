@@ -25,7 +25,7 @@ func (b *bed) issues(n int) (keys []timeline.TargetKey) {
 	return keys
 }
 
-func TestATargetCostsOneRequestAndSeveralRunAtOnce(t *testing.T) {
+func TestAnUntouchedTargetCostsOneRequestAndSeveralRunAtOnce(t *testing.T) {
 	b := newBed(t, fakegitlab.Options{})
 	var waiting atomic.Int32
 	full := make(chan struct{})
@@ -72,10 +72,11 @@ func TestNoFaultPassesForARead(t *testing.T) {
 	}
 	kinds := map[fakegitlab.Fault]error{fakegitlab.BadToken: provider.ErrCredentials, fakegitlab.Forbidden: provider.ErrForbidden}
 	for _, fault := range fakegitlab.AllFaults() {
-		for before := range 3 { // the item, and each page of its events
+		for before := range 4 { // the item, each page of its label events, and its state events
 			t.Run(fmt.Sprint(fault, " after ", before), func(t *testing.T) {
 				b := newBed(t, fakegitlab.Options{Wait: 7 * time.Second, Behaviour: fakegitlab.Behaviour{MaxPerPage: 1}})
 				issue := b.issue(b.bug, b.NewLabel(b.repo, "more", b.ann))
+				b.Close(issue, b.ann)
 				b.fake.FailNext(append(make([]fakegitlab.Fault, before), fault)...)
 				outcomes, err := b.reader(b.repo).Read(t.Context(), []timeline.TargetKey{keyOf(issue)})
 				if err == nil {
@@ -114,7 +115,7 @@ func TestTheTokenStaysWithItsHost(t *testing.T) {
 	if _, err := r.Catalogue(t.Context()); err == nil || !strings.Contains(err.Error(), "GITLAB_URL") || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("a redirect: %v", err)
 	}
-	if people := must(r.Maintainers(t.Context())); len(people) != 1 {
+	if people := must(r.People(t.Context(), provider.Rosters{})); len(people.Maintainers) != 1 {
 		t.Errorf("the second page gave %v", people)
 	}
 }
@@ -146,7 +147,7 @@ func TestRecordedReplies(t *testing.T) {
 			t.Errorf("%s: %+v, %v", name, page, err)
 		}
 	}
-	if people, err := serving("gitlab4j/members.json").Maintainers(t.Context()); err != nil || len(people) == 0 || people[0].Association != timeline.Member {
+	if people, err := serving("gitlab4j/members.json").People(t.Context(), provider.Rosters{}); err != nil || len(people.Maintainers) == 0 || people.Maintainers[0].Association != timeline.Member {
 		t.Errorf("members: %+v, %v", people, err)
 	}
 }

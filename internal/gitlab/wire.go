@@ -2,6 +2,7 @@ package gitlab
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 	"time"
 
@@ -30,13 +31,20 @@ type user struct {
 	Name     string `json:"name"`
 }
 
-// actor returns nobody for the Ghost, who inherits from every deleted user. Its
-// username ends in a number where "ghost" was taken.
+func (u user) account() timeline.Actor {
+	return timeline.Actor{ID: max(u.ID, 0), Login: timeline.Text(u.Username)}
+}
+
+// ghostUsername has a suffix where "ghost" was taken, or for an organisation.
+var ghostUsername = regexp.MustCompile(`^ghost(\d*|_.+)$`)
+
+// actor is account for a past action: it returns nobody for the Ghost, who inherits from
+// every deleted user. The Ghost sends no hook, so a namesake's hooks still name them.
 func (u user) actor() timeline.Actor {
-	if u.Name == "Ghost User" && strings.TrimRight(u.Username, "0123456789") == "ghost" {
+	if (u.Name == "Ghost User" || u.Name == "Ghost") && ghostUsername.MatchString(u.Username) {
 		return timeline.Actor{}
 	}
-	return timeline.Actor{ID: max(u.ID, 0), Login: timeline.Text(u.Username)}
+	return u.account()
 }
 
 // label has a title in hooks and a name in replies. Null decodes as the zero label.
@@ -62,6 +70,7 @@ type issuable struct {
 	Title        string `json:"title"`
 	State        string `json:"state"`
 	Confidential bool   `json:"confidential"`
+	Draft        bool   `json:"draft"`
 	CreatedAt    string `json:"created_at"`
 	UpdatedAt    string `json:"updated_at"`
 	ClosedAt     string `json:"closed_at"`
@@ -79,7 +88,7 @@ func (i issuable) numbered() bool { return i.IID > 0 && i.IID <= timeline.MaxNum
 func (i issuable) target(typ timeline.TargetType, author timeline.Actor) timeline.Target {
 	t := timeline.Target{
 		TargetKey: timeline.TargetKey{Type: typ, Number: int(i.IID)},
-		Title:     timeline.Text(i.Title), Author: author, Status: statuses[i.State], Confidential: i.Confidential,
+		Title:     timeline.Text(i.Title), Author: author, Status: statuses[i.State], Confidential: i.Confidential, Draft: i.Draft,
 		CreatedAt: parseTime(i.CreatedAt), UpdatedAt: parseTime(i.UpdatedAt),
 	}
 	switch t.Status {

@@ -202,6 +202,7 @@ func (d *doc) targetMembers(r forge.RepoState, t forge.TargetState) {
 	if t.Type == forge.PR {
 		d.time("merged_at", t.MergedAt)
 		d.flag("merged", !t.MergedAt.IsZero())
+		d.flag("draft", t.Draft)
 	}
 	if t.Author.ID == r.Owner.ID {
 		d.text("author_association", "OWNER")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -132,50 +131,4 @@ func (s *Server) getIssue(c *call, r *forge.Repo) {
 	default:
 		refuse(c.w, http.StatusNotFound, "Not Found")
 	}
-}
-
-func living(accounts ...[]*forge.Account) []*forge.Account {
-	all := slices.DeleteFunc(slices.Concat(accounts...), func(a *forge.Account) bool { return a.Deleted || a.Kind == forge.Org })
-	slices.SortFunc(all, func(a, b *forge.Account) int { return cmp.Compare(a.ID, b.ID) })
-	return slices.Compact(all)
-}
-
-func (s *Server) listCollaborators(c *call, r *forge.Repo) {
-	if c.behaviour.DenyCollaborators {
-		refuse(c.w, http.StatusForbidden, "Must have push access to view repository collaborators.")
-		return
-	}
-	var people []*forge.Account
-	switch c.r.URL.Query().Get("affiliation") {
-	case "outside":
-		people = slices.DeleteFunc(living(r.Collaborators), func(a *forge.Account) bool { return slices.Contains(r.Owner.Members, a) })
-	case "direct":
-		people = living(r.Collaborators, []*forge.Account{r.Owner})
-	default:
-		people = living(r.Collaborators, []*forge.Account{r.Owner}, r.Owner.Members)
-	}
-	writePage(s, c, people, func(d *doc, a *forge.Account) {
-		d.object("", func() {
-			d.accountMembers(a.Copy())
-			admin, role := a == r.Owner, "write"
-			if admin {
-				role = "admin"
-			}
-			d.raw("permissions", fmt.Sprintf(`{"admin":%t,"maintain":%[1]t,"push":true,"triage":true,"pull":true}`, admin))
-			d.text("role_name", role)
-		})
-	})
-}
-
-func (s *Server) listMembers(c *call) {
-	s.world.Read(func(v forge.View) {
-		switch org := v.AccountNamed(c.r.PathValue("org")); {
-		case org == nil || org.Kind != forge.Org || c.fault == LostAccess:
-			refuse(c.w, http.StatusNotFound, "Not Found")
-		case c.behaviour.DenyMembers || c.install != nil && c.install.owner != org:
-			refuse(c.w, http.StatusForbidden, "Resource not accessible by integration")
-		default:
-			writePage(s, c, living(org.Members), func(d *doc, a *forge.Account) { d.account("", a.Copy()) })
-		}
-	})
 }

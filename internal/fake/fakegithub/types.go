@@ -52,14 +52,15 @@ const paging = "first last after before "
 var (
 	actorTypes = []string{"User", "Bot", "Mannequin", "Organization", "EnterpriseUserAccount"}
 	issueItems = []string{"LabeledEvent", "UnlabeledEvent", "ClosedEvent", "ReopenedEvent", "RenamedTitleEvent", "TransferredEvent", "ConvertedToDiscussionEvent"}
+	pullItems  = []string{"MergedEvent", "ConvertToDraftEvent", "ReadyForReviewEvent"}
 	abstract   = map[string][]string{
-		"Node":                     slices.Concat(actorTypes, issueItems, []string{"MergedEvent", "Repository", "Label", "Issue", "PullRequest", "Discussion"}),
+		"Node":                     slices.Concat(actorTypes, issueItems, pullItems, []string{"Repository", "Label", "Issue", "PullRequest", "Discussion"}),
 		"Actor":                    actorTypes,
 		"RepositoryOwner":          {"User", "Organization"},
 		"Labelable":                {"Issue", "PullRequest", "Discussion"},
 		"IssueOrPullRequest":       {"Issue", "PullRequest"},
 		"IssueTimelineItems":       issueItems,
-		"PullRequestTimelineItems": slices.Concat(issueItems, []string{"MergedEvent"}),
+		"PullRequestTimelineItems": slices.Concat(issueItems, pullItems),
 	}
 	types = buildTypes()
 )
@@ -125,10 +126,12 @@ func buildTypes() map[string]fields {
 		"PullRequest": target.with(fields{
 			"timelineItems": resolver("PullRequestTimelineItemsConnection", timeline, (*exec).timeline),
 			"mergedAt":      scalar(func(t *forge.Target) any { return t.MergedAt }),
+			"isDraft":       scalar(func(t *forge.Target) any { return t.Draft }),
 			"merged":        scalar(func(t *forge.Target) any { return !t.MergedAt.IsZero() }),
 		}),
 		"LabeledEvent": labelEvent, "UnlabeledEvent": labelEvent,
 		"ClosedEvent": event, "ReopenedEvent": event, "MergedEvent": event, "RenamedTitleEvent": event,
+		"ConvertToDraftEvent": event, "ReadyForReviewEvent": event,
 		"TransferredEvent": event.with(fields{
 			"fromRepository": link("Repository", func(e *forge.Event) any { return e.From }),
 			"issue":          link("Issue", func(e *forge.Event) any { return e.Target }),

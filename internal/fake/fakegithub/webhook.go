@@ -76,11 +76,14 @@ func (s *Server) Ping() {
 var hookNames = map[forge.ChangeKind][2]string{
 	forge.TargetOpened: {"", "opened"}, forge.TargetEdited: {"", "edited"}, forge.TargetClosed: {"", "closed"},
 	forge.TargetReopened: {"", "reopened"}, forge.TargetDeleted: {"", "deleted"}, forge.TargetTransferred: {"", "transferred"},
+	forge.TargetDrafted: {"", "converted_to_draft"}, forge.TargetReady: {"", "ready_for_review"},
 	forge.LabelAdded: {"", "labeled"}, forge.LabelRemoved: {"", "unlabeled"}, forge.LabelDropped: {"", "unlabeled"},
 	forge.LabelCreated: {"label", "created"}, forge.LabelRenamed: {"label", "edited"},
 	forge.LabelRecolored: {"label", "edited"}, forge.LabelDeleted: {"label", "deleted"},
 	forge.RepoRenamed: {"repository", "renamed"}, forge.RepoTransferred: {"repository", "transferred"},
 	forge.AccountRenamed: {"installation_target", "renamed"},
+	forge.RoleSet:        {"member", ""}, forge.TeamRoleSet: {"team", "edited"}, forge.MemberRoleSet: {"membership", "added"},
+	forge.MemberJoined: {"organization", "member_added"}, forge.MemberLeft: {"organization", "member_removed"},
 }
 
 func (s *Server) announce(c forge.Change) {
@@ -90,8 +93,11 @@ func (s *Server) announce(c forge.Change) {
 	}
 	out := forge.Delivery{Event: names[0], Action: names[1], RepoID: c.Repo.ID}
 	owner := c.Repo.Owner
-	if c.Kind == forge.AccountRenamed {
+	if c.Repo.ID == 0 {
 		owner = c.Account
+	}
+	if c.Kind == forge.RoleSet {
+		out.Action = memberAction(c)
 	}
 	if in := s.installationFor(owner.ID, c.Repo.ID); in != nil {
 		out.InstallationID = in.id
@@ -119,10 +125,11 @@ func (s *Server) announce(c forge.Change) {
 			d.label("label", c.Repo, c.Label)
 		}
 		d.changes(c)
+		d.roleChange(c)
 		if c.Kind == forge.AccountRenamed {
 			d.account("account", owner)
 			d.text("target_type", string(owner.Kind))
-		} else {
+		} else if c.Repo.ID != 0 {
 			d.repo("repository", c.Repo)
 		}
 		if owner.Kind == forge.Org {

@@ -17,6 +17,7 @@ import (
 type Stats struct {
 	Requests     int // all that were routed
 	Events       int // those for label events
+	States       int // those for state events
 	PeakInFlight int // the most requests at once by any one token
 	Early        int // requests made before a wait was over, those already under way included
 	Faults       map[Fault]int
@@ -86,6 +87,8 @@ func (s *Server) admit(c *call, handle func(*call)) {
 	req := Request{N: s.stats.Requests, Credential: token, Path: strings.TrimPrefix(c.r.URL.Path, c.root), Query: c.query}
 	if req.Events = strings.HasSuffix(req.Path, "/resource_label_events"); req.Events {
 		s.stats.Events++
+	} else if strings.HasSuffix(req.Path, "/resource_state_events") {
+		s.stats.States++
 	}
 	if c.budget = s.budgets[token]; c.budget == nil {
 		s.mu.Unlock()

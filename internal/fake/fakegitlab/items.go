@@ -159,6 +159,7 @@ func (c *call) item(t *forge.Target, details bool) object {
 		"created_at": apiTime(t.CreatedAt), "updated_at": apiTime(t.UpdatedAt), "closed_at": apiTime(t.ClosedAt),
 	}
 	if t.Type == forge.PR {
+		out["draft"] = t.Draft
 		if out["merged_at"] = apiTime(t.MergedAt); !t.MergedAt.IsZero() {
 			out["closed_at"] = nil
 		}
@@ -195,22 +196,16 @@ func (k items) events(c *call, r *forge.Repo) {
 	if t == nil {
 		return
 	}
-	resource := map[forge.TargetType]string{forge.Issue: "Issue", forge.PR: "MergeRequest"}[t.Type]
 	all := slices.DeleteFunc(slices.Clone(t.Events), func(e *forge.Event) bool { return e.Label == nil || c.lags(e) })
 	out := []object{}
 	for _, e := range pageOf(c, all) {
 		if !listed(e) {
 			continue // after paging, so that a page can be short or empty
 		}
-		event := object{
-			"id": e.ID, "created_at": apiTime(e.At), "resource_type": resource, "resource_id": t.ID,
-			"action": "add", "user": nil, "label": nil,
-		}
+		event := c.event(e)
+		event["action"], event["label"] = "add", nil
 		if e.Action == forge.Unlabeled {
 			event["action"] = "remove"
-		}
-		if !e.ActorHidden {
-			event["user"] = c.user(e.Actor)
 		}
 		if !e.Label.Deleted {
 			event["label"] = apiLabel(e.Label)
@@ -218,4 +213,32 @@ func (k items) events(c *call, r *forge.Repo) {
 		out = append(out, event)
 	}
 	c.reply(out)
+}
+
+// event returns what every kind of event has.
+func (c *call) event(e *forge.Event) object {
+	resource := map[forge.TargetType]string{forge.Issue: "Issue", forge.PR: "MergeRequest"}[e.Target.Type]
+	event := object{"id": e.ID, "created_at": apiTime(e.At), "resource_type": resource, "resource_id": e.Target.ID, "user": nil}
+	if !e.ActorHidden {
+		event["user"] = c.user(e.Actor)
+	}
+	return event
+}
+
+var stateNames = map[forge.Action]string{forge.Closed: "closed", forge.Reopened: "reopened", forge.Merged: "merged"}
+
+func (k items) stateEvents(c *call, r *forge.Repo) {
+	t := k.find(c, r)
+	if t == nil {
+		return
+	}
+	all := []object{}
+	for _, e := range t.Events {
+		if name := stateNames[e.Action]; name != "" && !e.OfMerge && !e.Hidden && !c.lags(e) {
+			event := c.event(e)
+			event["state"], event["source_commit"], event["source_merge_request_id"] = name, nil, nil
+			all = append(all, event)
+		}
+	}
+	c.reply(pageOf(c, all))
 }

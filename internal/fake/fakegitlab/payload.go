@@ -103,12 +103,19 @@ func (h *hook) payload() object {
 	kind := "merge_request"
 	if t.Type == forge.PR {
 		attributes["source_project_id"], attributes["target_project_id"] = h.Repo.ID+1_000_000, h.Repo.ID // from a fork
+		attributes["draft"] = t.Draft
+		if h.behaviour.ActionedAt {
+			attributes["actioned_at"], attributes["merged_at"] = h.time(h.At), h.time(t.MergedAt)
+		}
 	} else {
 		kind, attributes["type"] = "issue", "Issue"
 		if h.behaviour.WorkItems {
 			kind, attributes["type"] = "work_item", "Task"
 		}
 		attributes["project_id"], attributes["confidential"], attributes["closed_at"] = h.Repo.ID, t.Confidential, h.time(t.ClosedAt)
+		if h.behaviour.NoClosedAt {
+			delete(attributes, "closed_at")
+		}
 		if attributes["moved_to_id"] = nil; h.Kind == forge.TargetTransferred {
 			attributes["moved_to_id"] = h.Other.ID
 		}

@@ -3,7 +3,6 @@ package fakegitlab
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -14,23 +13,6 @@ import (
 
 // object is a JSON object on its way out.
 type object = map[string]any
-
-// Access levels.
-const (
-	Guest      = 10
-	Planner    = 15
-	Reporter   = 20
-	Developer  = 30
-	Maintainer = 40
-	Owner      = 50
-)
-
-const tokenUserID = 2
-
-var (
-	ghost     = object{"id": 1, "username": "ghost", "name": "Ghost User", "state": "active"}
-	tokenUser = object{"id": tokenUserID, "username": "reader", "name": "Reader", "state": "active"}
-)
 
 func pathOf(r forge.RepoState) string { return r.Owner.Login + "/" + r.Name }
 
@@ -103,68 +85,10 @@ func (c *call) user(a *forge.Account) object {
 	switch {
 	case a == nil || a.Deleted && c.behaviour.HardDelete:
 		return nil
+	case a.Deleted && c.behaviour.NewGhost:
+		return object{"id": 1, "username": "ghost_default", "name": "Ghost", "state": "active"}
 	case a.Deleted:
-		return ghost
+		return object{"id": 1, "username": "ghost", "name": "Ghost User", "state": "active"}
 	}
-	return object{"id": a.ID, "username": a.Login, "name": strings.ToUpper(a.Login), "state": "active"}
-}
-
-// SetAccess gives an account a level in a project; zero takes it away. Without it, a
-// user who owns the project is Owner, the group's members are Maintainers, and
-// collaborators are Reporters.
-func (s *Server) SetAccess(r *forge.Repo, a *forge.Account, level int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.levels[r.ID] == nil {
-		s.levels[r.ID] = map[*forge.Account]int{}
-	}
-	s.levels[r.ID][a] = level
-}
-
-func (s *Server) members(c *call, r *forge.Repo) []object {
-	levels := map[*forge.Account]int{}
-	for _, a := range r.Collaborators {
-		levels[a] = Reporter
-	}
-	for _, a := range r.Owner.Members {
-		levels[a] = Maintainer
-	}
-	if r.Owner.Kind != forge.Org {
-		levels[r.Owner] = Owner
-	}
-	s.mu.Lock()
-	maps.Copy(levels, s.levels[r.ID])
-	s.mu.Unlock()
-	out := []object{}
-	for _, a := range slices.SortedFunc(maps.Keys(levels), func(a, b *forge.Account) int { return cmp.Compare(a.ID, b.ID) }) {
-		if !a.Deleted && levels[a] > 0 {
-			member := c.user(a)
-			member["access_level"] = levels[a]
-			out = append(out, member)
-		}
-	}
-	return out
-}
-
-func (s *Server) listMembers(c *call, r *forge.Repo) {
-	if c.behaviour.DenyMembers {
-		c.refuse(http.StatusForbidden, "Forbidden")
-		return
-	}
-	c.reply(pageOf(c, s.members(c, r)))
-}
-
-// getMember also knows the token's own user, which is no account of the world's and so is not listed.
-func (s *Server) getMember(c *call, r *forge.Repo) {
-	self := maps.Clone(tokenUser)
-	if self["access_level"] = Reporter; c.behaviour.Guest {
-		self["access_level"] = Guest
-	}
-	for _, member := range append(s.members(c, r), self) {
-		if fmt.Sprint(member["id"]) == c.r.PathValue("user") {
-			c.reply(member)
-			return
-		}
-	}
-	c.refuse(http.StatusNotFound, "Not found")
+	return object{"id": a.ID, "username": a.Login, "name": strings.ToUpper(a.Login), "state": cmp.Or(a.Blocked, "active")}
 }

@@ -62,14 +62,17 @@ const (
 
 // Behaviour settles what differs between versions, tiers and tokens.
 type Behaviour struct {
-	Times     Spelling
-	IDHeaders IDHeaders
-	GroupHook bool // a group hook fires beside the project's, under an id of its own
-	FalseAdds bool // close and reopen list every label as newly added
-	NoUserID  bool // hooks name their user by username alone
-	WorkItems bool // issues arrive as work items
+	Times      Spelling
+	IDHeaders  IDHeaders
+	GroupHook  bool // a group hook fires beside the project's, under an id of its own
+	FalseAdds  bool // close and reopen list every label as newly added
+	NoUserID   bool // hooks name their user by username alone
+	WorkItems  bool // issues arrive as work items
+	ActionedAt bool // merge request hooks say when they fired, and when it was merged
+	NoClosedAt bool // issue hooks have no closed_at, as merge request hooks never do
 
 	HardDelete bool // a deleted user's events have no user, instead of the Ghost
+	NewGhost   bool // the Ghost is named as on an instance made lately
 	// Lag keeps new events, and their effect on present labels, unreadable for this
 	// long on the world's clock.
 	Lag         time.Duration
@@ -89,7 +92,6 @@ type Server struct {
 
 	mu         sync.Mutex
 	budgets    map[string]*budget // by token
-	levels     map[int64]map[*forge.Account]int
 	script     []Fault
 	faultRate  float64
 	faultKinds []Fault
@@ -112,7 +114,7 @@ func New(w *forge.World, o Options) (*Server, error) {
 	}
 	s := &Server{
 		world: w, opts: o, signingKey: key, mux: http.NewServeMux(), budgets: map[string]*budget{Token: {}},
-		levels: map[int64]map[*forge.Account]int{}, told: map[int64]told{}, stats: Stats{Faults: map[Fault]int{}},
+		told: map[int64]told{}, stats: Stats{Faults: map[Fault]int{}},
 	}
 	s.SetBehaviour(o.Behaviour)
 	for _, t := range o.Tokens {
@@ -131,8 +133,8 @@ func (s *Server) Behaviour() Behaviour { return *s.behaviour.Load() }
 // SetBehaviour changes the behaviour from the next request or hook on.
 func (s *Server) SetBehaviour(b Behaviour) { s.behaviour.Store(&b) }
 
-// Truth is the world's truth as GitLab tells it: times are in milliseconds, and a
-// deleted label's events need have no name.
+// Truth is the world's truth as GitLab tells it: times are in milliseconds, a
+// deleted label's events need have no name, and a draft change has no event.
 func (s *Server) Truth(repos ...*forge.Repo) forge.Truth {
 	truth := s.world.Truth(repos...)
 	s.world.Read(func(v forge.View) {
@@ -144,6 +146,10 @@ func (s *Server) Truth(repos ...*forge.Repo) forge.Truth {
 				if e.LabelDeleted {
 					e.OtherNames = append(e.OtherNames, "(deleted label)")
 				}
+			}
+			for i := range t.States {
+				e := &t.States[i]
+				e.At, e.Hidden = v.Event(e.ID).At.Truncate(time.Millisecond), e.Hidden || stateNames[e.Action] == ""
 			}
 		}
 	})
@@ -167,12 +173,13 @@ func (s *Server) routes() {
 	}
 	project("", getProject)
 	project("/labels", listLabels)
-	project("/members/all", s.listMembers)
-	project("/members/all/{user}", s.getMember)
+	project("/members/all", listMembers)
+	project("/members/all/{user}", getMember)
 	for name, typ := range map[string]forge.TargetType{"/issues": forge.Issue, "/merge_requests": forge.PR} {
 		project(name, items(typ).list)
 		project(name+"/{iid}", items(typ).get)
 		project(name+"/{iid}/resource_label_events", items(typ).events)
+		project(name+"/{iid}/resource_state_events", items(typ).stateEvents)
 	}
 	s.mux.HandleFunc("GET "+root+"/user", s.serve(root, func(c *call) { c.reply(tokenUser) }))
 	s.mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {

@@ -21,8 +21,8 @@ type told struct {
 	editor    int64
 }
 
-// announce turns a change into a hook. GitLab has none for labels, for projects, or
-// for a deleted issue.
+// announce turns a change into a hook. GitLab has none for labels, for projects, for
+// their members, or for a deleted issue.
 func (s *Server) announce(c forge.Change) {
 	if c.Target.ID == 0 || c.Opening || !s.hosts(c.Repo.RepoSettings) {
 		return
@@ -47,6 +47,9 @@ func (s *Server) announce(c forge.Change) {
 	case forge.TargetReopened:
 		h.action = "reopen"
 		h.changeState(2, 1)
+	case forge.TargetDrafted, forge.TargetReady:
+		h.action = "update"
+		h.change("draft", !c.Target.Draft, c.Target.Draft)
 	case forge.LabelAdded, forge.LabelRemoved:
 		edit := s.collect(c)
 		if edit == nil {

@@ -11,6 +11,8 @@ const (
 	TargetEdited                        // Target, From (the old title)
 	TargetClosed                        // Target, merged if MergedAt is set
 	TargetReopened                      // Target
+	TargetDrafted                       // Target
+	TargetReady                         // Target
 	TargetDeleted                       // Target
 	TargetTransferred                   // Target; Other and OtherRepo are where it went
 	TargetConverted                     // Target
@@ -24,6 +26,11 @@ const (
 	RepoRenamed                         // From (the old short name)
 	RepoTransferred                     // Account (the old owner)
 	AccountRenamed                      // Account, From; no Repo
+	RoleSet                             // Member, Role, From (the role given there before)
+	TeamRoleSet                         // Role
+	MemberRoleSet                       // Account, Member; no Repo
+	MemberJoined                        // Account, Member; no Repo
+	MemberLeft                          // Account, Member; no Repo
 )
 
 // Change announces one change, with copies of the state just after it.
@@ -36,6 +43,8 @@ type Change struct {
 	Label     LabelState
 	From      string
 	Account   AccountState
+	Member    AccountState
+	Role      Role
 	Other     TargetState
 	OtherRepo RepoState
 	Opening   bool // the label was given when the target was opened

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 )
@@ -30,6 +31,8 @@ type DriverOptions struct {
 	Vanish bool
 	// Phantoms announces actions that have no event.
 	Phantoms bool
+	// OddCloses has some closes and reopenings recorded late, twice or not at all, as on GitHub.
+	OddCloses bool
 }
 
 // Driver changes a world at random; a seed replays it. It reads the world
@@ -127,7 +130,7 @@ func (d *Driver) Step() {
 	case n == 10 && d.opts.Phantoms:
 		d.w.Phantom(t, pick(d, []Action{Labeled, Unlabeled}), l, by)
 	case n >= 88:
-		d.unrelated(t, by)
+		d.unrelated(t, by, quirks)
 	case n >= 82: // three actions in one second
 		d.toggle(t, l, by, quirks)
 		d.toggle(t, l, pick(d, d.users), nil)
@@ -147,7 +150,11 @@ func (d *Driver) open(by *Account) {
 	for d.oneIn(3) {
 		labels = append(labels, pick(d, r.Labels))
 	}
-	d.targets = append(d.targets, d.w.Open(r, pick(d, []TargetType{Issue, PR}), by, d.title(), labels...))
+	if typ := pick(d, []TargetType{Issue, PR}); typ == PR && d.oneIn(4) {
+		d.targets = append(d.targets, d.w.OpenDraft(r, by, d.title(), labels...))
+	} else {
+		d.targets = append(d.targets, d.w.Open(r, typ, by, d.title(), labels...))
+	}
 }
 
 func (d *Driver) title() string {
@@ -163,18 +170,50 @@ func (d *Driver) toggle(t *Target, l *Label, by *Account, quirks []Quirk) {
 	}
 }
 
-func (d *Driver) unrelated(t *Target, by *Account) {
-	switch d.rand.IntN(5) {
+// unrelated does something that is no label action.
+func (d *Driver) unrelated(t *Target, by *Account, quirks []Quirk) {
+	switch d.rand.IntN(8) {
 	case 0:
 		d.w.Touch(t)
 	case 1:
 		d.w.Edit(t, d.title(), by)
-	case 2:
-		d.w.Close(t, by)
-	case 3:
-		d.w.Merge(t, by)
+	case 2, 3:
+		d.changeRole(t.Repo, by)
 	default:
-		d.w.Reopen(t, by)
+		d.changeState(t, by, quirks)
+	}
+}
+
+func (d *Driver) changeState(t *Target, by *Account, quirks []Quirk) {
+	if d.opts.OddCloses && d.oneIn(3) {
+		quirks = append(quirks, pick(d, []Quirk{RecordedLate, RecordedTwice, NoEvent}))
+	}
+	switch {
+	case !t.ClosedAt.IsZero():
+		d.w.Reopen(t, by, quirks...)
+	case t.Type == PR && d.oneIn(2):
+		d.w.SetDraft(t, !t.Draft, by)
+	case !t.Draft && d.oneIn(3):
+		d.w.Merge(t, by, quirks...)
+	default:
+		d.w.Close(t, by, quirks...)
+	}
+}
+
+// changeRole promotes or demotes someone. One user stays, since a repository always has someone.
+func (d *Driver) changeRole(r *Repo, by *Account) {
+	who, role := pick(d, d.users[1:]), pick(d, AllRoles())
+	switch member := slices.Contains(r.Owner.Members, who); {
+	case d.oneIn(2):
+		d.w.SetRole(r, who, role, by)
+	case d.oneIn(4) && role.Common() != RoleNone:
+		d.w.SetTeamRole(r, role, by)
+	case !member:
+		d.w.Join(r.Owner, who, by)
+	case d.oneIn(2):
+		d.w.SetMemberRole(r.Owner, who, role, by)
+	default:
+		d.w.Leave(r.Owner, who, by)
 	}
 }
 

@@ -59,3 +59,31 @@ func (w *World) PromoteLabel(l *Label) *Label {
 	}
 	return promoted
 }
+
+// LeaveGroup gives a repository to an owner outside its group. Each of the group's
+// labels that its targets carry is exchanged for a namesake of the repository's own,
+// with no event and no new update time. Past events go on naming the group's label.
+func (w *World) LeaveGroup(r *Repo, to, by *Account) {
+	defer w.lock()()
+	r.Labels = slices.DeleteFunc(r.Labels, func(l *Label) bool { return l.Group })
+	for t := range r.all {
+		for i, old := range t.Labels {
+			if !old.Group {
+				continue
+			}
+			twin := r.LabelNamed(old.Name)
+			if twin == nil {
+				twin = w.newLabel(r, old.Name)
+			}
+			if t.namesakes == nil {
+				t.namesakes = map[*Label]*Label{}
+			}
+			if t.namesakes[old] = twin; t.Has(twin) {
+				twin = nil
+			}
+			t.Labels[i] = twin
+		}
+		t.Labels = without(t.Labels, nil)
+	}
+	w.transferRepo(r, to, by)
+}

@@ -75,7 +75,7 @@ func (w *World) admit(recorded []recordedTarget) error {
 		for _, l := range t.Labels {
 			label(l.ID)
 		}
-		for _, e := range t.Events {
+		for _, e := range slices.Concat(t.Events, t.States) {
 			label(e.LabelID)
 			once(fmt.Sprintf("event %d", e.ID), w.events[e.ID] != nil)
 			top = max(top, e.ID)
@@ -157,17 +157,20 @@ func (w *World) loadAccount(a *recordedAccount) *Account {
 	return w.accounts[a.ID]
 }
 
+func wholeSecond(t recordedTime) time.Time { return t.UTC().Truncate(time.Second) }
+
 func (w *World) loadTarget(r *Repo, rec recordedTarget) *Target {
-	whole := func(t recordedTime) time.Time { return t.UTC().Truncate(time.Second) }
 	if rec.UpdatedAt.IsZero() {
 		rec.UpdatedAt = rec.CreatedAt
-		if n := len(rec.Events); n > 0 {
-			rec.UpdatedAt = rec.Events[n-1].CreatedAt
+		for _, e := range slices.Concat(rec.Events, rec.States) {
+			if e.CreatedAt.After(rec.UpdatedAt.Time) {
+				rec.UpdatedAt = e.CreatedAt
+			}
 		}
 	}
 	t := w.newTarget(r, TargetFacts{
 		ID: rec.ID, NodeID: rec.NodeID, Type: rec.Type, Number: rec.Number, Title: fmt.Sprintf("Recorded %s %d", rec.Type, rec.Number),
-		CreatedAt: whole(rec.CreatedAt), UpdatedAt: whole(rec.UpdatedAt), ClosedAt: whole(rec.ClosedAt), MergedAt: whole(rec.MergedAt),
+		CreatedAt: wholeSecond(rec.CreatedAt), UpdatedAt: wholeSecond(rec.UpdatedAt), ClosedAt: wholeSecond(rec.ClosedAt), MergedAt: wholeSecond(rec.MergedAt),
 	}, w.loadAccount(rec.Author))
 	for _, l := range rec.Labels {
 		if !t.Has(w.labels[l.ID]) {
@@ -177,28 +180,33 @@ func (w *World) loadTarget(r *Repo, rec recordedTarget) *Target {
 	for _, re := range rec.Events {
 		e := &Event{
 			ID: re.ID, NodeID: re.NodeID, Target: t, Action: re.Action, Label: w.labels[re.LabelID],
-			NameThen: re.Label, Actor: w.loadAccount(re.Actor), At: whole(re.CreatedAt),
+			NameThen: re.Label, Actor: w.loadAccount(re.Actor), At: wholeSecond(re.CreatedAt),
 		}
 		t.Events, w.events[e.ID] = append(t.Events, e), e
 	}
+	w.loadStates(t, rec.States)
 	return t
 }
 
-// replay announces each event with the target as it then stood.
+// replay announces each recorded action with the target as it then stood.
 func (w *World) replay(t *Target) {
 	repo, state := t.Repo.Copy(), t.Copy()
-	state.Labels = nil
+	state.Labels, state.ClosedAt, state.MergedAt, state.Draft = nil, time.Time{}, time.Time{}, t.beganAsDraft()
 	for _, e := range t.Events {
-		label := e.Label.LabelState
-		label.Name = e.NameThen
-		state.Labels = slices.DeleteFunc(slices.Clone(state.Labels), func(l LabelState) bool { return l.ID == label.ID })
+		if e.Label == nil && (e.OfMerge || e.Repeat) {
+			continue
+		}
+		var label LabelState
+		if e.Label != nil {
+			label = e.Label.LabelState
+			label.Name = e.NameThen
+			state.Labels = slices.DeleteFunc(slices.Clone(state.Labels), func(l LabelState) bool { return l.ID == label.ID })
+		}
 		if e.Action == Labeled {
 			state.Labels = append(state.Labels, label)
 		}
-		state.UpdatedAt, state.ClosedAt, state.MergedAt = e.At, t.ClosedAt, t.MergedAt
-		if t.ClosedAt.After(e.At) {
-			state.ClosedAt, state.MergedAt = time.Time{}, time.Time{}
+		if state.apply(e); !e.Hidden {
+			w.emit(Change{Kind: changeOf(e.Action), At: e.At, Actor: e.Actor.Copy(), Repo: repo, Target: state, Label: label})
 		}
-		w.emit(Change{Kind: changeOf(e.Action), At: e.At, Actor: e.Actor.Copy(), Repo: repo, Target: state, Label: label})
 	}
 }

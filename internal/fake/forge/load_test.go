@@ -2,6 +2,7 @@ package forge
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -92,6 +93,34 @@ func TestLoadTakesOtherSpellingsOfATime(t *testing.T) {
 		recorded, err := parseRecording(strings.NewReader(strings.Replace(recordedLine, "2020-01-01T00:00:01Z", spelling, 1)))
 		if err != nil || !recorded[0].Events[0].CreatedAt.Equal(want) {
 			t.Errorf("%s: got %v, %v", spelling, recorded, err)
+		}
+	}
+}
+
+func TestLoadTakesStates(t *testing.T) {
+	t.Parallel()
+	const states = `,"merged_at":"2020-01-01T00:00:05Z","states":[` +
+		`{"id":11,"action":"ready_for_review","created_at":"2020-01-01T00:00:01Z"},{"id":12,"action":"closed","created_at":"2020-01-01T00:00:03Z"},` +
+		`{"id":13,"action":"closed","created_at":"2020-01-01T00:00:03Z"},{"id":14,"action":"reopened","created_at":"2020-01-01T00:00:04Z"},` +
+		`{"id":15,"action":"merged","created_at":"2020-01-01T00:00:06Z"},{"id":16,"action":"closed","created_at":"2020-01-01T00:00:06Z"}]`
+	for members, want := range map[string]string{
+		states:                                "ready 01 closed 03 reopened 04 merged 06, 6 announced",
+		`,"closed_at":"2020-01-01T00:00:05Z"`: "closed 05 unseen, 2 announced",
+		`,"merged_at":"2020-01-01T00:00:05Z"`: "merged 05 unseen, 2 announced",
+	} {
+		w, announced := New(), 0
+		w.Observe(func(Change) { announced++ })
+		if _, err := w.LoadTimelines(strings.NewReader(strings.TrimSuffix(recordedLine, "}")+members+"}"), true); err != nil {
+			t.Fatal(err)
+		}
+		var words []string
+		for _, s := range w.Truth().Targets[0].States {
+			if words = append(words, string(s.Action), s.At.Format("05")); s.Hidden {
+				words = append(words, "unseen")
+			}
+		}
+		if got := fmt.Sprintf("%s, %d announced", strings.Join(words, " "), announced); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

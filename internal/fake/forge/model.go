@@ -27,7 +27,10 @@ type AccountState struct {
 type Account struct {
 	AccountState
 	Deleted bool
+	Blocked string // why it cannot sign in, if it cannot
 	Members []*Account
+
+	memberRoles map[*Account]Role
 }
 
 // Copy returns the account's state, or nobody for nil.
@@ -44,13 +47,16 @@ type Repo struct {
 	Owner *Account
 	Name  string
 	RepoSettings
-	CreatedAt     time.Time
-	Collaborators []*Account
-	Labels        []*Label // those not deleted, by id
+	CreatedAt time.Time
+	Labels    []*Label // those not deleted, by id
 
 	targets map[targetKey]*Target
 	indexes map[indexKey]*index
 	last    map[TargetType]int
+
+	directRoles map[*Account]Role
+	teamRole    Role
+	roleHistory []TrueRole
 }
 
 // RepoSettings are the switches of a repository.
@@ -143,6 +149,7 @@ type TargetFacts struct {
 	Number       int
 	Title        string
 	Confidential bool
+	Draft        bool
 	// ClosedAt and MergedAt are zero while it is open.
 	CreatedAt, UpdatedAt, ClosedAt, MergedAt time.Time
 }
@@ -161,7 +168,7 @@ type Target struct {
 
 	updateSeq int64
 	phantoms  []*Event
-	namesakes map[*Label]*Label // of a moved issue: what each label of its former repositories became
+	namesakes map[*Label]*Label // what each label of its former repositories, or groups, became
 }
 
 // Has reports whether the label is on the target.
@@ -186,13 +193,15 @@ func (t *Target) Copy() TargetState {
 // Action is what a timeline event records.
 type Action string
 
-// The actions. The first two are spelled as in the public tables.
+// The actions. The first seven are spelled as in the public tables.
 const (
 	Labeled   Action = "labeled"
 	Unlabeled Action = "unlabeled"
 	Closed    Action = "closed"
 	Reopened  Action = "reopened"
 	Merged    Action = "merged"
+	Drafted   Action = "drafted"
+	Ready     Action = "ready"
 	Retitled  Action = "retitled"
 	MovedIn   Action = "moved in"
 	Discussed Action = "discussed"
@@ -211,7 +220,9 @@ type Event struct {
 	From        *Repo     // of MovedIn
 	ActorHidden bool
 	Hidden      bool
-	Repeat      bool // the second record of one add
+	Repeat      bool // the second record of one action
+	OfMerge     bool // the close that a merge records beside itself
+	Opening     bool // the label was given when the target was opened
 	Swap        bool // written by a move, to exchange a label for its namesake
 }
 

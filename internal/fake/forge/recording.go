@@ -68,6 +68,7 @@ type recordedTarget struct {
 	MergedAt  recordedTime     `json:"merged_at"`
 	Labels    []recordedLabel  `json:"labels"`
 	Events    []recordedEvent  `json:"events"`
+	States    []recordedEvent  `json:"states"`
 }
 
 func parseRecording(r io.Reader) ([]recordedTarget, error) {
@@ -140,6 +141,20 @@ func (t *recordedTarget) check() error {
 			return fmt.Errorf(`event %d: "actor" needs an "id" and a "login"; write null if it is unknown`, i+1)
 		case i > 0 && e.CreatedAt.Before(t.Events[i-1].CreatedAt.Time):
 			return fmt.Errorf("event %d is older than the one before it; list events oldest first", i+1)
+		}
+	}
+	for i, e := range t.States {
+		switch {
+		case e.ID <= 0 || e.CreatedAt.IsZero():
+			return fmt.Errorf(`state %d: give it an "id" and a "created_at"`, i+1)
+		case recordedStates[e.Action] == "":
+			return fmt.Errorf(`state %d: "action" is %q; write "closed", "reopened", "merged", "convert_to_draft" or "ready_for_review"`, i+1, e.Action)
+		case t.Type == Issue && e.Action != Closed && e.Action != Reopened:
+			return fmt.Errorf(`state %d: an issue cannot be %q; write "pr" as its "type"`, i+1, e.Action)
+		case !e.Actor.valid():
+			return fmt.Errorf(`state %d: "actor" needs an "id" and a "login"; write null if it is unknown`, i+1)
+		case i > 0 && e.CreatedAt.Before(t.States[i-1].CreatedAt.Time):
+			return fmt.Errorf("state %d is older than the one before it; list states oldest first", i+1)
 		}
 	}
 	return nil

@@ -20,6 +20,7 @@ func (w *World) newRepo(owner *Account, name string, s RepoSettings) *Repo {
 	r := &Repo{
 		ID: w.newID(), RepoSettings: s, CreatedAt: w.second(),
 		targets: map[targetKey]*Target{}, indexes: map[indexKey]*index{}, last: map[TargetType]int{},
+		directRoles: map[*Account]Role{},
 	}
 	w.nameRepo(r, owner, name)
 	w.repos, w.repoIDs[r.ID] = append(w.repos, r), r
@@ -32,6 +33,7 @@ func (w *World) nameRepo(r *Repo, owner *Account, name string) {
 		panic(fmt.Sprintf("forge: repository name %q is taken", full))
 	}
 	r.Owner, r.Name, w.repoNames[full] = owner, name, r
+	w.noteRoles(r)
 }
 
 // RenameRepo renames a repository. Its old name finds it until that is taken.
@@ -45,6 +47,10 @@ func (w *World) RenameRepo(r *Repo, name string, by *Account) {
 // TransferRepo gives a repository to another owner.
 func (w *World) TransferRepo(r *Repo, to, by *Account) {
 	defer w.lock()()
+	w.transferRepo(r, to, by)
+}
+
+func (w *World) transferRepo(r *Repo, to, by *Account) {
 	from := r.Owner.Copy()
 	w.nameRepo(r, to, r.Name)
 	w.announce(Change{Kind: RepoTransferred, Account: from}, by, r, nil, nil)
@@ -68,12 +74,6 @@ func (w *World) SetAccessLost(r *Repo, lost bool) {
 	r.AccessLost = lost
 }
 
-// SetCollaborators replaces those invited to a repository.
-func (w *World) SetCollaborators(r *Repo, invited ...*Account) {
-	defer w.lock()()
-	r.Collaborators = slices.Clone(invited)
-}
-
 // LabelNamed finds a label that is not deleted, in any case, or returns nil.
 func (r *Repo) LabelNamed(name string) *Label {
 	for _, l := range r.Labels {
@@ -87,11 +87,16 @@ func (r *Repo) LabelNamed(name string) *Label {
 // NewLabel adds a label. One made under a deleted label's name is another label.
 func (w *World) NewLabel(r *Repo, name string, by *Account) *Label {
 	defer w.lock()()
+	l := w.newLabel(r, name)
+	w.announce(Change{Kind: LabelCreated}, by, r, nil, l)
+	return l
+}
+
+func (w *World) newLabel(r *Repo, name string) *Label {
 	mustBeFree(r, name, nil)
 	id := w.newID()
 	l := &Label{LabelState: LabelState{ID: id, Name: name, Color: colorOf(id)}, Repo: r, CreatedAt: w.second(), UpdatedAt: w.second()}
 	r.Labels, w.labels[id] = append(r.Labels, l), l
-	w.announce(Change{Kind: LabelCreated}, by, r, nil, l)
 	return l
 }
 

@@ -7,15 +7,17 @@ import (
 	"time"
 )
 
-// Quirk bends how a label action is recorded.
+// Quirk bends how an action is recorded.
 type Quirk int
 
 // The quirks.
 const (
 	NullActor     Quirk = iota // the timeline shows no actor; the webhook does
 	NoHook                     // no webhook is sent
-	RecordedTwice              // an add gets two events and one webhook
+	RecordedTwice              // an add, close or reopening gets two events and one webhook
 	HookedTwice                // with RecordedTwice: a webhook for each event
+	NoEvent                    // the timeline does not show a state action
+	RecordedLate               // a virtual clock moves on a second between a close and its event
 )
 
 // Open adds a target, with one event and one announcement for each label.
@@ -31,7 +33,7 @@ func (w *World) open(r *Repo, f TargetFacts, author *Account, labels []*Label) *
 		mustFit(t, l)
 		if !t.Has(l) {
 			t.Labels = append(t.Labels, l)
-			w.record(t, Labeled, l, author)
+			w.record(t, Labeled, l, author).Opening = true
 		}
 	}
 	w.announce(Change{Kind: TargetOpened}, author, r, t, nil)
@@ -122,8 +124,17 @@ func (w *World) labelEvent(t *Target, action Action, l *Label, by *Account, quir
 }
 
 func changeOf(a Action) ChangeKind {
-	if a == Labeled {
+	switch a {
+	case Labeled:
 		return LabelAdded
+	case Closed, Merged:
+		return TargetClosed
+	case Reopened:
+		return TargetReopened
+	case Drafted:
+		return TargetDrafted
+	case Ready:
+		return TargetReady
 	}
 	return LabelRemoved
 }
@@ -168,37 +179,6 @@ func (w *World) Edit(t *Target, title string, by *Account) {
 	t.Title, t.Editor = title, by
 	w.record(t, Retitled, nil, by)
 	w.announce(Change{Kind: TargetEdited, From: from}, by, t.Repo, t, nil)
-}
-
-// Close closes an open target.
-func (w *World) Close(t *Target, by *Account) { w.finish(t, by, false) }
-
-// Merge merges and closes an open pull request.
-func (w *World) Merge(t *Target, by *Account) { w.finish(t, by, t.Type == PR) }
-
-func (w *World) finish(t *Target, by *Account, merge bool) {
-	defer w.lock()()
-	if t.Gone != "" || !t.ClosedAt.IsZero() {
-		return
-	}
-	t.ClosedAt = w.second()
-	if merge {
-		t.MergedAt = t.ClosedAt
-		w.record(t, Merged, nil, by)
-	}
-	w.record(t, Closed, nil, by)
-	w.announce(Change{Kind: TargetClosed}, by, t.Repo, t, nil)
-}
-
-// Reopen reopens a target that is closed and not merged.
-func (w *World) Reopen(t *Target, by *Account) {
-	defer w.lock()()
-	if t.Gone != "" || t.ClosedAt.IsZero() || !t.MergedAt.IsZero() {
-		return
-	}
-	t.ClosedAt = time.Time{}
-	w.record(t, Reopened, nil, by)
-	w.announce(Change{Kind: TargetReopened}, by, t.Repo, t, nil)
 }
 
 func mustBeLiveIssue(t *Target) {

@@ -7,17 +7,23 @@ import (
 )
 
 // Truth is what a store should hold: a copy, which later changes leave alone.
-type Truth struct{ Targets []TrueTarget }
+type Truth struct {
+	Targets []TrueTarget
+	Roles   []TrueRole // each repository's oldest first
+}
 
 // TrueTarget is one target's history and present labels.
 type TrueTarget struct {
-	Repo     string // the present full name
-	Type     TargetType
-	Number   int
-	Gone     Fate
-	Events   []TrueEvent // label events, in timeline order
-	Phantoms []TrueEvent // announced with no event behind them; no ids
-	Present  []TrueLabel // none if it is gone
+	Repo      string // the present full name
+	Type      TargetType
+	Number    int
+	Gone      Fate
+	Events    []TrueEvent // label events, in timeline order
+	Phantoms  []TrueEvent // announced with no event behind them; no ids
+	Present   []TrueLabel // none if it is gone
+	States    []TrueState // in timeline order
+	Draft     bool
+	CreatedAt time.Time
 }
 
 // TrueEvent is one label action.
@@ -33,6 +39,7 @@ type TrueEvent struct {
 	ActorHidden bool  // the timeline shows no actor
 	At          time.Time
 	Hidden      bool // the timeline does not show the event now
+	Opening     bool // the label was given when the target was opened
 }
 
 // TrueLabel is a label that is on.
@@ -55,8 +62,15 @@ func (w *World) Truth(repos ...*Repo) Truth {
 	var truth Truth
 	for _, r := range repos {
 		name := r.FullName()
+		for _, role := range r.roleHistory {
+			role.Repo = name
+			truth.Roles = append(truth.Roles, role)
+		}
 		for t := range r.all {
-			tt := TrueTarget{Repo: name, Type: t.Type, Number: t.Number, Gone: t.Gone, Events: trueEvents(t.Events), Phantoms: trueEvents(t.phantoms)}
+			tt := TrueTarget{
+				Repo: name, Type: t.Type, Number: t.Number, Gone: t.Gone, Draft: t.Draft, CreatedAt: t.CreatedAt,
+				Events: trueEvents(t.Events), Phantoms: trueEvents(t.phantoms), States: trueStates(t.Events),
+			}
 			if t.Gone == "" {
 				for _, l := range t.Labels {
 					tt.Present = append(tt.Present, trueLabel(t, l))
@@ -87,10 +101,10 @@ func trueEvents(events []*Event) []TrueEvent {
 			continue
 		}
 		te := TrueEvent{
-			ID: e.ID, LabelID: l.ID, LabelName: storable(l.Name), LabelDeleted: l.Deleted, Action: e.Action,
+			ID: e.ID, LabelID: l.ID, LabelName: storable(l.Name), LabelDeleted: l.Deleted, Action: e.Action, Opening: e.Opening,
 			ActorID: e.Actor.Copy().ID, ActorHidden: e.ShownActor() == nil, At: e.At.Truncate(time.Second), Hidden: e.Hidden || e.Swap,
 		}
-		if l.Deleted || l.Repo != e.Target.Repo {
+		if l.Deleted || !e.Target.Repo.owns(l) {
 			te.OtherNames = append(slices.Clone(l.formerNames), e.NameThen)
 		}
 		out = append(out, te)
@@ -105,7 +119,7 @@ func trueLabel(t *Target, l *Label) TrueLabel {
 		if e.Action != Labeled {
 			continue
 		}
-		foreign := e.Label != l && e.Label.Repo != t.Repo
+		foreign := e.Label != l && !t.Repo.owns(e.Label)
 		carried := foreign && t.namesakes[e.Label] == l
 		if foreign && !carried && shareAName(e.Label, l) {
 			// Only a name links the two, and a rename before the first read leaves no trace.
@@ -134,6 +148,14 @@ func trueLabel(t *Target, l *Label) TrueLabel {
 		}
 	}
 	return tl
+}
+
+// owns reports whether the label is, or was until its deletion, one of the repository's.
+func (r *Repo) owns(l *Label) bool {
+	if l.Group && !l.Deleted {
+		return slices.Contains(r.Labels, l)
+	}
+	return l.Repo == r
 }
 
 // shareAName reports whether two labels have ever had the same name, not necessarily at once.

@@ -10,7 +10,6 @@ package forge
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -144,10 +143,5 @@ func (w *World) DeleteAccount(a *Account) {
 	defer w.lock()()
 	a.Deleted = true
 	w.freeLogin(a)
-}
-
-// SetMembers replaces the members of an organisation.
-func (w *World) SetMembers(org *Account, members ...*Account) {
-	defer w.lock()()
-	org.Members = slices.Clone(members)
+	w.noteRoles(w.repos...)
 }

@@ -1,0 +1,123 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"labeltrail/internal/provider"
+	"labeltrail/internal/timeline"
+)
+
+func (r *reader) Maintainers(ctx context.Context) ([]timeline.Maintainer, error) {
+	p, err := r.People(ctx, provider.Rosters{})
+	return p.Maintainers, err
+}
+
+// People takes the roles from the list of collaborators, and derives the associations,
+// which no one call gives.
+func (r *reader) People(ctx context.Context, last provider.Rosters) (provider.People, error) {
+	owner, _, _ := strings.Cut(r.repo.FullName, "/")
+	access, err := r.roster(ctx, last.Access, "repos/"+r.repo.FullName+"/collaborators?affiliation=all&")
+	if err != nil {
+		return provider.People{}, fmt.Errorf("list collaborators: %w", err)
+	}
+	p := provider.People{Grants: access.Grants(), Rosters: provider.Rosters{Access: access}}
+	if slices.ContainsFunc(p.Grants, func(g timeline.Grant) bool { return g.Role == timeline.RoleNone }) {
+		return provider.People{}, errors.New("list collaborators: GitHub names one without permissions")
+	}
+	add := func(association string, grants ...timeline.Grant) {
+		for _, g := range grants {
+			p.Maintainers = append(p.Maintainers, timeline.Maintainer{Actor: g.Actor, Association: association})
+		}
+	}
+	add(timeline.Collaborator, p.Grants...)
+	if i := slices.IndexFunc(p.Grants, func(g timeline.Grant) bool { return strings.EqualFold(g.Login, owner) }); i >= 0 {
+		add(timeline.Owner, p.Grants[i])
+		return p, nil
+	}
+
+	if p.Rosters.Members = last.Members; !last.MembersAreFresh {
+		p.Rosters.Members, err = r.roster(ctx, last.Members, "orgs/"+owner+"/members?")
+	}
+	members := p.Rosters.Members.Grants()
+	switch {
+	case errors.Is(err, timeline.ErrNotFound):
+		return p, nil // the owner is no organisation
+	case errors.Is(err, provider.ErrForbidden):
+		// Whoever has access and is no outsider is a member.
+		p.Rosters.Outsiders, err = r.roster(ctx, last.Outsiders, "repos/"+r.repo.FullName+"/collaborators?affiliation=outside&")
+		outsiders := p.Rosters.Outsiders.Grants()
+		members = slices.DeleteFunc(access.Grants(), func(g timeline.Grant) bool {
+			return slices.ContainsFunc(outsiders, func(o timeline.Grant) bool { return o.ID == g.ID })
+		})
+	}
+	if err != nil {
+		return provider.People{}, fmt.Errorf("list members: %w", err)
+	}
+	add(timeline.Member, members...)
+	return p, nil
+}
+
+// person is an entry of a list of collaborators or members.
+type person struct {
+	hookUser
+	RoleName    timeline.Role   `json:"role_name"`
+	Permissions map[string]bool `json:"permissions"`
+}
+
+var permissionRoles = map[string]timeline.Role{
+	"pull": timeline.RoleRead, "triage": timeline.RoleTriage, "push": timeline.RoleWrite,
+	"maintain": timeline.RoleMaintain, "admin": timeline.RoleAdmin,
+}
+
+// role goes by the permissions too, since a custom role's name tells nothing.
+func (p person) role() timeline.Role {
+	role := timeline.RoleNone.Higher(p.RoleName)
+	for permission, has := range p.Permissions {
+		if has {
+			role = role.Higher(permissionRoles[permission])
+		}
+	}
+	return role
+}
+
+const peoplePerPage = 100
+
+// roster refreshes the list at a path, which ends in ? or &.
+func (r *reader) roster(ctx context.Context, last provider.Roster, path string) (provider.Roster, error) {
+	client := r.source.restClient(r.http)
+	return last.Refresh(func(number int, last provider.RosterPage) (page provider.RosterPage, err error) {
+		req, err := client.NewRequest(http.MethodGet, fmt.Sprintf("%sper_page=%d&page=%d", path, peoplePerPage, number), nil)
+		if err != nil {
+			return page, err
+		}
+		if last.ETag != "" {
+			req.Header.Set("If-None-Match", last.ETag)
+		}
+		var people []person
+		switch resp, err := client.Do(ctx, req, &people); {
+		case statusOf(resp) == http.StatusNotModified && last.ETag != "":
+			return last, nil
+		case statusOf(resp) == http.StatusNotFound:
+			return page, timeline.Errorf(timeline.ErrNotFound, "GitHub answered 404: the token or App may not list them")
+		case err != nil:
+			return page, restError(resp, err)
+		case people == nil || slices.ContainsFunc(people, func(p person) bool { return p.ID <= 0 }):
+			return page, errors.New("GitHub's reply has a gap in it")
+		case resp.Rate.Remaining*2 < resp.Rate.Limit:
+			// Running out would leave the token's other users none.
+			return page, fmt.Errorf("only %d of the credential's %d REST requests are left, and half are kept in reserve", resp.Rate.Remaining, resp.Rate.Limit)
+		default:
+			// A full page keeps its ETag when someone is added after it.
+			page.ETag, page.More = resp.Header.Get("ETag"), resp.NextPage != 0 || len(people) >= peoplePerPage
+		}
+		for _, p := range people {
+			page.Grants = append(page.Grants, timeline.Grant{Actor: p.actor(), Role: p.role()})
+		}
+		return page, nil
+	})
+}
