@@ -81,7 +81,7 @@ func withoutMoves(events []timeline.Event, ownLabels func() ([]timeline.Label, e
 		if err != nil {
 			return nil, time.Time{}, err
 		}
-		if !hasLabel(own, e.Label.ID) {
+		if !hasLabel(own, e.Label.ID) || !hasLabel(own, add.Label.ID) { // the issue may have come back
 			dropped[add.ID], dropped[e.ID], movedAt = true, true, e.At
 		}
 	}

@@ -62,6 +62,10 @@ func TestAMoveIsNoLabelAction(t *testing.T) {
 		t.Errorf("old %+v\nnew %+v", left, snap)
 	}
 
+	// Nor is the move back.
+	b.Clock.Advance(10 * time.Second)
+	b.wantEvents(b.snapshot(b.Transfer(moved, b.repo, b.bob, fakegitlab.Move())), "labeled bug/ann, labeled local/ann, unlabeled local/bob")
+
 	// To exchange a project's label for its group's namesake is a real edit.
 	issue := b.Open(other, forge.Issue, b.ann, "x", twin)
 	b.EditLabels(issue, b.bob, []*forge.Label{b.NewGroupLabel(other.Owner, "bug")}, []*forge.Label{twin})

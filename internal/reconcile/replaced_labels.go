@@ -27,7 +27,9 @@ func (d *derivation) pairAcrossLabels() {
 			func(i int) (int, int) { return match.Around(free, h.unpaired[i].At, d.window) },
 			func(i, j int) (match.Cost, bool) {
 				s, e := h.unpaired[i], free[j]
-				return match.PairCost(true, match.Gap(s.At, e.at)), e.fits(s) && !d.mayBeNew(s) && !repeats[i]
+				// A login with no id rules nobody out: its owner may since have been renamed.
+				fits := e.fits(s) || (e.action == s.Action && s.Actor.ID == 0)
+				return match.PairCost(e.fits(s), match.Gap(s.At, e.at)), fits && !d.mayBeNew(s) && !repeats[i]
 			})
 		h.unpaired = slices.DeleteFunc(d.attachAll(h.unpaired, free, taken), func(s *timeline.Sighting) bool {
 			return d.Read.Covers(*s) && d.absorbRepeat(free, s)
