@@ -48,7 +48,7 @@ func (a *app) backfill(ctx context.Context, args []string, req schedule.Request)
 	refs := make([]timeline.Ref, len(args))
 	for i, arg := range args {
 		var err error
-		if refs[i], err = timeline.ParseRef(arg, a.settings.GitHub.Host); err != nil {
+		if refs[i], err = a.settings.Hosts().ParseRef(arg); err != nil {
 			return err
 		}
 	}

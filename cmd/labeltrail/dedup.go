@@ -35,7 +35,7 @@ func (a *app) dedup(ctx context.Context, o dedup.Options, undo bool) error {
 		return timeline.Errorf(timeline.ErrInvalid, "dedup converts a mirror's database: set DATABASE_URL to it")
 	}
 	for i, arg := range o.Repos {
-		ref, err := timeline.ParseRef(arg, a.settings.GitHub.Host)
+		ref, err := a.settings.Hosts().ParseRef(arg)
 		if err != nil {
 			return err
 		}

@@ -22,7 +22,7 @@ func (s *Service) Request(ctx context.Context, ref timeline.Ref, req schedule.Re
 }
 
 func (s *Service) request(ctx context.Context, ref timeline.Ref, req schedule.Request, waiting Waiting) (schedule.Run, store.Repo, error) {
-	named := timeline.Repo{Platform: ref.Platform, FullName: ref.FullName}
+	named := ref.Repo()
 	if src, err := s.Source(named); err == nil {
 		if named.Host = src.Host(); !s.Owners.Allow(named.Owner()) {
 			return schedule.Run{}, store.Repo{}, timeline.Errorf(timeline.ErrInvalid, "the owner %q is not in ALLOWED_OWNERS: add it first", named.Owner())
@@ -96,7 +96,7 @@ type Progress struct {
 // Backfill reads a repository here and now, beside any server that works on it too.
 // It returns the finished run, with the counts of all that it took.
 func (s *Service) Backfill(ctx context.Context, ref timeline.Ref, req schedule.Request, progress Progress) (schedule.Run, store.Repo, error) {
-	if _, err := s.Source(timeline.Repo{Platform: ref.Platform, FullName: ref.FullName}); err != nil {
+	if _, err := s.Source(ref.Repo()); err != nil {
 		return schedule.Run{}, store.Repo{}, err
 	}
 	asked, err := s.Store.DB.Now(ctx)

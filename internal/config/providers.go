@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"log/slog"
 	"slices"
 
@@ -11,6 +12,12 @@ import (
 	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
 )
+
+// Hosts returns the table of URL forms and links. Only what reaches GitLab refuses a bad GITLAB_URL.
+func (s Settings) Hosts() provider.Hosts {
+	lab, _ := gitlab.Host(s.GitLabURL)
+	return provider.Hosts{gitlab.Site(cmp.Or(lab, "gitlab.com")), github.Site(s.GitHub.Host)}
+}
 
 // Backfill returns the service that reads whichever providers have credentials.
 func (s Settings) Backfill(db *store.Store, log *slog.Logger) (*backfill.Service, error) {
