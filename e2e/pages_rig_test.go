@@ -133,3 +133,34 @@ func (b browser) holds(expression string) {
 		b.Errorf("on %s, %s is %s", b.eval("location"), expression, got)
 	}
 }
+
+// maxTabs is how many presses of Tab may lead to any main part of a page.
+const maxTabs = 16
+
+// tabTo presses Tab until a matching element has the focus.
+func (b browser) tabTo(selector string) {
+	b.Helper()
+	focused := `document.activeElement.matches(` + strconv.Quote(selector) + `)`
+	for tabs := 0; tabs < maxTabs && b.eval(focused) != "true"; tabs++ {
+		b.do(chromedp.KeyEvent("\t"))
+	}
+	b.holds(focused)
+}
+
+// noNameIsCut looks for text that users wrote, and that a box hides in part. Text that
+// can be scrolled to is not cut.
+func (b browser) noNameIsCut() {
+	b.Helper()
+	if cut := b.eval(`[...document.querySelectorAll("main bdi")].filter(e => {
+		const range = document.createRange()
+		range.selectNodeContents(e)
+		const text = range.getBoundingClientRect()
+		for (; e; e = e.parentElement) {
+			const overflow = getComputedStyle(e).overflowX, box = e.getBoundingClientRect()
+			if (overflow == "auto" || overflow != "visible" && text.top >= box.bottom) return false
+			if (overflow != "visible" && (text.right > box.right + 1 || text.bottom > box.bottom + 1)) return true
+		}
+	}).map(e => e.textContent)`); cut != "" {
+		b.Errorf("on %s at %s px, these are cut: %s", b.eval("location"), b.eval("innerWidth"), cut)
+	}
+}

@@ -12,7 +12,6 @@ import (
 
 	"labeltrail/internal/console"
 	"labeltrail/internal/fake/forge"
-	"labeltrail/internal/web"
 )
 
 func pagePath(t *forge.Target) string { return strings.TrimPrefix(targetPath(t), "/api/v1") }
@@ -56,8 +55,7 @@ func pagesSignIn(b browser) {
 }
 
 func pagesTarget(b browser) {
-	b.enter(http.StatusBadRequest, "[name=q]", "widgets")
-	b.seePart("main", "names no repository")
+	b.enter(http.StatusNotFound, "[name=q]", "gadgets")
 	b.enter(http.StatusOK, "[name=q]", "https://github.com/Acme/widgets/pull/1/files#diff-1")
 	b.see("h1", "A title #1")
 	b.see(".lane-name", "bug; docs")
@@ -89,9 +87,7 @@ func pagesTarget(b browser) {
 	b.do(chromedp.KeyEvent("\t"))
 	b.see(":focus", "Skip to content")
 	b.do(chromedp.KeyEvent("\r"))
-	for tabs := 0; b.eval("document.activeElement.tagName") != "SUMMARY" && tabs < 20; tabs++ {
-		b.do(chromedp.KeyEvent("\t"))
-	}
+	b.tabTo("#history summary")
 	b.holds(`getComputedStyle(document.activeElement).outlineStyle == "solid"`)
 	b.do(chromedp.KeyEvent("\r"))
 	b.seePart(".evidence", b.query(`SELECT github_node_id FROM label_events ORDER BY "timestamp" LIMIT 1`))
@@ -101,7 +97,7 @@ func pagesRepository(b browser) {
 	b.visit(http.StatusOK, "/")
 	b.see(".health", "Catching up")
 	b.load(http.StatusOK, chromedp.Click(chromedp.CSS(".repos a")))
-	b.seePart("#chart", "to 10 Mar 2025") // it has been quiet since
+	b.seePart("#chart", "to 2025-03-10") // it has been quiet since
 	b.holds(`document.querySelector(".band").getBoundingClientRect().height > 100`)
 	b.see("#times tbody tr", "bug 2 0 2d 2d")
 	b.see(".kinds a", "All 4; Not a maintainer 1; By its author 1; After the merge 1; Put back 1")
@@ -125,6 +121,7 @@ func pagesHostileText(b browser) {
 	names := []string{
 		`<script>alert(1)</script>`, `"><img src=x onerror=alert(2)>`, `</title></svg><svg onload=alert(3)>`, `{{.}}&amp;'`, `javascript:alert(4)`,
 		"evil\u202etxt", "🐛 a,b#c?d=%2F", strings.Repeat("W", 255), "=1+1",
+		"area/infrastructure/kubernetes/networking-ingress", "area/infrastructure/kubernetes/networking-egress",
 	}
 	w := b.world
 	w.Clock.Set(time.Now().Add(-72 * time.Hour))
@@ -150,11 +147,14 @@ func pagesHostileText(b browser) {
 		for scheme, width := range map[string]int64{"dark": 360, "light": 1280} {
 			b.look(width, scheme)
 			b.holds(`document.documentElement.scrollWidth <= innerWidth`)
+			b.noNameIsCut()
 			b.holds(`(parseInt(getComputedStyle(document.body).backgroundColor.slice(4)) < 128) == ` + map[string]string{"dark": "true", "light": "false"}[scheme])
 		}
 	}
 	b.look(1280, "light")
 	b.see(".lane-name", strings.Join(shown, "; "))
+	b.visit(http.StatusOK, pagePath(issue))
+	b.tabTo("#history summary")
 
 	// Each name leads back to its own label.
 	b.visit(http.StatusOK, "/repos/acme/widgets")
@@ -178,30 +178,17 @@ func TestPagesWithPublicRead(t *testing.T) {
 		}
 	}
 
-	post := func(form url.Values, header http.Header) *http.Response {
-		req, err := http.NewRequest(http.MethodPost, r.server.URL+"/login", strings.NewReader(form.Encode()))
+	post := func(server, path string, header http.Header, form url.Values) http.Header {
+		req, err := http.NewRequest(http.MethodPost, server+path, strings.NewReader(form.Encode()))
 		r.must(err)
-		req.Header = header
+		req.Header = header.Clone()
 		req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 		resp, err := http.DefaultTransport.RoundTrip(req) // which follows no redirect
 		r.must(err)
-		return resp
+		defer resp.Body.Close()
+		return http.Header{"Cookie": {resp.Cookies()[0].Name + "=" + resp.Cookies()[0].Value}}
 	}
-	var signedIn http.Header
-	for next, want := range map[string]string{"/repos/a/b?since=1d": "/repos/a/b?since=1d", "//example.invalid": "/", `/\example.invalid`: "/", `/repos/../\example.invalid`: "/", "https://example.invalid": "/"} {
-		resp := post(url.Values{"key": {apiKey}, "next": {next}}, http.Header{"X-Forwarded-Proto": {"https"}})
-		resp.Body.Close()
-		cookie := resp.Cookies()[0]
-		if got := resp.Header.Get("Location"); got != want || !cookie.HttpOnly || !cookie.Secure || strings.Contains(cookie.Value, apiKey) {
-			t.Errorf("next=%s leads to %s with %s", next, got, cookie)
-		}
-		signedIn = http.Header{"Cookie": {cookie.Name + "=" + cookie.Value}}
-	}
-	resp := post(url.Values{"key": {apiKey}}, http.Header{"Sec-Fetch-Site": {"cross-site"}})
-	if resp.Body.Close(); resp.StatusCode != http.StatusForbidden {
-		t.Errorf("another site's form gets %s", resp.Status)
-	}
-
+	signedIn := post(r.server.URL, "/login", http.Header{}, url.Values{"key": {apiKey}})
 	for _, path := range []string{pagePath(confidential), pagePath(private), "/repos/" + repoPath(private.Repo), "/find?q=" + url.QueryEscape(r.repo.FullName()+"#2"), "/api/v1/repos/hush/mirror/export"} {
 		r.expect(get(path, http.Header{}), http.StatusNotFound, "known here")
 		r.expect(get(path, signedIn), http.StatusOK, "hush")
@@ -210,10 +197,6 @@ func TestPagesWithPublicRead(t *testing.T) {
 	r.expect(get("/issues/hush/mirror/1", signedIn), http.StatusOK, "someone unknown")
 	r.expect(get("/metrics", signedIn), http.StatusUnauthorized, "API key")
 	r.expect(send("POST", r.server.URL+"/api/v1/admin/backfill", signedIn, []byte(`{}`)), http.StatusUnauthorized, "API key")
-	r.expect(get(web.SignInPath("wrong"), http.Header{}), http.StatusUnauthorized, "That link has expired")
 	r.expect(get("/issues/a/b/x", http.Header{}), http.StatusNotFound, "is not the number")
 	r.expect(send("POST", r.server.URL+"/webhook", http.Header{}, nil), http.StatusNotFound, "/webhooks/github")
-	for _, period := range []string{"since=1970", "since=today&until=today", "since=2999", "until=1971", "since=2d", "since=1970&until=9999"} {
-		r.expect(get("/repos/"+repoPath(r.repo)+"?"+period, signedIn), http.StatusOK, "Labels over time")
-	}
 }

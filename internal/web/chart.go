@@ -19,9 +19,10 @@ const (
 
 // chart is stacked bands, one a label, in a box of 1000 by 1000 that is stretched to fit.
 type chart struct {
-	Bands   []band
-	X, Y    []tick
-	Columns []column
+	Bands       []band
+	X, Y        []tick
+	Columns     []column
+	First, Last string // days
 }
 
 type band struct {
@@ -31,10 +32,18 @@ type band struct {
 	IsRest     bool
 }
 
-// column is a day's figures, shown on hover.
+// column is a day's figures, for the table under the chart and for a pointer over it.
 type column struct {
-	X, Width percent
-	Text     string
+	X, Width  percent
+	Day, Text string
+	Counts    []int // by band
+}
+
+// Days is the columns for the table, newest first. A chart of one day has two columns for it.
+func (c chart) Days() []column {
+	days := slices.CompactFunc(slices.Clone(c.Columns), func(a, b column) bool { return a.Day == b.Day })
+	slices.Reverse(days)
+	return days
 }
 
 // newChart returns nil if there is nothing to draw.
@@ -47,7 +56,7 @@ func newChart(days query.LabelDays) *chart {
 	points := max(min(last+1, chartPoints), 2)
 	dayOf := func(point int) int { return point * last / (points - 1) }
 
-	c, top := &chart{}, 1
+	c, top := &chart{First: days.Days[0], Last: days.Days[last]}, 1
 	for p := range points {
 		text, total := days.Days[dayOf(p)], 0
 		for _, s := range slices.Backward(series) {
@@ -56,7 +65,11 @@ func newChart(days query.LabelDays) *chart {
 			}
 		}
 		width := 100 / percent(points-1)
-		c.Columns, top = append(c.Columns, column{(percent(p) - .5) * width, width, text}), max(top, total)
+		counts := make([]int, len(series))
+		for i, s := range series {
+			counts[i] = s.OpenTargets[dayOf(p)]
+		}
+		c.Columns, top = append(c.Columns, column{(percent(p) - .5) * width, width, days.Days[dayOf(p)], text, counts}), max(top, total)
 	}
 	step := roundStep(top)
 	top = (top + step - 1) / step * step

@@ -1,17 +1,14 @@
 package web
 
 import (
-	"fmt"
 	"hash/crc32"
 	"html/template"
-	"net/url"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"labeltrail/internal/console"
-	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
 )
@@ -52,8 +49,12 @@ func who(login *string) string {
 	return console.Text(*login)
 }
 
+// stamp writes a time as the boxes read it.
 func stamp(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05") }
 
+func date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+
+// ago is a time's age, or its date once the age would say little.
 func ago(t time.Time) string {
 	age := time.Since(t)
 	if age < time.Minute {
@@ -73,73 +74,4 @@ func sentence(text string) string {
 		first = unicode.ToUpper(first)
 	}
 	return console.Text(string(first)+text[size:]) + "."
-}
-
-// repoName is a repository's full name.
-type repoName string
-
-// route spells the name as the routes do.
-func (n repoName) route() string {
-	owner, rest, _ := strings.Cut(string(n), "/")
-	return url.PathEscape(owner) + "/" + url.PathEscape(rest)
-}
-
-// URL is the repository's page.
-func (n repoName) URL() string { return "/repos/" + n.route() }
-
-// Parent is all of the name before Base.
-func (n repoName) Parent() string { return string(n[:strings.LastIndex(string(n), "/")+1]) }
-
-// Base is the last part of the name.
-func (n repoName) Base() string { return string(n[len(n.Parent()):]) }
-
-// TargetPath returns the path of a target's page.
-func TargetPath(repo string, key timeline.TargetKey) string {
-	word := "issues"
-	if key.Type == timeline.PR {
-		word = "pulls"
-	}
-	return fmt.Sprintf("/%s/%s/%d", word, repoName(repo).route(), key.Number)
-}
-
-// targetLink leads to a target's page.
-type targetLink struct{ URL, Name, Title string }
-
-func linkTo(repo store.Repo, key timeline.TargetKey, title string) targetLink {
-	mark := "#"
-	if repo.Platform == timeline.GitLab && key.Type == timeline.PR {
-		mark = "!"
-	}
-	return targetLink{TargetPath(repo.FullName, key), fmt.Sprint(mark, key.Number), title}
-}
-
-// params is a page's parameters, from which its links are made.
-type params struct {
-	path   string
-	values url.Values
-}
-
-func paramsOf(v visit) params { return params{v.URL.EscapedPath(), v.URL.Query()} }
-
-// Get returns a parameter.
-func (q params) Get(name string) string { return q.values.Get(name) }
-
-// All returns each value of a parameter.
-func (q params) All(name string) []string { return q.values[name] }
-
-// With returns the page's address with parameters changed, given as name, value, and so
-// on. An empty value drops its name. Any change goes back to the first page of a listing.
-func (q params) With(pairs ...string) string {
-	values := url.Values{}
-	for name, all := range q.values {
-		if name != "cursor" && strings.Join(all, "") != "" {
-			values[name] = all
-		}
-	}
-	for i := 0; i+1 < len(pairs); i += 2 {
-		if values.Del(pairs[i]); pairs[i+1] != "" {
-			values.Set(pairs[i], pairs[i+1])
-		}
-	}
-	return strings.TrimSuffix(q.path+"?"+values.Encode(), "?")
 }

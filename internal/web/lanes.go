@@ -112,8 +112,11 @@ func lifetime(p *targetPage, rows []query.HistoryRow, intervals []query.Interval
 	times = slices.DeleteFunc(times, func(t *time.Time) bool { return t == nil })
 	slices.SortFunc(times, func(a, b *time.Time) int { return a.Compare(*b) })
 	from, to := *times[0], *times[len(times)-1]
+	if p.Omitted > 0 {
+		from = rows[0].Timestamp
+	}
 	length := to.Sub(from)
-	if len(p.Anchors) == 0 && now.After(to) {
+	if len(p.Anchors) == 0 && p.Info.Gone == nil && now.After(to) {
 		// Up to now, unless the quiet since would squeeze all that happened into a corner.
 		length += min(now.Sub(to), max(length, 7*day))
 	}

@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"net/http"
 	"net/url"
@@ -26,10 +27,11 @@ const (
 type repoPage struct {
 	Repo    store.Repo
 	Query   params
+	Health  health
+	Form    form
 	Problem string // with the filter
-	Period  when.Period
-	Presets []preset
-	Export  string // an address that lacks only the format
+	Period  period
+	Export  string // a path that lacks only the format
 
 	Chart  *chart
 	Times  []timeBar
@@ -39,12 +41,6 @@ type repoPage struct {
 	titles map[timeline.TargetKey]string
 }
 
-// preset is a period one click away.
-type preset struct {
-	Name, URL string
-	Chosen    bool
-}
-
 // timeBar is a label's times, with their share of the longest on a log scale.
 type timeBar struct {
 	query.LabelTime
@@ -52,14 +48,16 @@ type timeBar struct {
 }
 
 // Link leads to one of the repository's targets.
-func (p repoPage) Link(key timeline.TargetKey) targetLink { return linkTo(p.Repo, key, p.titles[key]) }
+func (p repoPage) Link(key timeline.TargetKey) targetLink {
+	return linkTo(p.Repo.Repo, key, p.titles[key])
+}
 
 // RowLink leads to a row's target.
 func (p repoPage) RowLink(r query.HistoryRow) targetLink { return p.Link(keyOf(r)) }
 
 // Trusting returns the trusted accounts with one more.
 func (p repoPage) Trusting(login string) string {
-	return strings.TrimPrefix(p.Query.Get("trust")+", "+login, ", ")
+	return strings.TrimPrefix(strings.Join(p.Query.All("trust"), ", ")+", "+login, ", ")
 }
 
 func keyOf(r query.HistoryRow) timeline.TargetKey {
@@ -75,73 +73,75 @@ func refOf(v visit) timeline.Ref {
 }
 
 func (s *site) repo(v visit) (page, error) {
-	ctx, q, now := v.Context(), paramsOf(v), time.Now()
-	scope, err := s.Answers.Subject(ctx, refOf(v), v.publicOnly())
+	ctx, now := v.Context(), time.Now()
+	scope, err := s.subject(v, refOf(v))
 	if err != nil {
 		return page{}, err
 	}
-	p := &repoPage{Repo: scope.Repo, Query: q, Kinds: query.SignKinds}
-	result := page{template: "repo", title: scope.Repo.FullName, body: p}
+	p := &repoPage{Repo: scope.Repo, Query: paramsOf(v), Kinds: query.SignKinds}
+	if p.Health, err = s.repoHealth(v, scope.Repo); err != nil {
+		return page{}, err
+	}
+	presets, err := s.choosePeriod(ctx, scope, p.Query, now)
+	if err != nil {
+		return page{}, err
+	}
+	q := p.Query
+	p.Form = newForm(q, sinceField, untilField, labelField, trustField)
+	p.Form.Presets = presets
+	result := page{template: "repo", title: scope.Repo.FullName, repo: scope.Repo.FullName, body: p}
 	f, err := query.TypedFilter{Labels: q.All("label"), Trusted: q.All("trust"), Signs: q.All("sign"), Since: q.Get("since"), Until: q.Get("until")}.Parse(now)
-	if errors.Is(err, timeline.ErrInvalid) {
-		p.Problem, result.status = err.Error(), http.StatusBadRequest
-		return result, nil
-	}
 	if err == nil {
-		err = s.choosePeriod(ctx, scope, &f, p, now)
+		p.Period = newPeriod(f.Period, q, now)
+		export := url.Values{"label": f.Labels, "since": {when.Format(f.Since)}}
+		if !f.Until.IsZero() {
+			export.Set("until", when.Format(f.Until))
+		}
+		p.Export = apiPrefix + scopePath(scope) + "/export?" + export.Encode() + "&format="
+		err = s.fillRepo(ctx, scope, f, p, now)
 	}
-	if err != nil {
-		return page{}, err
+	if errors.Is(err, timeline.ErrInvalid) {
+		p.Problem, result.status, err = err.Error(), http.StatusBadRequest, nil
 	}
-	export := url.Values{"label": f.Labels, "since": {when.Format(f.Since)}}
-	if !f.Until.IsZero() {
-		export.Set("until", when.Format(f.Until))
-	}
-	p.Export = "/api/v1" + repoName(scope.Repo.FullName).URL() + "/export?" + export.Encode() + "&format="
-	return result, s.fillRepo(ctx, scope, f, p, now)
+	return result, err
 }
 
-// choosePeriod gives f the period that the page shows. By default it is the last 90 days,
-// or for a repository that has long been quiet, its last 90 busy ones.
-func (s *site) choosePeriod(ctx context.Context, scope query.Scope, f *query.Filter, p *repoPage, now time.Time) error {
+// choosePeriod gives q a start if it has none, so that the boxes hold the period that is
+// shown: 90 days, up to now or to the last action of a repository that has long been quiet.
+func (s *site) choosePeriod(ctx context.Context, scope query.Scope, q params, now time.Time) ([]preset, error) {
 	oldest, err := s.Answers.History(ctx, scope, query.Filter{}, query.Page{Limit: 1})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	newest, err := s.Answers.Latest(ctx, scope, query.Filter{}, 1)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	since := p.Query.Get("since")
-	if f.Since.IsZero() && f.Until.IsZero() {
-		since = "90d"
-		if len(newest) > 0 && newest[0].Timestamp.Before(now.AddDate(0, 0, -query.DefaultDays)) {
-			since, f.Until = "", newest[0].Timestamp
+	if q.Get("since") == "" {
+		if q.Get("until") == "" && len(newest) > 0 && newest[0].Timestamp.Before(now.AddDate(0, 0, -query.DefaultDays)) {
+			q.values.Set("until", date(newest[0].Timestamp))
+		}
+		if until, err := when.Parse(q.Get("until"), now); err == nil {
+			q.values.Set("since", date(until.Last.AddDate(0, 0, 1-query.DefaultDays)))
+		} else {
+			q.values.Set("since", fmt.Sprint(query.DefaultDays, "d"))
 		}
 	}
-	if p.Period = f.Period; p.Period.Until.IsZero() {
-		p.Period.Until = now
-	}
-	if f.Since.IsZero() {
-		f.Since = p.Period.Until.AddDate(0, 0, -query.DefaultDays)
-	}
-	p.Period.Since = f.Since
-
-	choices := [][2]string{{"30 days", "30d"}, {"90 days", "90d"}, {"A year", "1y"}}
+	presets := []preset{q.preset("30 days", "30d", ""), q.preset("90 days", "90d", ""), q.preset("A year", "1y", "")}
 	if len(oldest.Items) > 0 {
-		choices = append(choices, [2]string{"All", oldest.Items[0].Timestamp.UTC().Format(time.DateOnly)})
+		presets = append(presets, q.preset("All", date(oldest.Items[0].Timestamp), ""))
 	}
-	for _, c := range choices {
-		p.Presets = append(p.Presets, preset{c[0], p.Query.With("since", c[1], "until", ""), since == c[1] && f.Until.IsZero()})
-	}
-	return nil
+	return presets, nil
 }
 
 func (s *site) fillRepo(ctx context.Context, scope query.Scope, f query.Filter, p *repoPage, now time.Time) error {
 	g, asking := errgroup.WithContext(ctx)
 	g.Go(func() error {
 		charted := f
-		if limit := p.Period.Until.AddDate(0, 0, 1-query.MaxDays); charted.Since.Before(limit) {
+		if charted.Until.IsZero() || charted.Until.After(now) {
+			charted.Until = now
+		}
+		if limit := charted.Until.AddDate(0, 0, 1-query.MaxDays); charted.Since.Before(limit) {
 			charted.Since = limit
 		}
 		days, err := s.Answers.Days(asking, scope, charted, now)
@@ -151,6 +151,9 @@ func (s *site) fillRepo(ctx context.Context, scope query.Scope, f query.Filter, 
 	g.Go(func() error {
 		times, err := s.Answers.Times(asking, scope, f)
 		p.Times = timeBars(times.Items)
+		for _, t := range times.Items {
+			p.Form.Labels = append(p.Form.Labels, t.LabelName)
+		}
 		return err
 	})
 	g.Go(func() (err error) {

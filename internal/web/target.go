@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"labeltrail/internal/query"
@@ -14,55 +15,66 @@ import (
 	"labeltrail/internal/when"
 )
 
-// maxRows is how much of a target's history its page lists.
+// maxRows is how much of a target's history its page lists: the newest rows.
 const maxRows = 1000
 
 type targetPage struct {
-	Repo     store.Repo
-	Info     query.TargetInfo
-	Link     targetLink
-	Kind     string
-	Source   string // its address at the provider
-	Query    params
-	Problem  string // with "as of"
-	At       when.Moment
-	AsOf     *time.Time // nil for the present
-	Anchors  []when.Anchor
-	Labels   []query.PresentLabel
-	Lanes    *lanes
-	Entries  []entry
-	Read     *query.ReadEvidence
-	CutShort bool
+	Repo      store.Repo
+	Info      query.TargetInfo
+	Link      targetLink
+	Kind      string
+	Source    string // its address at the provider
+	Health    health
+	Query     params
+	FixedLink string
+	Problem   string // with "as of"
+	At        when.Moment
+	AsOf      *time.Time // nil for the present
+	Anchors   []when.Anchor
+	Labels    []query.PresentLabel
+	Lanes     *lanes
+	Entries   []entry
+	Read      *query.ReadEvidence
+	Omitted   int // older rows
+	Intervals []query.Interval
 }
 
-// entry is a line of the history: a row, a change to a label, the close or merge, or
-// else the moment asked about.
+// entry is a line of the history: a row, a change to a label, the close or merge, the
+// target's leaving, or else the moment asked about.
 type entry struct {
 	At       time.Time
 	Row      *query.HistoryRow
 	Evidence query.RowEvidence
+	HoldsOn  bool // the row is unconfirmed, and yet is credited with a label that a read showed
 	Signs    []query.Sign
 	Change   *query.LabelChange
 	Anchor   when.Anchor
+	Gone     bool
 }
 
-func (s *site) target(kind timeline.TargetType) func(visit) (page, error) {
+func (s *site) target(kind timeline.TargetType) handler {
 	return func(v visit) (page, error) {
 		ctx, ref := v.Context(), refOf(v)
 		number, err := strconv.ParseUint(v.PathValue("number"), 10, 31)
 		if ref.Target = (timeline.TargetKey{Type: kind, Number: int(number)}); err != nil || number == 0 {
 			return page{}, timeline.Errorf(timeline.ErrNotFound, "%.40q is not the number of an issue or pull request", v.PathValue("number"))
 		}
-		scope, err := s.Answers.Subject(ctx, ref, v.publicOnly())
+		scope, err := s.subject(v, ref)
 		if err != nil {
 			return page{}, err
 		}
-		p := &targetPage{Repo: scope.Repo, Query: paramsOf(v), Link: linkTo(scope.Repo, scope.Target, "")}
+		if scope.Target.Type != kind {
+			return page{redirect: strings.TrimSuffix(scopePath(scope)+"?"+v.URL.RawQuery, "?")}, nil
+		}
+		p := &targetPage{Repo: scope.Repo, Query: paramsOf(v), Link: linkTo(scope.Repo.Repo, scope.Target, "")}
 		p.Kind, p.Source = describeTarget(scope)
 		if p.Info, err = s.Answers.Target(ctx, scope); err != nil {
 			return page{}, err
 		}
-		result := page{template: "target", title: scope.Repo.FullName + p.Link.Name, body: p}
+		if p.Health, err = s.repoHealth(v, scope.Repo); err != nil {
+			return page{}, err
+		}
+		result := page{template: "target", title: scope.Repo.FullName + p.Link.Name, repo: scope.Repo.FullName, body: p}
 		if err := s.fillAsOf(v, scope, p); errors.Is(err, timeline.ErrInvalid) {
 			p.Problem, result.status = err.Error(), http.StatusBadRequest
 		} else if err != nil {
@@ -95,7 +107,9 @@ func (s *site) fillAsOf(v visit, scope query.Scope, p *targetPage) error {
 			p.Anchors = append(p.Anchors, anchor)
 		}
 	}
-	f, err := query.TypedFilter{At: p.Query.Get("at")}.Parse(time.Now())
+	now := time.Now()
+	p.FixedLink = fixedLink(p.Query, now)
+	f, err := query.TypedFilter{At: p.Query.Get("at")}.Parse(now)
 	if err != nil {
 		return err
 	}
@@ -113,7 +127,7 @@ func (s *site) fillAsOf(v visit, scope query.Scope, p *targetPage) error {
 
 func (s *site) fillHistory(v visit, scope query.Scope, p *targetPage) error {
 	ctx := v.Context()
-	history, err := s.Answers.History(ctx, scope, query.Filter{}, query.Page{Limit: maxRows})
+	history, err := s.Answers.History(ctx, scope, query.Filter{}, query.All)
 	if err != nil {
 		return err
 	}
@@ -129,7 +143,11 @@ func (s *site) fillHistory(v visit, scope query.Scope, p *targetPage) error {
 	if err != nil {
 		return err
 	}
-	p.Read, p.CutShort = evidence.Read, history.NextCursor != nil
+	p.Read, p.Omitted, p.Intervals = evidence.Read, max(len(history.Items)-maxRows, 0), intervals.Items
+	rows := history.Items[p.Omitted:]
+	if p.Omitted > 0 {
+		p.Intervals = slices.DeleteFunc(p.Intervals, func(i query.Interval) bool { return i.EndedAt != nil && i.EndedAt.Before(rows[0].Timestamp) })
+	}
 
 	evidenceOf, signsOf := map[int64]query.RowEvidence{}, map[int64][]query.Sign{}
 	for _, e := range evidence.Items {
@@ -139,8 +157,8 @@ func (s *site) fillHistory(v visit, scope query.Scope, p *targetPage) error {
 		id := sign.Events[len(sign.Events)-1].ID
 		signsOf[id] = append(signsOf[id], sign)
 	}
-	for _, row := range history.Items {
-		p.Entries = append(p.Entries, entry{At: row.Timestamp, Row: &row, Evidence: evidenceOf[row.ID], Signs: signsOf[row.ID]})
+	for _, row := range rows {
+		p.Entries = append(p.Entries, entry{At: row.Timestamp, Row: &row, Evidence: evidenceOf[row.ID], HoldsOn: holdsOn(row, p.Intervals), Signs: signsOf[row.ID]})
 	}
 	for _, change := range history.LabelChanges {
 		p.Entries = append(p.Entries, entry{At: change.NoticedAt, Change: &change})
@@ -152,6 +170,13 @@ func (s *site) fillHistory(v visit, scope query.Scope, p *targetPage) error {
 		p.Entries = append(p.Entries, entry{At: p.At.Time})
 	}
 	slices.SortStableFunc(p.Entries, func(a, b entry) int { return a.At.Compare(b.At) })
-	p.Lanes = newLanes(p, history.Items, intervals.Items[:min(len(intervals.Items), maxRows)], time.Now())
+	p.Lanes = newLanes(p, rows, p.Intervals, time.Now())
 	return nil
+}
+
+// holdsOn reports whether an unconfirmed add is all that accounts for a label being on.
+func holdsOn(row query.HistoryRow, intervals []query.Interval) bool {
+	return row.State == timeline.Unconfirmed && row.Action == timeline.Labeled && slices.ContainsFunc(intervals, func(i query.Interval) bool {
+		return i.LabelName == row.LabelName && i.StartedAt.Equal(row.Timestamp) && i.State != timeline.Confirmed
+	})
 }

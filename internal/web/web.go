@@ -10,6 +10,8 @@ import (
 	"html/template"
 	"log/slog"
 	"net/http"
+	"net/url"
+	"strings"
 	"time"
 
 	"labeltrail/internal/access"
@@ -27,24 +29,49 @@ var (
 	//go:embed assets/icon.svg
 	icon []byte
 
-	templates = template.Must(template.New("").Funcs(functions).ParseFS(templateFiles, "templates/*.html"))
 	// assetVersion changes the assets' addresses when they change, so they can be cached for good.
 	assetVersion = fmt.Sprintf("%.6x", sha256.Sum256(append(styleSheet[:len(styleSheet):len(styleSheet)], icon...)))
 )
 
 const contentPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
+// maxForm bounds a request's body. The largest is the sign-in form's.
+const maxForm = 16 << 10
+
 // Config sets up the pages.
 type Config struct {
 	Answers      *query.Answers
 	Access       access.Policy
 	GitHubHost   string
+	PublicURL    url.URL       // where browsers reach us, perhaps under a path; zero to go by each request
 	ReadInterval time.Duration // between incremental reads
-	Version      string
-	Log          *slog.Logger
+	// CanRead returns why this server has no credential for a repository, or nil if it has one.
+	CanRead func(timeline.Repo) error
+	Version string
+	Log     *slog.Logger
 }
 
-type site struct{ Config }
+type site struct {
+	Config
+	templates *template.Template
+}
+
+// link turns one of our paths into the address that a browser must ask for. Paths are
+// kept without the proxy's prefix everywhere else.
+func (s *site) link(path string) string {
+	return s.PublicURL.Path + path
+}
+
+// origin is the scheme and host at which a browser reached us, perhaps through a proxy.
+func (s *site) origin(r *http.Request) string {
+	switch {
+	case s.PublicURL.Host != "":
+		return s.PublicURL.Scheme + "://" + s.PublicURL.Host
+	case r.TLS != nil || strings.HasPrefix(r.Header.Get("X-Forwarded-Proto"), "https"):
+		return "https://" + r.Host
+	}
+	return "http://" + r.Host
+}
 
 // visit is a request for a page.
 type visit struct {
@@ -58,38 +85,54 @@ func (v visit) publicOnly() bool { return v.level < access.Reader }
 type page struct {
 	template, title string
 	body            any
+	repo            string // the repository that it is about, where the search box looks for "#7"
 	status          int    // zero for 200
-	redirect        string // in place of all the above
+	redirect        string // a path, in place of all the above
+	cookie          *http.Cookie
 }
+
+type handler func(visit) (page, error)
 
 // New returns the handler for every path that is not the API's or a webhook's.
 func New(c Config) http.Handler {
-	s, mux := &site{c}, http.NewServeMux()
-	mux.Handle("GET /{$}", s.guarded(s.home))
-	mux.Handle("GET /find", s.guarded(s.find))
-	mux.Handle("GET /repos/{owner}/{repo}", s.guarded(s.repo))
-	mux.Handle("GET /issues/{owner}/{repo}/{number}", s.guarded(s.target(timeline.Issue)))
-	mux.Handle("GET /pulls/{owner}/{repo}/{number}", s.guarded(s.target(timeline.PR)))
-	mux.HandleFunc("GET /login", s.loginForm)
-	mux.HandleFunc("POST /login", s.login)
-	mux.HandleFunc("POST /logout", s.logout)
+	s, mux := &site{Config: c}, http.NewServeMux()
+	s.templates = template.Must(template.New("").Funcs(functions).Funcs(template.FuncMap{"link": s.link}).ParseFS(templateFiles, "templates/*.html"))
+	for pattern, handle := range map[string]handler{
+		"GET /{$}":                            guarded(s.home),
+		"GET /find":                           guarded(s.find),
+		"GET /repos/{owner}/{repo}":           guarded(s.repo),
+		"GET /issues/{owner}/{repo}/{number}": guarded(s.target(timeline.Issue)),
+		"GET /pulls/{owner}/{repo}/{number}":  guarded(s.target(timeline.PR)),
+		"GET /login":                          s.loginForm,
+		"POST /login":                         s.login,
+		"POST /logout":                        s.logout,
+	} {
+		mux.Handle(pattern, s.serve(handle))
+	}
 	mux.Handle("GET /assets/style.css", asset("text/css; charset=utf-8", styleSheet))
 	mux.Handle("GET /assets/icon.svg", asset("image/svg+xml", icon))
+	noPage := s.serve(func(visit) (page, error) {
+		return page{}, timeline.Errorf(timeline.ErrNotFound, "there is no page at this address")
+	})
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodGet && r.Method != http.MethodHead {
 			httperr.Write(w, http.StatusNotFound, "there is no such route: webhooks go to /webhooks/github or /webhooks/gitlab")
 			return
 		}
-		s.fail(w, s.visit(r), timeline.Errorf(timeline.ErrNotFound, "there is no page at this address"))
+		noPage(w, r)
 	})
-	return http.NewCrossOriginProtection().Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	protection := http.NewCrossOriginProtection()
+	if c.PublicURL.Host != "" { // a proxy may rewrite Host
+		_ = protection.AddTrustedOrigin(c.PublicURL.Scheme + "://" + c.PublicURL.Host) // the settings have checked it
+	}
+	return protection.Handler(http.MaxBytesHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
 		h.Set("Content-Security-Policy", contentPolicy)
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Referrer-Policy", "same-origin")
 		h.Set("Cache-Control", "no-store")
 		mux.ServeHTTP(w, r)
-	}))
+	}), maxForm))
 }
 
 func asset(contentType string, content []byte) http.HandlerFunc {
@@ -100,48 +143,55 @@ func asset(contentType string, content []byte) http.HandlerFunc {
 	}
 }
 
-func (s *site) visit(r *http.Request) visit { return visit{r, s.Access.Level(r)} }
-
-// guarded serves a page to those who may read, and the sign-in form to the rest.
-func (s *site) guarded(handle func(visit) (page, error)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		v := s.visit(r)
+// guarded shows a page to those who may read, and the sign-in form to the rest.
+func guarded(handle handler) handler {
+	return func(v visit) (page, error) {
 		if v.level == access.None {
-			s.render(w, v, loginPage(r.URL.RequestURI(), "", http.StatusUnauthorized))
-			return
+			return loginPage(v.URL.RequestURI(), "", http.StatusUnauthorized), nil
 		}
-		switch p, err := handle(v); {
-		case err != nil:
-			s.fail(w, v, err)
-		case p.redirect != "":
-			http.Redirect(w, r, p.redirect, http.StatusSeeOther)
-		default:
-			s.render(w, v, p)
-		}
+		return handle(v)
 	}
 }
 
-func (s *site) fail(w http.ResponseWriter, v visit, err error) {
+func (s *site) serve(handle handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		v := visit{r, s.Access.Level(r)}
+		p, err := handle(v)
+		if err != nil {
+			p = s.errorPage(v, err)
+		}
+		if p.cookie != nil {
+			http.SetCookie(w, p.cookie)
+		}
+		if p.redirect != "" {
+			http.Redirect(w, r, s.link(p.redirect), http.StatusSeeOther)
+			return
+		}
+		s.render(w, v, p)
+	}
+}
+
+func (s *site) errorPage(v visit, err error) page {
 	p := api.Problem(v.Context(), err, s.Log)
-	s.render(w, v, page{template: "error", title: p.Reason, status: p.StatusCode, body: struct {
+	return page{template: "error", title: p.Reason, status: p.StatusCode, repo: v.URL.Query().Get("in"), body: struct {
 		*httperr.Problem
 		MaySignIn bool
-	}{p, p.StatusCode == http.StatusNotFound && v.level == access.Public}})
+	}{p, p.StatusCode == http.StatusNotFound && v.level == access.Public}}
 }
 
 // frame is what surrounds every page.
 type frame struct {
-	Title, Version, Assets, Here, Query string
-	SignedIn, MayRead                   bool
-	Body                                template.HTML
+	Title, Version, Assets, Here, Query, Repo string
+	SignedIn, MayRead                         bool
+	Body                                      template.HTML
 }
 
 func (s *site) render(w http.ResponseWriter, v visit, p page) {
 	var body, whole bytes.Buffer
-	err := templates.ExecuteTemplate(&body, p.template, p.body)
+	err := s.templates.ExecuteTemplate(&body, p.template, p.body)
 	if err == nil {
-		err = templates.ExecuteTemplate(&whole, "frame", frame{
-			Title: p.title, Version: s.Version, Assets: assetVersion, Here: v.URL.RequestURI(), Query: v.URL.Query().Get("q"),
+		err = s.templates.ExecuteTemplate(&whole, "frame", frame{
+			Title: p.title, Version: s.Version, Assets: assetVersion, Here: v.URL.RequestURI(), Query: v.URL.Query().Get("q"), Repo: p.repo,
 			SignedIn: v.level >= access.Reader, MayRead: v.level > access.None && p.template != "login",
 			Body: template.HTML(body.String()), // escaped as it was made
 		})

@@ -1,0 +1,93 @@
+package web
+
+import (
+	"fmt"
+	"time"
+
+	"labeltrail/internal/console"
+	"labeltrail/internal/query"
+	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
+)
+
+// tone is how much attention something needs. It is also a class in the style sheet.
+type tone string
+
+const (
+	bad   tone = "bad"
+	warn  tone = "warn"
+	busy  tone = "busy"
+	good  tone = "good"
+	plain tone = "plain"
+)
+
+// tones has the most urgent first.
+var tones = []tone{bad, warn, busy, good, plain}
+
+// health is a repository's sync, summed up. Visitors get the same verdict as those who
+// are signed in, without the details.
+type health struct {
+	Repo       repoName
+	Platform   timeline.Platform
+	Private    bool
+	LastReadAt *time.Time
+
+	Tone    tone
+	Summary string
+	Caveat  string // what it means for the answers; empty if they can be relied on
+
+	// Only for those who are signed in: counts include confidential issues, and an error can name anything.
+	Details *query.RepoStatus
+	Cause   string
+}
+
+func (s *site) healthOf(v visit, r query.RepoStatus) health {
+	h := health{Repo: repoName(r.FullName), Platform: r.Platform, Private: r.Private, LastReadAt: r.LastReadAt}
+	h.Tone, h.Summary, h.Caveat = s.judge(r)
+	if v.publicOnly() {
+		return h
+	}
+	h.Details, h.Cause = &r, console.Cell(r.LastError)
+	// Another process may hold the credential, so its lack is told only when reads are missed.
+	if h.Tone == warn && s.CanRead != nil {
+		if err := s.CanRead(timeline.Repo{Platform: r.Platform, FullName: r.FullName}); err != nil {
+			h.Cause = err.Error()
+		}
+	}
+	return h
+}
+
+func (s *site) judge(r query.RepoStatus) (_ tone, summary, caveat string) {
+	const unread = "Its history has not been read in full, so actions may be missing."
+	stale := unread
+	if r.LastFullAt != nil && r.LastReadAt != nil {
+		stale = "Actions since " + stamp(*r.LastReadAt) + " may be missing."
+	}
+	firstRead := r.LastFullAt == nil
+	switch {
+	case r.Tracking != store.Tracked:
+		return plain, "Not followed", stale
+	case r.LastError != nil:
+		return bad, "Last read failed", stale
+	case firstRead && len(r.Jobs) > 0 && r.Jobs[0].Total > 0:
+		return busy, fmt.Sprintf("Reading, %d%%", min(100*r.Jobs[0].Counts.Targets/r.Jobs[0].Total, 99)), unread
+	case r.LastReadAt == nil:
+		return warn, "Not read yet", unread
+	case firstRead:
+		return warn, "Partly read", unread
+	case time.Since(*r.LastReadAt) > 2*s.ReadInterval+time.Minute:
+		return warn, "Read overdue", stale
+	case r.Marked > 0 || r.Provisional > 0 || len(r.Jobs) > 0:
+		return busy, "Catching up", ""
+	}
+	return good, "In sync", ""
+}
+
+// repoHealth is the health that a repository's pages show.
+func (s *site) repoHealth(v visit, repo store.Repo) (health, error) {
+	status, err := s.Answers.Status(v.Context(), repo.ID)
+	if len(status.Repos) == 0 {
+		return health{Tone: plain, Summary: "Never read", Caveat: "These are another writer's rows, and nothing has checked them against the provider."}, err
+	}
+	return s.healthOf(v, status.Repos[0]), nil
+}

@@ -1,0 +1,46 @@
+package web
+
+import (
+	"strings"
+	"testing"
+
+	"labeltrail/internal/fake/forge"
+)
+
+func TestHealthIsTheSameOnEveryPageAndForEveryone(t *testing.T) {
+	r := newRig(t)
+	r.config.Access.PublicRead = true
+	issue := r.Open(r.repo, forge.Issue, r.bob, "A fault", r.bug)
+	want := func(summary, caveat, cause string) {
+		t.Helper()
+		for _, path := range []string{"/", "/repos/acme/widgets", "/issues/acme/widgets/1"} {
+			signedIn, visitor := r.get(path).seePart(".notice", cause), r.visit(path)
+			for _, v := range []view{signedIn, visitor} {
+				if caveat == "" {
+					v.see(".notice", "")
+				}
+				if v.seePart(".notice", caveat); caveat != "" || !strings.HasPrefix(path, "/issues") {
+					v.seePart(".health, .notice", summary)
+				}
+			}
+			if cause != "" && strings.Contains(visitor.texts("main"), cause) {
+				t.Errorf("%s tells a visitor %q", path, cause)
+			}
+		}
+	}
+	r.deliver()
+	sources := r.backfill.Sources
+	r.backfill.Sources = nil
+	want("Not read yet", "has not been read in full", "GITHUB_TOKEN")
+	r.backfill.Sources = sources
+	r.read()
+	want("In sync", "", "")
+	r.on(2, 0)
+	r.AddLabel(issue, r.docs, r.ann)
+	r.deliver()
+	want("Catching up", "", "")
+	r.exec(`UPDATE lt_syncs SET last_read_at = '2025-03-04 05:06:07Z'`)
+	want("Read overdue", "Actions since 4 Mar 2025, 05:06:07 may be missing", "")
+	r.exec(`UPDATE lt_syncs SET last_error = 'a secret/name was refused'`)
+	want("Last read failed", "may be missing", "secret/name was refused")
+}

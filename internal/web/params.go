@@ -1,0 +1,49 @@
+package web
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// params is a page's parameters, from which its links and its form are made.
+type params struct{ values url.Values }
+
+// paramsOf leaves out the empty values that a form sends for its empty boxes.
+func paramsOf(v visit) params {
+	values := url.Values{}
+	for name, all := range v.URL.Query() {
+		for _, value := range all {
+			if value = strings.TrimSpace(value); value != "" {
+				values.Add(name, value)
+			}
+		}
+	}
+	return params{values}
+}
+
+// Get returns a parameter.
+func (q params) Get(name string) string { return q.values.Get(name) }
+
+// All returns each value of a parameter.
+func (q params) All(name string) []string { return q.values[name] }
+
+// Has reports whether value is among a parameter's.
+func (q params) Has(name, value string) bool { return slices.Contains(q.values[name], value) }
+
+// changed returns a copy with parameters changed, given as name, value, and so on. An
+// empty value drops its name. Any change goes back to the first page of a listing.
+func (q params) changed(pairs ...string) params {
+	values := maps.Clone(q.values)
+	values.Del("cursor")
+	for pair := range slices.Chunk(pairs, 2) {
+		if values.Del(pair[0]); pair[1] != "" {
+			values.Set(pair[0], pair[1])
+		}
+	}
+	return params{values}
+}
+
+// With returns the page's own address, relative to itself, with parameters changed.
+func (q params) With(pairs ...string) string { return "?" + q.changed(pairs...).values.Encode() }
