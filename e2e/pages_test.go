@@ -199,4 +199,11 @@ func TestPagesWithPublicRead(t *testing.T) {
 	r.expect(send("POST", r.server.URL+"/api/v1/admin/backfill", signedIn, []byte(`{}`)), http.StatusUnauthorized, "API key")
 	r.expect(get("/issues/a/b/x", http.Header{}), http.StatusNotFound, "is not the number")
 	r.expect(send("POST", r.server.URL+"/webhook", http.Header{}, nil), http.StatusNotFound, "/webhooks/github")
+
+	// A session that one replica ends is over on the other, for the API too.
+	first := r.server.URL
+	post(r.serve().URL, "/logout", signedIn, nil)
+	for _, path := range []string{pagePath(private), targetPath(private) + "/labels"} {
+		r.expect(send("GET", first+path, signedIn, nil), http.StatusNotFound, "known here")
+	}
 }

@@ -1,67 +1,77 @@
 package access
 
 import (
+	"context"
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
+	"fmt"
 	"net/http"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"labeltrail/internal/pg"
 )
 
-// CookieName is the cookie that holds a browser's ticket.
+// CookieName is the cookie that holds a session's token.
 const CookieName = "labeltrail_session"
 
-// TicketLife is how long a browser stays signed in.
-const TicketLife = 7 * 24 * time.Hour
+// SessionLife is how long a browser stays signed in.
+const SessionLife = 7 * 24 * time.Hour
 
-// Ticket returns what a browser keeps in place of a key. It allows reading only, works on
-// every replica, and ends after TicketLife or when the key is withdrawn.
-func Ticket(key string, now time.Time) string {
-	return seal(strings.TrimSpace(key), strconv.FormatInt(now.Add(TicketLife).Unix(), 36))
+// SignIn begins a session under a key, and returns the token that the browser keeps. It
+// allows reading only, and ends at SignOut, after SessionLife, or when the key is withdrawn.
+func (g Guard) SignIn(ctx context.Context, key string) (token string, err error) {
+	token = rand.Text()
+	_, err = g.DB.Exec(ctx, `
+		WITH swept AS (DELETE FROM lt_sessions WHERE expires_at <= now())
+		INSERT INTO lt_sessions (id, expires_at) VALUES ($1, now() + $2::interval)`, sessionID(key, token), SessionLife)
+	if err != nil {
+		return "", fmt.Errorf("sign in: %w", err)
+	}
+	return token, nil
 }
 
-func seal(key, expiry string) string {
-	mac := hmac.New(sha256.New, []byte(key))
-	mac.Write([]byte("labeltrail ticket " + expiry))
-	return expiry + "." + base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:18])
+// SignOut ends a request's session, if it has one, on every replica.
+func (g Guard) SignOut(r *http.Request) error {
+	ids := g.sessionIDs(r)
+	if len(ids) == 0 {
+		return nil
+	}
+	if _, err := g.DB.Exec(r.Context(), `DELETE FROM lt_sessions WHERE id = ANY($1)`, ids); err != nil {
+		return fmt.Errorf("sign out: %w", err)
+	}
+	return nil
 }
 
-// ValidTicket reports whether a ticket was made from one of the keys, and still runs.
-func (p Policy) ValidTicket(ticket string, now time.Time) bool {
-	expiry, _, _ := strings.Cut(ticket, ".")
-	unix, err := strconv.ParseInt(expiry, 36, 64)
-	return err == nil && now.Unix() < unix &&
-		slices.ContainsFunc(p.Keys, func(key string) bool { return hmac.Equal([]byte(seal(key, expiry)), []byte(ticket)) })
+func (g Guard) signedIn(r *http.Request) (bool, error) {
+	ids := g.sessionIDs(r)
+	if len(ids) == 0 {
+		return false, nil
+	}
+	found, err := pg.One[bool](r.Context(), g.DB, `SELECT EXISTS (SELECT FROM lt_sessions WHERE id = ANY($1) AND expires_at > now())`, ids)
+	if err != nil {
+		return false, fmt.Errorf("find the session: %w", err)
+	}
+	return found, nil
 }
 
-// Level is how much a request may do.
-type Level int
-
-// The levels, least first.
-const (
-	None   Level = iota
-	Public       // read public repositories, without their confidential issues
-	Reader       // read every repository
-	Admin        // also the admin routes and metrics
-)
-
-// Level judges a request. A wrong key is refused even where none is needed, since the
-// public answer could be taken for the whole one.
-func (p Policy) Level(r *http.Request) Level {
-	if key := keyOf(r.Header); key != "" {
-		if p.Valid(key) {
-			return Admin
+// sessionIDs returns the ids that a request's cookies would have under each of the keys.
+// A browser sends several when servers under different paths of one host have set them.
+func (p Policy) sessionIDs(r *http.Request) (ids []string) {
+	for _, cookie := range r.CookiesNamed(CookieName) {
+		for _, key := range p.Keys {
+			ids = append(ids, sessionID(key, cookie.Value))
 		}
-		return None
 	}
-	if c, err := r.Cookie(CookieName); err == nil && p.ValidTicket(c.Value, time.Now()) {
-		return Reader
-	}
-	if p.PublicRead {
-		return Public
-	}
-	return None
+	return ids
+}
+
+func sessionID(key, token string) string { return mac(key, "labeltrail session "+token) }
+
+func mac(key, message string) string {
+	h := hmac.New(sha256.New, []byte(strings.TrimSpace(key)))
+	h.Write([]byte(message))
+	return base64.RawURLEncoding.EncodeToString(h.Sum(nil))
 }

@@ -64,5 +64,11 @@ func (s *Service) Source(repo timeline.Repo) (provider.Source, error) {
 	return nil, timeline.Errorf(ErrNoCredentials, "there are no credentials to read %s with: set %s", repo.FullName, settings)
 }
 
+// CanRead returns nil if there is a source for a repository, and else Source's error.
+func (s *Service) CanRead(repo timeline.Repo) error {
+	_, err := s.Source(repo)
+	return err
+}
+
 // ErrNoCredentials is the kind of error for a repository that no source can read.
 var ErrNoCredentials = errors.New("no credentials")

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"labeltrail/internal/access"
 	"labeltrail/internal/api"
 	"labeltrail/internal/backfill"
 	"labeltrail/internal/config"
@@ -71,6 +72,8 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	}
 	var open context.Context
 	open, srv.closing = context.WithCancel(context.Background())
+	guard := access.Guard{Policy: s.Access, DB: db.DB}
+	s.Access.Sessions = db.DB
 	rest := api.New(api.Config{
 		Store: db, Answers: answers, Backfill: srv.Backfill, Access: s.Access, GitHubHost: s.GitHub.Host, PublicURL: s.PublicURL.String(),
 		Metrics: meter.Handler(), GateState: gate.State, Open: open, Version: version, Log: log,
@@ -78,7 +81,10 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	for _, path := range []string{"/api/", "/metrics", "/openapi.json"} {
 		mux.Handle(path, rest)
 	}
-	mux.Handle("/", web.New(web.Config{Answers: answers, Access: s.Access, GitHubHost: s.GitHub.Host, ReadInterval: s.Interval, Version: version, Log: log}))
+	mux.Handle("/", web.New(web.Config{
+		Answers: answers, Access: guard, GitHubHost: s.GitHub.Host, PublicURL: s.PublicURL,
+		ReadInterval: s.Interval, CanRead: srv.Backfill.CanRead, Version: version, Log: log,
+	}))
 
 	srv.http = &http.Server{
 		Handler: underPath(s.PublicURL.Path, mux), ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second, IdleTimeout: 2 * time.Minute,

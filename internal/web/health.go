@@ -49,7 +49,7 @@ func (s *site) healthOf(v visit, r query.RepoStatus) health {
 	}
 	h.Details, h.Cause = &r, console.Cell(r.LastError)
 	// Another process may hold the credential, so its lack is told only when reads are missed.
-	if h.Tone == warn && s.CanRead != nil {
+	if h.Tone == warn {
 		if err := s.CanRead(timeline.Repo{Platform: r.Platform, FullName: r.FullName}); err != nil {
 			h.Cause = err.Error()
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/fake/forge"
 )
 
@@ -43,4 +44,23 @@ func TestHealthIsTheSameOnEveryPageAndForEveryone(t *testing.T) {
 	want("Read overdue", "Actions since 4 Mar 2025, 05:06:07 may be missing", "")
 	r.exec(`UPDATE lt_syncs SET last_error = 'a secret/name was refused'`)
 	want("Last read failed", "may be missing", "secret/name was refused")
+}
+
+func TestFailureEndsWhenReadsWorkAgain(t *testing.T) {
+	r := newRig(t)
+	r.read()
+	repo, err := r.store.Repo(t.Context(), "acme/widgets")
+	r.must(err)
+	step := func(failures int, stepErr, want string) {
+		t.Helper()
+		r.must(r.backfill.Schedule.SetPace(t.Context(), repo.ID, schedule.Pace{PageSize: -1, Failures: failures}, stepErr))
+		r.get("/").see(".health", want)
+	}
+	step(1, "502 Bad Gateway", "Last read failed")
+	step(1, "", "Last read failed") // rate limited
+	step(0, "", "In sync")
+	r.exec(`UPDATE lt_runs SET phase = 'failed', error = 'the listing was refused'`)
+	step(1, "502 Bad Gateway", "Last read failed")
+	step(0, "", "Last read failed")
+	r.get("/").seePart(".notice", "The listing was refused")
 }

@@ -21,10 +21,11 @@ func (s *site) loginForm(v visit) (page, error) {
 	if ticket == "" {
 		return loginPage(next, "", http.StatusOK), nil
 	}
-	if !s.Access.ValidTicket(ticket, time.Now()) {
+	key := s.Access.KeyOfTicket(ticket, time.Now())
+	if key == "" {
 		return loginPage(next, "That link has expired, or is from another server.", http.StatusUnauthorized), nil
 	}
-	return s.signIn(v, ticket, next)
+	return s.signIn(v, key, next)
 }
 
 func (s *site) login(v visit) (page, error) {
@@ -32,15 +33,20 @@ func (s *site) login(v visit) (page, error) {
 	if !s.Access.Valid(key) {
 		return loginPage(next, "That is not one of this server's keys.", http.StatusUnauthorized), nil
 	}
-	return s.signIn(v, access.Ticket(key, time.Now()), next)
+	return s.signIn(v, key, next)
 }
 
-func (s *site) signIn(v visit, ticket, next string) (page, error) {
-	return page{redirect: ownPage(next), cookie: s.sessionCookie(v, ticket, access.TicketLife)}, nil
+// signIn ends any earlier session first: once its cookie is replaced, nobody could.
+func (s *site) signIn(v visit, key, next string) (page, error) {
+	if err := s.Access.SignOut(v.Request); err != nil {
+		return page{}, err
+	}
+	token, err := s.Access.SignIn(v.Context(), key)
+	return page{redirect: ownPage(next), cookie: s.sessionCookie(v, token, access.SessionLife)}, err
 }
 
 func (s *site) logout(v visit) (page, error) {
-	return page{redirect: "/", cookie: s.sessionCookie(v, "", -time.Second)}, nil
+	return page{redirect: "/", cookie: s.sessionCookie(v, "", -time.Second)}, s.Access.SignOut(v.Request)
 }
 
 func (s *site) sessionCookie(v visit, token string, life time.Duration) *http.Cookie {

@@ -78,8 +78,8 @@ func newRig(t *testing.T) *rig {
 	r.courier.SetURLs(hooks.URL)
 
 	r.config = Config{
-		Answers: query.New(r.store), Access: access.Policy{Keys: []string{"other", apiKey}},
-		GitHubHost: settings.GitHub.Host, ReadInterval: settings.Interval, CanRead: func(repo timeline.Repo) error { _, err := r.backfill.Source(repo); return err }, Log: log,
+		Answers: query.New(r.store), Access: access.Guard{Policy: access.Policy{Keys: []string{"other", apiKey}}, DB: db},
+		GitHubHost: settings.GitHub.Host, ReadInterval: settings.Interval, CanRead: r.backfill.CanRead, Log: log,
 	}
 	r.on(1, 0)
 	r.acme, r.ann, r.bob = r.NewAccount("acme", forge.Org), r.NewAccount("ann", forge.User), r.NewAccount("bob", forge.User)

@@ -41,7 +41,7 @@ const maxForm = 16 << 10
 // Config sets up the pages.
 type Config struct {
 	Answers      *query.Answers
-	Access       access.Policy
+	Access       access.Guard
 	GitHubHost   string
 	PublicURL    url.URL       // where browsers reach us, perhaps under a path; zero to go by each request
 	ReadInterval time.Duration // between incremental reads
@@ -155,8 +155,12 @@ func guarded(handle handler) handler {
 
 func (s *site) serve(handle handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		v := visit{r, s.Access.Level(r)}
-		p, err := handle(v)
+		var p page
+		level, err := s.Access.Level(r)
+		v := visit{r, level}
+		if err == nil {
+			p, err = handle(v)
+		}
 		if err != nil {
 			p = s.errorPage(v, err)
 		}

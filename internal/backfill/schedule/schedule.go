@@ -159,11 +159,15 @@ func (s *Schedule) Pace(ctx context.Context, repo store.RepoID) (Pace, error) {
 }
 
 // SetPace stores a repository's pace after a step, and the step's error if it had one.
-// The error stays on show until a run ends well.
+// The error stays on show until a step goes well, and then gives way to the latest run's, if
+// that has one: marked targets may be readable while the listing is not.
 func (s *Schedule) SetPace(ctx context.Context, repo store.RepoID, p Pace, stepErr string) error {
 	_, err := s.db.Exec(ctx, `
 		UPDATE lt_syncs SET page_size = nullif($2, -1), failures = $3, not_before = now() + $4::interval,
-			last_error = coalesce(nullif($5, ''), last_error), last_error_at = CASE WHEN $5 = '' THEN last_error_at ELSE now() END
+			(last_error, last_error_at) = (
+				SELECT error, CASE WHEN $5 <> '' THEN now() WHEN error IS NOT NULL THEN last_error_at END
+				FROM (SELECT CASE WHEN $5 <> '' THEN $5 WHEN $3 > 0 OR failures = 0 THEN last_error
+					ELSE (SELECT nullif(error, '') FROM lt_runs WHERE repo_id = $1 ORDER BY id DESC LIMIT 1) END) e(error))
 		WHERE repo_id = $1`, repo, p.PageSize, p.Failures, p.Wait, stepErr)
 	return err
 }
