@@ -131,7 +131,9 @@ func TestDedupOfGeneratedMirrors(t *testing.T) {
 				r.wantHiddenEventsKept(h)
 				return
 			}
-			r.wantTruth()
+			// A late webhook under a label's former name stays, as it may be another label's.
+			r.wantTruthBesideUnconfirmed()
+			r.want("true", `SELECT count(*) <= 1 FROM label_events WHERE state = 'unconfirmed'`)
 			before := r.query(versionsSQL)
 			r.backfill("--full")
 			r.want(before, versionsSQL)
@@ -166,6 +168,11 @@ func (r mirrorRig) wantHiddenEventsKept(h mirror.History) {
 			r.Errorf("the made-up row %d still stands", row.ID)
 		}
 	}
+	r.wantTruthBesideUnconfirmed()
+}
+
+func (r mirrorRig) wantTruthBesideUnconfirmed() {
+	r.Helper()
 	rows, err := audit.Rows(r.Context(), r.db)
 	r.must(err)
 	present, err := audit.Present(r.Context(), r.db)

@@ -90,12 +90,15 @@ func TestImportsAfterARead(t *testing.T) {
 		want               string
 	}{
 		{"hours late", "+0A -5A", "+0A -5A +9000.5A", off, "1=3c 2c"},
-		{"hours late, on a whole second", "+0A", "+0A +9000A", on, "1=2c on:A"},
+		{"hours late, on a whole second", "+0A", "+0A +9000A", on, "1c 2u on:A"},
+		{"hours late, under a name that was used before", "+500A", "+0B +500.5A +9000.5A", on, "1u 2c 3u on:A"},
+		{"hours late, under another name", "+0A", "old:+9000.5A", on, "c 1u on:A"},
+		{"an exchange that is undone at once", "+500A", "old:+0A old:-500.5A +500.5A old:+501A", on, "1u 3c 2u 4u on:A"},
 		{"repeats", "+0A", "+0.5A +0.6A +7000.5A", on, "1=2=3c on:A"},
 		{"a folded re-add", "+0A -0A +0A", "+0.1A -0.2A +0.3A +0A -0A", on, "4=1c 5=2c 3c on:A"},
 		{"the copy names a hidden actor", "+0?", "+0A", on, "1c on:A"},
 		{"a rename", "+0A", "old:+0.5A old:+0A old:-500.5B +500.5A +0A", on, "5=2=1c made-up:[3 4] on:A"},
-		{"a rename just before a real add", "+0A -510A +520A", "old:+0.5A old:-500.5A +500.5A -510.5A +520.5A", on, "1c 4c 5c made-up:[2 3] on:A"},
+		{"a rename just before a real add", "+0A -510A +520A", "old:+0.5A old:-500.5A +500.5A -510.5A +520.5A", on, "3c 1u 2u 4c 5c on:A"},
 		{"an exchange for a label that has vanished", "+0A -5B +500A", "old:+0.5A old:-500.5A +500.5A", on, "c 1u c 3c 2u on:A"},
 		{"a rename that left no rows", "+0A -5B", "old:+0A old:-5.5B", off, "1c 2c"},
 		{"a deletion", "+0A", "+0A -500.5B", deleted, "1c made-up:[2]"},

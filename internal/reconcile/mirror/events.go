@@ -120,6 +120,8 @@ func (p *placer) matchOutsideWindow(g *group) {
 		if next == 0 {
 			if e != nil && !r.copiesOtherThan(e) {
 				p.attachHook(e, r)
+			} else {
+				g.hasVanished = true
 			}
 			continue
 		}
@@ -134,7 +136,7 @@ func (p *placer) matchOutsideWindow(g *group) {
 		case e == nil,
 			r.copiesOtherThan(e) && r.Action != actionBefore,
 			next == len(events) && p.explainsLastRead(r, last):
-			unmatched = r
+			unmatched, g.hasVanished = r, true
 		default:
 			p.attachHook(e, r)
 		}
@@ -157,7 +159,13 @@ func (p *placer) explainsLastRead(r *row, last *Entry) bool {
 // repeatedEvent returns the event that a hook came late for, or else the one that it
 // repeats: the newest of its action and actor. A later one counts only if no earlier does,
 // and only inside the window, for the mirror's clock may have been slow.
+//
+// A row that may stand for a vanished event is never taken for a distant one: one that
+// looks like a copy, or any under a name whose earlier rows have no event.
 func (p *placer) repeatedEvent(events []*Entry, r *row) (found *Entry) {
+	if r.Copied() || r.group.hasVanished {
+		events = match.Within(events, r.At, p.window)
+	}
 	next := match.FirstAfter(events, r.At)
 	for i := next - 1; i >= 0 && (found == nil || next-i <= match.MaxWalk); i-- {
 		switch e := events[i]; {

@@ -35,6 +35,8 @@ type group struct {
 	rows      []*row             // by time, then id
 	labels    []timeline.LabelID // of the events that can account for them
 	renamedTo *group
+	// hasVanished says that a covered row has stayed without an event.
+	hasVanished bool
 }
 
 // runGap is how far apart the ids of rows can lie that a mirror wrote one after the

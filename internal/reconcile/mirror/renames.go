@@ -2,7 +2,6 @@ package mirror
 
 import (
 	"slices"
-	"time"
 
 	"labeltrail/internal/reconcile/match"
 	"labeltrail/internal/timeline"
@@ -14,7 +13,7 @@ func (p *placer) followRenames(groups []*group) {
 	var removals []*row
 	for _, g := range groups {
 		for _, r := range p.pending(g) {
-			if r.mayStartRename() && !p.isSwap(r, r.renameHalf) {
+			if r.mayStartRename() {
 				removals = append(removals, r)
 			}
 		}
@@ -22,6 +21,9 @@ func (p *placer) followRenames(groups []*group) {
 	// The newest first, so that a label passes back along a chain of names.
 	slices.SortStableFunc(removals, func(a, b *row) int { return b.At.Compare(a.At) })
 	for _, r := range removals {
+		if p.mayBeSwap(r, r.renameHalf) {
+			continue
+		}
 		from, to := r.group, r.renameHalf.group
 		if len(from.labels) == 0 && from.renamedTo == nil && !p.nameInUse(from.name) {
 			from.renamedTo = to
@@ -38,24 +40,16 @@ func (p *placer) followRenames(groups []*group) {
 	}
 }
 
-// isSwap reports whether a removal and an add of one instant are real: one edit can
+// mayBeSwap reports whether a removal and an add of one instant can be real: one edit can
 // exchange two labels, and its webhooks arrive together.
-func (p *placer) isSwap(removal, add *row) bool {
-	if !removal.Actor.MayBe(add.Actor) {
-		return false
-	}
-	// Either side proves it, since the other's label may be deleted, and its events with it.
-	if at, found := p.newestTwin(removal); found && !removal.group.hasAddBetween(at, removal.At) {
+func (p *placer) mayBeSwap(removal, add *row) bool {
+	// A rename leaves rows only where the label was on, which an earlier event should show.
+	wasOn := match.FirstAfter(p.eventsOf(add.group.labels), add.At) > 0
+	if !wasOn && !removal.Shared {
 		return true
 	}
-	// A rename's add can follow a real one closely, but that one had the old name. It can
-	// also come just before one.
-	if at, found := p.newestTwin(add); found && !removal.group.hasAddBetween(at, removal.At) {
-		if !at.After(add.At) || !p.hadOldName(removal, add) {
-			return true
-		}
-	}
-	return p.swappedEarlier(removal, add)
+	// One twin is enough, since the other label may be deleted, and its events with it.
+	return removal.Actor.MayBe(add.Actor) && (p.hasTwin(removal) || p.hasTwin(add) || p.swappedEarlier(removal, add))
 }
 
 // swappedEarlier reports whether the two rows can be late webhooks of two events that lie
@@ -71,36 +65,13 @@ func (p *placer) swappedEarlier(removal, add *row) bool {
 // fits reports whether r has e's action, and can have its actor.
 func (r *row) fits(e *Entry) bool { return r.Action == e.Action && r.Actor.MayBe(e.Actor) }
 
-// hadOldName reports whether the added label once went by the removed one's name: no label
-// here has that name, and an earlier add under it fits an event that had no webhook of its own.
-func (p *placer) hadOldName(removal, add *row) bool {
-	hasHook := func(g *group, e *Entry) bool {
-		return slices.ContainsFunc(match.Within(g.rows, e.At, p.window), func(r *row) bool { return r != add && !r.Copied() && r.fits(e) })
+// hasTwin reports whether an event or a copy in the window can be a hook's action.
+func (p *placer) hasTwin(hook *row) bool {
+	isCopy := func(r *row) bool {
+		return r != hook && r.Copied() && r.Action == hook.Action && hook.Actor.MayBe(r.Actor)
 	}
-	return len(removal.group.labels) == 0 && slices.ContainsFunc(p.eventsOf(add.group.labels), func(e *Entry) bool {
-		return e.Action == timeline.Labeled && e.At.Before(removal.At) && hasHook(removal.group, e) && !hasHook(add.group, e)
-	})
-}
-
-// newestTwin returns the time of the newest event or copy that can be a hook's action.
-func (p *placer) newestTwin(hook *row) (at time.Time, found bool) {
-	for _, e := range match.Within(p.eventsOf(hook.group.labels), hook.At, p.window) {
-		if hook.fits(e) {
-			at, found = e.At, true
-		}
-	}
-	for _, r := range match.Within(hook.group.rows, hook.At, p.window) {
-		isTwin := r != hook && r.Copied() && r.Action == hook.Action && hook.Actor.MayBe(r.Actor)
-		if isTwin && r.At.After(at) {
-			at, found = r.At, true
-		}
-	}
-	return at, found
-}
-
-// hasAddBetween reports whether the group has an add from one time until before another.
-func (g *group) hasAddBetween(from, to time.Time) bool {
-	return slices.ContainsFunc(g.rows, func(r *row) bool { return r.Action == timeline.Labeled && !r.At.Before(from) && r.At.Before(to) })
+	return slices.ContainsFunc(match.Within(p.eventsOf(hook.group.labels), hook.At, p.window), hook.fits) ||
+		slices.ContainsFunc(match.Within(hook.group.rows, hook.At, p.window), isCopy)
 }
 
 // formerLabel finds the label that once had a group's name, where no rows tell of the
@@ -129,7 +100,7 @@ func (p *placer) formerLabel(g *group) (label timeline.LabelID, found bool) {
 // accountsFor says whether, and how well, a label's events account for rows of another
 // name. If a label still has that name, the rows are more likely its own.
 func (p *placer) accountsFor(label timeline.LabelID, rows []*row, nameInUse bool) (total match.Cost, ok bool) {
-	events, near, late := p.byLabel[label], false, 0
+	events, near := p.byLabel[label], false
 	for _, r := range rows {
 		e := copiedEvent(events, r)
 		copied := r.Copied() && e != nil && r.Actor.MayBe(e.Actor)
@@ -154,18 +125,10 @@ func (p *placer) accountsFor(label timeline.LabelID, rows []*row, nameInUse bool
 			}
 			near, total = true, total.Plus(match.PairCost(true, match.Gap(e.At, r.At)))
 		default:
-			if len(e.hooks) == 0 {
-				late++
-			}
 			total.Unpaired++
 		}
 	}
-	return total, near || (late == len(rows) && !nameInUse && allAlike(rows))
-}
-
-// allAlike reports whether the rows could all be of one delivery.
-func allAlike(rows []*row) bool {
-	return !slices.ContainsFunc(rows, func(r *row) bool { return !r.sameAs(rows[0]) })
+	return total, near
 }
 
 // hasEventWithoutHook reports whether r fits an event in the window that has had no timely
