@@ -79,6 +79,7 @@ func (a *app) root() *cobra.Command {
 		a.changesCommand(),
 		a.dedupCommand(),
 		a.demoCommand(),
+		a.doctorCommand(),
 		a.exportCommand(),
 		a.historyCommand(),
 		a.labelsCommand(),

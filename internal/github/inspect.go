@@ -21,9 +21,9 @@ func (*Source) PullsCursor() string { return pullsPrefix }
 
 // Inspect implements provider.Inspector, with one request that no rate limit counts.
 func (s *Source) Inspect(ctx context.Context, _ timeline.Owners) (provider.Inspection, error) {
-	found := provider.Inspection{Identity: s.fingerprint, Budgets: map[string]provider.Usage{}}
-	resp, err := s.addBudgets(ctx, provider.AnyInstallation, "", found.Budgets)
-	if found.Now = dateOf(resp); err != nil {
+	budgets, resp, err := s.budgets(ctx, provider.AnyInstallation)
+	found := provider.Inspection{Identity: s.fingerprint, Now: dateOf(resp), Budgets: budgets}
+	if err != nil {
 		return found, err
 	}
 	found.Expires, found.Findings = resp.TokenExpiration.Time, []provider.Finding{judgeScopes(resp.Header)}
@@ -38,24 +38,24 @@ func dateOf(resp *gogithub.Response) time.Time {
 	return date
 }
 
-// addBudgets adds a token's rate limits to budgets, with suffix after their names.
-func (s *Source) addBudgets(ctx context.Context, installation int64, suffix string, budgets map[string]provider.Usage) (*gogithub.Response, error) {
+func (s *Source) budgets(ctx context.Context, installation int64) (map[string]provider.Usage, *gogithub.Response, error) {
 	limits, resp, err := s.restClient(s.client(s.tokens(installation))).RateLimit.Get(ctx)
 	if e, ok := errors.AsType[*gogithub.ErrorResponse](err); ok && strings.Contains(e.Message, "Rate limiting is not enabled") {
-		return resp, nil // Enterprise Server's default
+		return nil, resp, nil // Enterprise Server's default
 	}
 	if err != nil {
-		return resp, restError(resp, err)
+		return nil, resp, restError(resp, err)
 	}
 	if limits.GetCore() == nil {
-		return resp, errNotGitHub
+		return nil, resp, errNotGitHub
 	}
+	budgets := map[string]provider.Usage{}
 	for name, rate := range map[string]*gogithub.Rate{"GraphQL points": limits.GraphQL, "REST requests": limits.Core} {
 		if rate != nil {
-			budgets[name+suffix] = provider.Usage{Left: rate.Remaining, Limit: rate.Limit, ResetIn: rate.Reset.Sub(clockOf(resp.Header))}
+			budgets[name] = provider.Usage{Left: rate.Remaining, Limit: rate.Limit, ResetIn: rate.Reset.Sub(clockOf(resp.Header))}
 		}
 	}
-	return resp, nil
+	return budgets, resp, nil
 }
 
 var errNotGitHub = errors.New("the reply is not what GitHub's API gives")
@@ -80,13 +80,10 @@ func judgeScopes(h http.Header) provider.Finding {
 	return f
 }
 
-// inspectedBudgets is how many installations' rate limits are looked at. Each costs two requests.
-const inspectedBudgets = 3
-
 // Inspect implements provider.Inspector.
 func (a *App) Inspect(ctx context.Context, owners timeline.Owners) (provider.Inspection, error) {
 	app, resp, err := a.apps().Get(ctx, "")
-	found := provider.Inspection{Now: dateOf(resp), Budgets: map[string]provider.Usage{}}
+	found := provider.Inspection{Now: dateOf(resp)}
 	switch {
 	case statusOf(resp) == http.StatusNotFound:
 		return found, timeline.Errorf(timeline.ErrNotFound, "%s knows no App %s: check GITHUB_APP_ID and GITHUB_API_URL", a.Host(), a.issuer)
@@ -110,10 +107,14 @@ func (a *App) Inspect(ctx context.Context, owners timeline.Owners) (provider.Ins
 	}
 	usable, findings := judgeInstallations(all, owners, resp.NextPage != 0)
 	found.Findings = append(found.Findings, findings...)
-	for _, in := range usable[:min(len(usable), inspectedBudgets)] {
-		if _, err := a.addBudgets(ctx, in.GetID(), " for "+in.GetAccount().GetLogin(), found.Budgets); err != nil {
-			return found, err
-		}
+	for _, in := range usable {
+		found.Installations = append(found.Installations, provider.InspectedInstallation{
+			ID: in.GetID(), Owner: in.GetAccount().GetLogin(),
+			Budgets: func(ctx context.Context) (map[string]provider.Usage, error) {
+				budgets, _, err := a.budgets(ctx, in.GetID())
+				return budgets, err
+			},
+		})
 	}
 	return found, nil
 }

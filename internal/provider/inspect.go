@@ -30,6 +30,16 @@ type Inspection struct {
 	Expires  time.Time        // zero for never, or unknown
 	Budgets  map[string]Usage // its rate limits, by what they count; empty if there are none
 	Findings []Finding        // what only this platform can judge
+	// Installations are an App's usable ones, which have the rate limits in its place.
+	Installations []InspectedInstallation
+}
+
+// InspectedInstallation is an installation of an App.
+type InspectedInstallation struct {
+	ID    int64
+	Owner string
+	// Budgets asks for its rate limits.
+	Budgets func(context.Context) (map[string]Usage, error)
 }
 
 // Status is how a check came out.

@@ -1,0 +1,68 @@
+package e2e
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"labeltrail/internal/doctor"
+	"labeltrail/internal/fake/fakegithub"
+	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/testrig"
+)
+
+// everythingSQL changes whenever a row of any table does, or the tables themselves.
+const everythingSQL = `
+	SELECT md5(string_agg(query_to_xml(format('SELECT xmin, ctid FROM %s', oid::regclass), false, false, '')::text || oid, '' ORDER BY oid))
+	FROM pg_class WHERE relkind = 'r' AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema')`
+
+// doctorRig has GitLab's address lead to the fake as well, so that nothing can leave the machine.
+func doctorRig(t *testing.T, o fakegithub.Options) hubRig {
+	t.Parallel()
+	r := newHubRig(t, o)
+	r.seed()
+	api, err := url.Parse(strings.TrimPrefix(r.env[0], "GITHUB_API_URL="))
+	r.must(err)
+	r.env = append(r.env, "GITLAB_URL=http://"+api.Host)
+	return r
+}
+
+func TestDoctorChangesNothing(t *testing.T) {
+	r := doctorRig(t, fakegithub.Options{AppID: 7})
+	r.hub.Install(r.owner)
+	issue := r.open(forge.Issue)
+	r.run("doctor", "https://github.com/Acme/widgets")
+	r.want("<nil>", everythingSQL)
+
+	r.backfill()
+	r.world.AddLabel(issue, r.bug, r.ann)
+	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
+		if req.Method != http.MethodGet && !req.GraphQL && !strings.HasSuffix(req.Path, "/access_tokens") {
+			t.Errorf("the doctor sent %s %s", req.Method, req.Path)
+		}
+		return fakegithub.NoFault
+	})
+	before, points := r.query(everythingSQL), r.hub.Stats().Points
+	if out := r.run("doctor"); !strings.Contains(out, "acme/widgets\n") || !strings.Contains(out, "1 read, with 1 label events") {
+		t.Errorf("the tracked repository was not tried:\n%s", out)
+	}
+	r.want(before, everythingSQL)
+	if spent := r.hub.Stats().Points - points; spent > 6 {
+		t.Errorf("it spent %d points", spent)
+	}
+}
+
+func TestDoctorExitsOneWhenSomethingIsBroken(t *testing.T) {
+	r := doctorRig(t, fakegithub.Options{})
+	r.hub.Revoke(fakegithub.Token)
+	stdout, _, code := r.try("doctor", "--json")
+	var report doctor.Report
+	if r.must(json.Unmarshal([]byte(stdout), &report)); code != 1 || report.OK || !strings.Contains(stdout, "Bad credentials") {
+		t.Errorf("exit %d: %s", code, stdout)
+	}
+	if _, stderr, code := testrig.Run(t, r.env, "doctor", "no name"); code != 2 {
+		t.Errorf("exit %d: %s", code, stderr)
+	}
+}
