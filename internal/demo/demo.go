@@ -129,16 +129,20 @@ func play(ctx context.Context, stage *stage, srv *server.Server, db *store.Store
 			return result, err
 		}
 	}
-	var truths []forge.Truth
 	for _, h := range stage.hosts {
-		if err := h.courier.Flush(ctx); err != nil {
+		if err := catchUp(ctx, srv, progress, h, h.repos()...); err != nil {
 			return result, err
 		}
-		for _, repo := range h.repos() {
-			if err := read(ctx, srv, repo, progress); err != nil {
-				return result, err
-			}
+	}
+	if len(stage.plays) > 0 {
+		first := stage.plays[0]
+		first.promote()
+		if err := catchUp(ctx, srv, progress, first.host, first.repo); err != nil {
+			return result, err
 		}
+	}
+	var truths []forge.Truth
+	for _, h := range stage.hosts {
 		truths = append(truths, h.truth())
 	}
 	if result.Report, err = audit.Compare(ctx, db.DB.Pool, truths...); err != nil {
@@ -149,6 +153,19 @@ func play(ctx context.Context, stage *stage, srv *server.Server, db *store.Store
 		result.unconfirmed += int(repo.Unconfirmed)
 	}
 	return result, err
+}
+
+// catchUp sends a host's webhooks that are still on their way, and then reads repositories.
+func catchUp(ctx context.Context, srv *server.Server, progress *console.Progress, h *host, repos ...*forge.Repo) error {
+	if err := h.courier.Flush(ctx); err != nil {
+		return err
+	}
+	for _, repo := range repos {
+		if err := read(ctx, srv, repo, progress); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func read(ctx context.Context, srv *server.Server, repo *forge.Repo, progress *console.Progress) error {

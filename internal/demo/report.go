@@ -67,7 +67,7 @@ func printTour(w io.Writer, stage *stage, live *forge.Target, url, dir string) {
 	link("Charts and signs of gaming", "/repos/"+repo)
 	subject := repo
 	if live != nil {
-		showcase := stage.plays[0].showcase
+		showcase := stage.plays[0].gamed.target
 		link("A gamed bounty", page(showcase)+"?at=merged")
 		link("Provisional rows, live", page(live))
 		subject = fmt.Sprintf("'%s#%d'", repo, showcase.Number)

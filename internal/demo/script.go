@@ -23,11 +23,31 @@ type script struct {
 	now   time.Time
 	steps []step
 
-	repo                   *forge.Repo
+	cast
+	repo   *forge.Repo
+	labels map[string]*forge.Label
+	// The stories that the tour leads to.
+	gamed, reopened, promoted, guessed *story
+}
+
+// cast is the accounts of one provider.
+type cast struct {
+	owner, bot             *forge.Account
 	maintainers, outsiders []*forge.Account
-	bot                    *forge.Account
-	labels                 map[string]*forge.Label
-	showcase               *forge.Target // set by gamedBounty, once played
+}
+
+func newCast(w *forge.World, now time.Time) cast {
+	var c cast
+	w.Clock.Set(now.Add(-history - day))
+	for _, login := range []string{"heron", "otter", "lynx"} {
+		c.maintainers = append(c.maintainers, w.NewAccount(login, forge.User))
+	}
+	for _, login := range []string{"magpie", "marten", "newt", "plover", "vole", "wren"} {
+		c.outsiders = append(c.outsiders, w.NewAccount(login, forge.User))
+	}
+	c.bot, c.owner = w.NewAccount("sweeper", forge.Bot), w.NewAccount("acme", forge.Org)
+	w.SetMembers(c.owner, c.maintainers...)
+	return c
 }
 
 type step struct {
@@ -38,22 +58,12 @@ type step struct {
 var labelColors = [][2]string{
 	{"bug", "e5534b"}, {"enhancement", "4c8dff"}, {"docs", "27b1c4"}, {"needs triage", "b0b7c9"}, {"needs review", "f2b632"},
 	{"changes requested", "e8833a"}, {"approved", "2fb380"}, {"help wanted", "5fcf9a"}, {"stale", "8d7b6a"}, {"bounty", "a463f2"},
+	{"blocked", "b3261e"},
 }
 
-func newScript(h *host, name string, settings forge.RepoSettings, seed uint64, now time.Time) *script {
-	s := &script{host: h, rand: rand.New(rand.NewPCG(seed, 0)), now: now, labels: map[string]*forge.Label{}}
-	w := h.world
-	w.Clock.Set(now.Add(-history - day))
-	for _, login := range []string{"heron", "otter", "lynx"} {
-		s.maintainers = append(s.maintainers, w.NewAccount(login, forge.User))
-	}
-	for _, login := range []string{"magpie", "marten", "newt", "plover", "vole", "wren"} {
-		s.outsiders = append(s.outsiders, w.NewAccount(login, forge.User))
-	}
-	s.bot = w.NewAccount("sweeper", forge.Bot)
-	owner := w.NewAccount("acme", forge.Org)
-	w.SetMembers(owner, s.maintainers...)
-	s.repo = w.NewRepoWith(owner, name, settings)
+func newScript(h *host, c cast, name string, settings forge.RepoSettings, seed uint64, now time.Time) *script {
+	s := &script{host: h, cast: c, rand: rand.New(rand.NewPCG(seed, 0)), now: now, labels: map[string]*forge.Label{}}
+	s.repo = h.world.NewRepoWith(c.owner, name, settings)
 	for _, l := range labelColors {
 		s.newLabel(l[0], l[1])
 	}
@@ -98,9 +108,14 @@ type story struct {
 	sure   bool          // none of its webhooks is lost
 }
 
-func (s *script) open(ago time.Duration, kind forge.TargetType, author *forge.Account, title string) *story {
+func (s *script) open(ago time.Duration, kind forge.TargetType, author *forge.Account, title string, labels ...*forge.Label) *story {
 	t := &story{script: s, at: s.now.Add(-ago)}
-	return t.then(0, func() { t.target = s.world.Open(s.repo, kind, author, title) })
+	return t.then(0, func() { t.target = s.world.Open(s.repo, kind, author, title, labels...) })
+}
+
+func (s *script) openDraft(ago time.Duration, author *forge.Account, title string) *story {
+	t := &story{script: s, at: s.now.Add(-ago)}
+	return t.then(0, func() { t.target = s.world.OpenDraft(s.repo, author, title) })
 }
 
 // then plans a step, unless it falls too late for the last read to cover it.
@@ -133,6 +148,10 @@ func (t *story) add(wait time.Duration, by *forge.Account, label string) *story 
 
 func (t *story) close(wait time.Duration, by *forge.Account) *story {
 	return t.then(wait, func() { t.world.Close(t.target, by) })
+}
+
+func (t *story) reopen(wait time.Duration, by *forge.Account) *story {
+	return t.then(wait, func() { t.world.Reopen(t.target, by) })
 }
 
 func (t *story) merge(wait time.Duration, by *forge.Account) *story {

@@ -80,14 +80,21 @@ func newStage(o Options) (s *stage, err error) {
 	s.settings["GITLAB_URL"], s.settings["GITLAB_TOKEN"], s.settings["GITLAB_WEBHOOK_SECRET"] = lab.server.URL, fakegitlab.Token, secret
 
 	now := time.Now()
-	widgets, gadgets := newScript(hub, "widgets", forge.RepoSettings{}, o.Seed, now), newScript(lab, "gadgets", fakegitlab.Settings(address), o.Seed+1, now)
+	acme := newCast(hub.world, now)
+	widgets, website := newScript(hub, acme, "widgets", forge.RepoSettings{}, o.Seed, now), newScript(hub, acme, "website", forge.RepoSettings{}, o.Seed+2, now)
+	gadgets := newScript(lab, newCast(lab.world, now), "gadgets", fakegitlab.Settings(address), o.Seed+1, now)
 	widgets.everydayWork(300)
 	widgets.gaming()
 	widgets.gamedBounty()
+	widgets.longWaits()
+	widgets.reopening()
+	widgets.guess()
+	widgets.beforePromotion()
+	website.everydayWork(40)
 	gadgets.everydayWork(90)
 	gadgets.gaming()
 	gadgets.confidentialIssue()
-	s.plays = []*script{widgets, gadgets}
+	s.plays = []*script{widgets, website, gadgets}
 	return s, nil
 }
 

@@ -37,8 +37,14 @@ func (s *script) everydayWork(targets int) {
 
 func (s *script) issue(ago time.Duration, author, keeper *forge.Account) {
 	kind := pick(s, "bug", "bug", "bug", "enhancement", "enhancement", "docs")
-	t := s.open(ago, forge.Issue, author, fmt.Sprintf(pick(s, issueTitles[kind]...), pick(s, parts...)))
-	t.add(s.about(time.Hour), keeper, "needs triage").swap(s.about(2*day), keeper, "needs triage", kind)
+	title := fmt.Sprintf(pick(s, issueTitles[kind]...), pick(s, parts...))
+	var t *story
+	if kind == "bug" { // the issue form applies the label, in the author's name
+		t = s.open(ago, forge.Issue, author, title, s.labels["needs triage"])
+	} else {
+		t = s.open(ago, forge.Issue, author, title).add(s.about(time.Hour), keeper, "needs triage")
+	}
+	t.swap(s.about(2*day), keeper, "needs triage", kind)
 	if s.chance(.25) {
 		t.add(s.about(2*day), keeper, pick(s, "help wanted", "help wanted", "bounty"))
 	}
@@ -59,14 +65,54 @@ func (s *script) pull(ago time.Duration, author, keeper *forge.Account) {
 		t.close(s.about(10*day), author)
 		return
 	}
-	t.swap(s.about(3*day), keeper, "needs review", "approved").merge(s.about(8*time.Hour), keeper)
+	t.swap(s.about(3*day), keeper, "needs review", "approved")
+	if s.chance(.25) {
+		t.add(time.Minute, keeper, "bounty")
+	}
+	t.merge(s.about(8*time.Hour), keeper)
+}
+
+// longWaits plans the head of the review queue.
+func (s *script) longWaits() {
+	heron, otter, newt, vole := s.maintainers[0], s.maintainers[1], s.outsiders[2], s.outsiders[4]
+	s.open(47*day, forge.PR, newt, "Move the cache to its own process").add(time.Hour, otter, "needs review").add(9*day, heron, "blocked")
+	s.openDraft(26*day, vole, "Rewrite the plugin loader").add(2*day, heron, "needs review")
+}
+
+// reopening plans a bounty that was applied while its issue was closed.
+func (s *script) reopening() {
+	heron, otter, lynx, plover := s.maintainers[0], s.maintainers[1], s.maintainers[2], s.outsiders[3]
+	s.reopened = s.open(40*day, forge.Issue, plover, "Search misses accented words").
+		add(2*time.Hour, otter, "bug").close(3*day, otter).add(5*day, lynx, "bounty").reopen(4*day, lynx).close(3*day, heron)
+}
+
+// guess plans a bounty that leaves with no event, so that nobody can tell whether it was on at the merge.
+func (s *script) guess() {
+	heron, newt := s.maintainers[0], s.outsiders[2]
+	t := s.open(9*day, forge.PR, newt, "Retry uploads after a timeout").add(2*time.Hour, heron, "needs review").add(day, heron, "bounty")
+	t.then(day, func() { s.world.DropLabel(t.target, s.labels["bounty"]) })
+	s.guessed = t.swap(day, heron, "needs review", "approved").merge(day, heron)
+}
+
+// beforePromotion plans a bounty that someone who may only read gives herself, through an issue form.
+func (s *script) beforePromotion() {
+	wren := s.outsiders[5]
+	s.world.SetRole(s.repo, wren, forge.RoleRead, s.maintainers[0])
+	s.promoted = s.open(6*day, forge.Issue, wren, "The retry queue never drains", s.labels["bounty"]).add(day, s.maintainers[1], "bug")
+}
+
+// promote ends that story. A role is known only by a listing, so it follows the first read.
+func (s *script) promote() {
+	wren := s.outsiders[5]
+	s.world.SetRole(s.repo, wren, forge.RoleMaintain, s.maintainers[0])
+	s.world.AddLabel(s.promoted.target, s.labels["help wanted"], wren)
 }
 
 // gaming plans the other signs, each alone on a target, and a label that is deleted.
 func (s *script) gaming() {
 	heron, otter, lynx, marten := s.maintainers[0], s.maintainers[1], s.maintainers[2], s.outsiders[1]
 	s.newLabel("thanks", "ec6cb9")
-	s.newLabel("v2 blocker", "b3261e")
+	s.newLabel("v2 blocker", "7d1a3c")
 	s.open(21*day, forge.PR, lynx, "Raise the upload limit").add(20*time.Minute, lynx, "approved").merge(5*time.Minute, lynx)
 	s.open(33*day, forge.Issue, marten, "Typo in the install guide").add(time.Hour, otter, "docs").close(day, otter).add(6*day, lynx, "bounty")
 	blocker := s.open(60*day, forge.Issue, marten, "Upgrade fails on an old config").add(time.Hour, heron, "v2 blocker")
@@ -85,8 +131,7 @@ func (s *script) gamedBounty() {
 	heron, otter, lynx, magpie := s.maintainers[0], s.maintainers[1], s.maintainers[2], s.outsiders[0]
 	t := s.open(16*day, forge.PR, magpie, "Stream large exports instead of buffering them")
 	t.sure = true
-	t.then(0, func() { s.showcase = t.target }).
-		add(3*time.Hour, heron, "needs review").add(7*time.Hour, heron, "enhancement").
+	s.gamed = t.add(3*time.Hour, heron, "needs review").add(7*time.Hour, heron, "enhancement").
 		add(day, magpie, "bounty").swap(40*time.Hour, otter, "bounty", "").
 		swap(9*time.Hour, heron, "needs review", "changes requested").swap(3*day, heron, "changes requested", "needs review").
 		then(20*time.Hour, func() { s.world.Phantom(t.target, forge.Labeled, s.labels["approved"], magpie) }).
