@@ -12,7 +12,7 @@ func CheckValkey(ctx context.Context, url string) error {
 	if err != nil {
 		return err
 	}
-	client, err := valkey.NewClient(gate.option)
+	client, err := gate.connect()
 	if err != nil {
 		return err
 	}

@@ -3,9 +3,9 @@ package live
 import (
 	"context"
 	"log/slog"
+	"net/url"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -21,40 +21,62 @@ const (
 	// gateTimeout bounds each of a delivery's two commands, which keeps its cost under 50 ms.
 	gateTimeout = 20 * time.Millisecond
 	gateProbe   = 500 * time.Millisecond
-	// The database's incarnation is polled, and trusted for less time than a restore takes.
-	incarnationPoll = 50 * time.Millisecond
-	incarnationLife = 125 * time.Millisecond
 )
 
 // Gate answers repeats from Valkey, without a round trip to PostgreSQL. It is only ever a
 // short cut: a key turns a delivery away if it says that this very database has committed
 // it, and in every other case, or on any failure, PostgreSQL decides. A nil Gate is open.
 type Gate struct {
-	option      valkey.ClientOption
-	store       *store.Store
+	options     []valkey.ClientOption // the ways to connect, in the order to try them
 	log         *slog.Logger
 	client      atomic.Pointer[valkey.Client] // nil while Valkey is down
-	incarnation atomic.Pointer[incarnation]
-}
-
-type incarnation struct {
-	name    string
-	askedAt time.Time
+	incarnation incarnationCache
 }
 
 // NewGate returns a gate on the Valkey or Redis at url. It connects in Run.
 func NewGate(url string, s *store.Store, log *slog.Logger) (*Gate, error) {
-	if !strings.Contains(url, "://") {
-		url = "redis://" + url
-	}
-	option, err := valkey.ParseURL(url)
+	options, err := clientOptions(url)
 	if err != nil {
 		// The library's message may quote the password.
 		return nil, timeline.Errorf(timeline.ErrInvalid, "VALKEY_URL must look like redis://[user:password@]host:6379[/db], or begin with valkey://, rediss:// or unix://")
 	}
+	return &Gate{options: options, log: log, incarnation: incarnationCache{store: s}}, nil
+}
+
+func clientOptions(address string) ([]valkey.ClientOption, error) {
+	if !strings.Contains(address, "://") {
+		address = "redis://" + address
+	}
+	option, err := valkey.ParseURL(address)
+	if err != nil {
+		return nil, err
+	}
 	option.DisableCache, option.DisableRetry, option.AlwaysPipelining, option.PipelineMultiplex = true, true, true, -1
 	option.Dialer.Timeout, option.ConnWriteTimeout = time.Second, time.Second
-	return &Gate{option: option, store: s, log: log}, nil
+	if option.Sentinel.MasterSet == "" {
+		return []valkey.ClientOption{option}, nil
+	}
+	// A Sentinel may be open, or share its server's password and TLS, or have its own password.
+	u, err := url.Parse(address)
+	if err != nil {
+		return nil, err
+	}
+	option.Sentinel.Dialer = option.Dialer
+	guarded := option
+	guarded.Sentinel.Username, guarded.Sentinel.Password, guarded.Sentinel.TLSConfig = option.Username, option.Password, option.TLSConfig
+	if q := u.Query(); q.Has("sentinel_password") {
+		guarded.Sentinel.Username, guarded.Sentinel.Password = q.Get("sentinel_username"), q.Get("sentinel_password")
+	}
+	return []valkey.ClientOption{option, guarded}, nil
+}
+
+func (g *Gate) connect() (client valkey.Client, err error) {
+	for _, option := range g.options {
+		if client, err = valkey.NewClient(option); err == nil {
+			return client, nil
+		}
+	}
+	return nil, err
 }
 
 // State is "off" with no gate, else "up" or "down".
@@ -70,17 +92,12 @@ func (g *Gate) State() string {
 
 // Run keeps the gate connected until ctx ends.
 func (g *Gate) Run(ctx context.Context) {
-	var wg sync.WaitGroup
-	wg.Go(func() { g.watchDatabase(ctx) })
-	defer wg.Wait()
-
+	g.incarnation.refresh()
 	var client valkey.Client
 	for was := ""; ; {
 		var err error
 		if client == nil {
-			if client, err = valkey.NewClient(g.option); err != nil {
-				client = nil
-			}
+			client, err = g.connect()
 		}
 		if client != nil {
 			probe, cancel := context.WithTimeout(ctx, 2*gateTimeout)
@@ -110,23 +127,6 @@ func (g *Gate) Run(ctx context.Context) {
 	}
 }
 
-func (g *Gate) watchDatabase(ctx context.Context) {
-	for {
-		if g.client.Load() != nil {
-			askedAt := time.Now()
-			ask, cancel := context.WithTimeout(ctx, 5*time.Second)
-			name, _ := g.store.Incarnation(ask) // empty on failure, which opens the gate
-			cancel()
-			g.incarnation.Store(&incarnation{name, askedAt})
-		}
-		select {
-		case <-time.After(incarnationPoll):
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
 // pass is a delivery's way through the gate.
 type pass struct {
 	done  bool // it has been committed before
@@ -138,20 +138,26 @@ type pass struct {
 // enter claims a delivery's key. The incarnation is taken before the commit, so a key
 // can never vouch for a database that was restored in between.
 func (g *Gate) enter(ctx context.Context, d timeline.Delivery) pass {
-	if g == nil {
+	if g.State() != "up" {
 		return pass{}
 	}
 	p := pass{gate: g, key: gatePrefix + d.ID}
-	known := g.incarnation.Load()
-	if known != nil && known.name != "" {
-		p.value = "done " + string(d.Platform) + " " + known.name
-	}
+	known := g.incarnation.last()
 	replies := g.do(ctx, func(b valkey.Builder) []valkey.Completed {
 		return []valkey.Completed{b.Set().Key(p.key).Value("pending").Nx().Ex(gateTTL).Build(), b.Get().Key(p.key).Build()}
 	})
-	if replies != nil && p.value != "" && time.Since(known.askedAt) < incarnationLife {
-		value, _ := replies[1].ToString()
-		p.done = value == p.value
+	if replies == nil {
+		return pass{}
+	}
+	// An outdated name is safe to write, since it matches nothing. Only a repeat needs the present one.
+	stored, _ := replies[1].ToString()
+	done := "done " + string(d.Platform) + " "
+	if strings.HasPrefix(stored, done) {
+		known = g.incarnation.current(gateTimeout)
+	}
+	if known != "" {
+		p.value = done + known
+		p.done = stored == p.value
 	}
 	return p
 }
