@@ -103,13 +103,16 @@ func (a *Answers) Feed(ctx context.Context, scope Scope, page Page, wait <-chan 
 }
 
 func (a *Answers) feed(ctx context.Context, scope Scope, from *feedPlace, limit int) (FeedPage, *feedPlace, error) {
-	// A logical restore makes a new table, and a physical one or a failover a new timeline.
 	var identity string
 	var oldest, next uint64
-	err := a.db.QueryRow(ctx, `
-		SELECT concat_ws(' ', (pg_control_system()).system_identifier, (pg_control_checkpoint()).timeline_id,
-		                 (SELECT oid FROM pg_database WHERE datname = current_database()), 'label_events'::regclass::oid),
-		       pg_snapshot_xmin(pg_current_snapshot()), pg_snapshot_xmax(pg_current_snapshot())`).Scan(&identity, &oldest, &next)
+	timelineID, err := a.walTimeline(ctx)
+	if err == nil {
+		// A logical restore makes a new table, and a physical one or a failover a new timeline.
+		err = a.db.QueryRow(ctx, `
+			SELECT concat_ws(' ', (pg_control_system()).system_identifier, $1::integer,
+			                 (SELECT oid FROM pg_database WHERE datname = current_database()), 'label_events'::regclass::oid),
+			       pg_snapshot_xmin(pg_current_snapshot()), pg_snapshot_xmax(pg_current_snapshot())`, timelineID).Scan(&identity, &oldest, &next)
+	}
 	if err != nil {
 		return FeedPage{}, nil, fmt.Errorf("read the feed: %w", err)
 	}
@@ -140,6 +143,17 @@ func (a *Answers) feed(ctx context.Context, scope Scope, from *feedPlace, limit 
 	}
 	page.NextCursor = at.cursor()
 	return page, &at, nil
+}
+
+// walTimeline returns the timeline that the server writes, which begins each WAL file's name.
+// The last checkpoint's lags behind a promotion, so it serves only where no WAL file can be
+// named, as on a standby.
+func (a *Answers) walTimeline(ctx context.Context) (int, error) {
+	id, err := pg.One[int](ctx, a.db, `SELECT ('x' || left(pg_walfile_name('1/1'), 8))::bit(32)::integer WHERE NOT pg_is_in_recovery()`)
+	if err != nil && !pg.Unavailable(err) {
+		return pg.One[int](ctx, a.db, `SELECT timeline_id FROM pg_control_checkpoint()`)
+	}
+	return id, err
 }
 
 // listRows fills page from the first phase, and moves at on.
