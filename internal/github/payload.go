@@ -2,6 +2,7 @@ package github
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -123,7 +124,9 @@ func invalid(format string, args ...any) error {
 // decode says what a payload means.
 func decode(host, event string, body []byte) (timeline.Delivery, error) {
 	var p payload
-	if err := provider.Decode(body, &p); err != nil {
+	if err := provider.Decode(body, &p); errors.Is(err, provider.ErrTooLarge) {
+		return timeline.Delivery{}, err
+	} else if err != nil {
 		// What we do not use may have any shape.
 		var head struct {
 			Action json.RawMessage `json:"action"`

@@ -3,6 +3,7 @@ package gitlab
 import (
 	"cmp"
 	stdjson "encoding/json"
+	"errors"
 	"strings"
 	"time"
 
@@ -52,7 +53,9 @@ var targetTypes = map[string]timeline.TargetType{"issue": timeline.Issue, "work_
 // or merge request has no effect.
 func parsePayload(host, event string, body []byte) (timeline.Delivery, error) {
 	var p payload
-	if provider.Decode(body, &p) != nil {
+	if err := provider.Decode(body, &p); errors.Is(err, provider.ErrTooLarge) {
+		return timeline.Delivery{}, err
+	} else if err != nil {
 		return timeline.Delivery{}, mustBeJSON(body) // other events give the same names other shapes
 	}
 	typ := targetTypes[p.Kind]

@@ -8,18 +8,24 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"runtime"
 	"sync"
 	"time"
+
+	"labeltrail/internal/provider"
+	"labeltrail/internal/timeline"
 
 	"golang.org/x/sync/semaphore"
 )
 
 const (
 	maxBody = 25 << 20 // no provider sends more
-	// A body up to smallBody needs no permit, so large ones cannot crowd out the usual ones.
-	smallBody = 64 << 10
-	// largeBodies is the memory that all larger bodies may hold at once.
-	largeBodies = 2*maxBody + 14<<20
+	// Bodies of three sizes have memory of their own, so none is crowded out by larger ones.
+	// A small one needs no permit.
+	smallBody    = 64 << 10
+	mediumBody   = 1 << 20
+	mediumBodies = 14 << 20
+	largeBodies  = 2 * maxBody
 	// maxReading bounds the bodies of any size that are being read at once.
 	maxReading  = 512
 	bodyTimeout = 10 * time.Second
@@ -27,24 +33,48 @@ const (
 )
 
 var (
-	errTooLarge = fmt.Errorf("the body is over %d MB, which no provider sends", maxBody>>20)
+	errTooLarge = timeline.Errorf(provider.ErrTooLarge, "the body is over %d MB, which no provider sends", maxBody>>20)
 	errTooSlow  = fmt.Errorf("the body did not arrive within %s", bodyTimeout)
 	errBusy     = errors.New("too many bodies are being read: redeliver it later")
 )
 
-// bodies reads request bodies in bounded time and memory.
+// bodies reads and decodes request bodies in bounded time and memory.
 type bodies struct {
-	small   sync.Pool
-	reading *semaphore.Weighted
-	permits *semaphore.Weighted
+	small         sync.Pool
+	reading       *semaphore.Weighted
+	medium, large *semaphore.Weighted // permits, by the byte
+	// Decoding can take several times a body's size, so large ones take turns.
+	decodingLarge sync.Mutex
 }
 
 func newBodies() *bodies {
-	return &bodies{reading: semaphore.NewWeighted(maxReading), permits: semaphore.NewWeighted(largeBodies), small: sync.Pool{New: func() any { return new(bytes.Buffer) }}}
+	return &bodies{
+		small: sync.Pool{New: func() any { return new(bytes.Buffer) }}, reading: semaphore.NewWeighted(maxReading),
+		medium: semaphore.NewWeighted(mediumBodies), large: semaphore.NewWeighted(largeBodies),
+	}
 }
 
-// with calls use with the request's body, which is good only during the call.
-func (b *bodies) with(w http.ResponseWriter, r *http.Request, use func([]byte) error) error {
+// permit is the memory set aside for a body, and then for what was decoded from it.
+type permit struct {
+	from *semaphore.Weighted
+	size int64
+}
+
+// release may be called again, and on a zero permit.
+func (p *permit) release() {
+	if p.from == nil {
+		return
+	}
+	if p.size > mediumBody {
+		runtime.GC() // or the next body would come on top of this one's garbage
+	}
+	p.from.Release(p.size)
+	p.from = nil
+}
+
+// with calls decode with the request's body, which is good only during the call. It fills
+// in held, which the caller must release.
+func (b *bodies) with(w http.ResponseWriter, r *http.Request, held *permit, decode func([]byte) error) error {
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout)) // fails only on a writer with no connection
 	if !acquire(r.Context(), b.reading, 1) {
@@ -59,25 +89,32 @@ func (b *bodies) with(w http.ResponseWriter, r *http.Request, use func([]byte) e
 		return readError(err)
 	}
 	if head.Len() <= smallBody {
-		return use(head.Bytes())
+		return decode(head.Bytes())
 	}
 
-	size := r.ContentLength
-	if size < 0 {
-		size = maxBody
+	wanted := permit{b.large, r.ContentLength}
+	if wanted.size < 0 {
+		wanted.size = maxBody
+	} else if wanted.size <= mediumBody {
+		wanted.from = b.medium
 	}
-	if !acquire(r.Context(), b.permits, size) {
+	if !acquire(r.Context(), wanted.from, wanted.size) {
 		return errBusy
 	}
-	defer b.permits.Release(size)
-	body := bytes.NewBuffer(append(make([]byte, 0, size+1+bytes.MinRead), head.Bytes()...))
-	if _, err := body.ReadFrom(io.LimitReader(r.Body, size+1-int64(head.Len()))); err != nil {
+	*held = wanted
+	body := bytes.NewBuffer(append(make([]byte, 0, held.size+1+bytes.MinRead), head.Bytes()...))
+	if _, err := body.ReadFrom(io.LimitReader(r.Body, held.size+1-int64(head.Len()))); err != nil {
 		return readError(err)
 	}
 	if body.Len() > maxBody {
 		return errTooLarge
 	}
-	return use(body.Bytes())
+	if body.Len() > mediumBody {
+		b.decodingLarge.Lock()
+		defer b.decodingLarge.Unlock()
+		defer runtime.GC() // of the copies that decoding made
+	}
+	return decode(body.Bytes())
 }
 
 func acquire(ctx context.Context, s *semaphore.Weighted, n int64) bool {

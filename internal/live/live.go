@@ -37,6 +37,7 @@ const (
 	relabelInline = time.Second
 	sweepEvery    = time.Minute
 	maxDeliveryID = 200
+	maxSightings  = 10_000
 )
 
 // Config sets up a Receiver.
@@ -125,7 +126,12 @@ func (rc *Receiver) Handler(hook provider.Webhook) http.Handler {
 }
 
 func (rc *Receiver) receive(hook provider.Webhook, w http.ResponseWriter, r *http.Request) answer {
-	d, err := rc.parse(hook, w, r)
+	var memory permit
+	defer memory.release()
+	d, err := rc.parse(hook, w, r, &memory)
+	if d.Account == nil { // only a list of repositories stays as large as its body
+		memory.release()
+	}
 	if err != nil {
 		a := refusal(err)
 		rc.Log.Warn("delivery refused", "platform", hook.Platform(), "status", a.status, "reason", a.body)
@@ -166,19 +172,22 @@ func (rc *Receiver) receive(hook provider.Webhook, w http.ResponseWriter, r *htt
 	return byOutcome[outcome]
 }
 
-func (rc *Receiver) parse(hook provider.Webhook, w http.ResponseWriter, r *http.Request) (d timeline.Delivery, err error) {
+func (rc *Receiver) parse(hook provider.Webhook, w http.ResponseWriter, r *http.Request, memory *permit) (d timeline.Delivery, err error) {
 	if r.ContentLength > maxBody {
 		return d, errTooLarge
 	}
 	if err := hook.Screen(r.Header); err != nil {
 		return d, err
 	}
-	err = rc.bodies.with(w, r, func(body []byte) (err error) {
+	err = rc.bodies.with(w, r, memory, func(body []byte) (err error) {
 		d, err = hook.Parse(r.Header, body)
 		return err
 	})
 	if err == nil && (len(d.ID) > maxDeliveryID || strings.ContainsFunc(d.ID, func(r rune) bool { return r < ' ' || r > '~' })) {
 		err = timeline.Errorf(timeline.ErrInvalid, "the delivery id must be at most %d printable ASCII characters", maxDeliveryID)
+	}
+	if err == nil && d.Target != nil && len(d.Target.Sightings) > maxSightings {
+		return timeline.Delivery{}, timeline.Errorf(provider.ErrTooLarge, "the delivery changes over %d labels: leave them to the next read", maxSightings)
 	}
 	return d, err
 }
@@ -187,7 +196,7 @@ func refusal(err error) answer {
 	switch {
 	case errors.Is(err, provider.ErrSignature):
 		return answer{"bad_signature", http.StatusUnauthorized, err.Error()}
-	case errors.Is(err, errTooLarge):
+	case errors.Is(err, provider.ErrTooLarge):
 		return answer{"too_large", http.StatusRequestEntityTooLarge, err.Error()}
 	case errors.Is(err, errTooSlow):
 		return answer{"too_slow", http.StatusRequestTimeout, err.Error()}

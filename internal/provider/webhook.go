@@ -17,7 +17,7 @@ type Webhook interface {
 	// Screen refuses, before the body is read, headers that no authentic delivery has.
 	Screen(header http.Header) error
 	// Parse authenticates and decodes a delivery. Its errors are of the kind
-	// ErrSignature or timeline.ErrInvalid.
+	// ErrSignature, ErrTooLarge or timeline.ErrInvalid.
 	Parse(header http.Header, body []byte) (timeline.Delivery, error)
 	// RefusalStatus is the HTTP status for an authentic delivery from an owner that
 	// is not allowed. Some providers turn a hook off unless it is a success.

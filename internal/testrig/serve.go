@@ -72,6 +72,12 @@ func (p *Process) AwaitListening() {
 	}
 }
 
+// Suspend is Ctrl-Z: the process keeps its connections, and does nothing until Resume.
+func (p *Process) Suspend() { _ = p.child.cmd.Process.Signal(syscall.SIGSTOP) }
+
+// Resume undoes Suspend.
+func (p *Process) Resume() { _ = p.child.cmd.Process.Signal(syscall.SIGCONT) }
+
 // Kill is kill -9. It returns once the process is gone, and may be called from
 // any goroutine.
 func (p *Process) Kill() { p.child.kill() }

@@ -14,6 +14,7 @@ const MaxText = 255
 // Text makes a provider's string storable: PostgreSQL takes no NUL and no broken
 // UTF-8, and the name columns hold MaxText characters.
 func Text(s string) string {
+	s = s[:min(len(s), utf8.UTFMax*(MaxText+1))] // or a huge one would be copied four times over
 	s = strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
 	if len(s) > MaxText && utf8.RuneCountInString(s) > MaxText {
 		return string([]rune(s)[:MaxText])
