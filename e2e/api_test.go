@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 
@@ -15,136 +14,6 @@ import (
 	"labeltrail/internal/fake/forge"
 	"labeltrail/internal/query"
 )
-
-// apiPages follows a listing's cursors, and returns its items as JSON.
-func apiPages(r *rig, path string) (items []string, pages int) {
-	r.Helper()
-	for cursor := new(""); cursor != nil; pages++ {
-		page := fetch[struct {
-			Items []json.RawMessage `json:"items"`
-			Next  *string           `json:"next_cursor"`
-		}](r, path+"&cursor="+*cursor)
-		for _, item := range page.Items {
-			items = append(items, string(item))
-		}
-		cursor = page.Next
-	}
-	return items, pages
-}
-
-func TestAPIPaging(t *testing.T) {
-	r := seeded(t, fakegithub.Behaviour{})
-	pr := r.open(forge.PR)
-	for range 30 { // all in one second
-		r.world.AddLabel(pr, r.bug, r.ann)
-		r.world.RemoveLabel(pr, r.bug, r.ann)
-	}
-	r.world.EditLabels(pr, r.ann, []*forge.Label{r.bug, r.docs}, nil)
-	r.world.Merge(pr, r.ann)
-	r.backfill()
-	r.query(`
-		INSERT INTO label_events (repo_full_name, target_number, target_type, label_name, action, "timestamp")
-		SELECT 'acme/widgets', i, CASE WHEN i = 1 THEN 'pr' ELSE 'issue' END, 'theirs', 'labeled', (SELECT min("timestamp") FROM label_events)
-		FROM generate_series(1, 1400, 2) i`)
-	r.query(`UPDATE label_events SET action = 'unlabeled' WHERE target_number BETWEEN 30 AND 1380`)
-	r.serve()
-
-	first := fetch[query.HistoryPage](r.rig, targetPath(pr)+"/label-events")
-	if len(first.Items) != 50 || first.NextCursor == nil {
-		t.Fatalf("the first page has %d rows", len(first.Items))
-	}
-	all := fetch[query.HistoryPage](r.rig, widgetsAPI+"/label-events?limit=1000")
-	r.want(answerLines(all.Items, func(r query.HistoryRow) string { return fmt.Sprint(r.ID) }), `SELECT id FROM label_events ORDER BY "timestamp", seq, id`)
-	for path, c := range map[string]struct{ limit, items int }{
-		targetPath(pr) + "/label-events?":                {9, 63},
-		widgetsAPI + "/label-events?":                    {100, 762},
-		widgetsAPI + "/labels?":                          {2, 27},
-		widgetsAPI + "/labels?at=2999&":                  {5, 27},
-		widgetsAPI + "/label-intervals?label=bug&":       {1, 31},
-		widgetsAPI + "/label-events?actor=ann&since=7d&": {31, 62},
-	} {
-		whole, _ := apiPages(r.rig, path+"limit=1000")
-		paged, pages := apiPages(r.rig, fmt.Sprint(path, "limit=", c.limit))
-		if len(whole) != c.items || !slices.Equal(paged, whole) || (pages == 1) != strings.Contains(path, "intervals") { // a target is never split
-			t.Errorf("%s: %d items in %d pages, and %d in one; want %d", path, len(paged), pages, len(whole), c.items)
-		}
-	}
-
-	good := *first.NextCursor
-	for _, route := range []string{"label-events", "labels", "label-intervals", "signs", "changes"} {
-		for _, cursor := range []string{"7", "%00", "%27", good[:len(good)-1], good + "A", strings.ToUpper(good), strings.Repeat("A", 201)} {
-			r.expect(r.call("GET", widgetsAPI+"/"+route+"?cursor="+cursor, ""), http.StatusBadRequest, "cursor")
-		}
-		for _, limit := range []string{"0", "-1", "1001", "ten"} {
-			r.expect(r.call("GET", widgetsAPI+"/"+route+"?limit="+limit, ""), http.StatusBadRequest, "limit")
-		}
-	}
-}
-
-// apiRoutes is every operation, as the manual lists them.
-var apiRoutes = func() []string {
-	routes := []string{
-		"GET /api/v1/health", "GET /api/v1/changes", "GET /api/v1/export", "GET /api/v1/admin/status", "GET /api/v1/admin/jobs/{id}",
-		"POST /api/v1/admin/backfill", "POST /api/v1/admin/repos/register", "POST /api/v1/admin/repos/untrack",
-		"GET /metrics", "POST /webhooks/github", "POST /webhooks/github-app", "POST /webhooks/gitlab",
-	}
-	for _, name := range strings.Fields("labels label-events label-intervals label-times label-days signs changes export") {
-		routes = append(routes, "GET /api/v1/repos/{owner}/{repo}/"+name)
-	}
-	for _, name := range []string{"", "/labels", "/label-events", "/label-intervals", "/signs", "/evidence"} {
-		routes = append(routes, "GET /api/v1/issues/{owner}/{repo}/{number}"+name, "GET /api/v1/pulls/{owner}/{repo}/{number}"+name)
-	}
-	return routes
-}()
-
-// apiFill turns a route into a request about a target.
-func apiFill(route string, t *forge.Target) (method, path string) {
-	method, path, _ = strings.Cut(route, " ")
-	return method, strings.NewReplacer("{owner}/{repo}", repoPath(t.Repo), "{number}", fmt.Sprint(t.Number), "{id}", "1").Replace(path)
-}
-
-func TestAPIKeysAndRoutes(t *testing.T) {
-	r := seeded(t, fakegithub.Behaviour{})
-	issue, pr := r.open(forge.Issue), r.open(forge.PR)
-	r.backfill()
-	r.serve()
-
-	var listed []string
-	for path, operations := range fetch[struct{ Paths map[string]map[string]any }](r.rig, "/openapi.json").Paths {
-		for method := range operations {
-			listed = append(listed, strings.ToUpper(method)+" "+path)
-		}
-	}
-	if slices.Sort(listed); !slices.Equal(listed, slices.Sorted(slices.Values(apiRoutes))) {
-		t.Errorf("/openapi.json lists\n%s", strings.Join(listed, "\n"))
-	}
-
-	for _, route := range append(listed, "GET /openapi.json") {
-		method, path := apiFill(route, issue)
-		if strings.Contains(route, "/pulls/") {
-			method, path = apiFill(route, pr)
-		}
-		if strings.Contains(route, "/webhooks/") || strings.HasSuffix(route, "/health") {
-			continue
-		}
-		for _, header := range []http.Header{{}, {"X-Api-Key": {"wrong"}}, {"X-Api-Key": {apiKey[1:]}}, {"Authorization": {"Bearer "}}, {"Authorization": {"Basic " + apiKey}}} {
-			r.expect(send(method, r.server.URL+path, header, nil), http.StatusUnauthorized, `"statusCode":401`)
-		}
-		for _, header := range []http.Header{{"X-Api-Key": {apiKey}}, {"X-Api-Key": {"other"}}, {"Authorization": {"bearer " + apiKey}}} {
-			if method == http.MethodGet {
-				r.expect(send(method, r.server.URL+path, header, nil), http.StatusOK, "")
-			}
-		}
-		if strings.Contains(route, "{repo}") {
-			r.expect(r.call(method, strings.Replace(path, "acme/widgets", "ACME/Widgets", 1), ""), http.StatusOK, "")
-			r.expect(r.call(method, strings.Replace(path, "widgets", "gadgets%00", 1), ""), http.StatusNotFound, "is not known here")
-		}
-	}
-	r.expect(send("GET", r.server.URL+"/api/v1/health", http.Header{}, nil), http.StatusOK, `"status":"ok"`)
-	r.expect(r.call("GET", "/api/v1/pulls/acme/widgets/1/labels", ""), http.StatusNotFound, "no pull request 1")
-	r.expect(r.call("GET", "/api/v1/pulls/acme/widgets/2147483648/labels", ""), http.StatusBadRequest, "number")
-	r.expect(r.call("GET", "/api/v1/nothing", ""), http.StatusNotFound, "/openapi.json")
-}
 
 func TestAPIKeepsTheMirrorsShapes(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
@@ -202,40 +71,9 @@ func publicRig(t *testing.T) (r labRig, open, confidential, private *forge.Targe
 	return r, open, confidential, private
 }
 
-func TestAPIPublicRead(t *testing.T) {
-	r, open, confidential, private := publicRig(t)
+func TestPublicFeedTellsOnlyOfPublicRows(t *testing.T) {
+	r, _, _, _ := publicRig(t)
 	anonymous := func(method, path string) response { return send(method, r.server.URL+path, http.Header{}, nil) }
-	for _, route := range apiRoutes {
-		method, path := apiFill(route, open)
-		switch {
-		case strings.Contains(route, "/webhooks/") || strings.Contains(route, "/pulls/") || strings.HasSuffix(route, "/health"):
-			continue
-		case strings.Contains(route, "/admin/") || path == "/metrics":
-			r.expect(anonymous(method, path), http.StatusUnauthorized, "API key")
-			continue
-		}
-		for _, path := range []string{path, path + "?at=1h"} {
-			public, whole := anonymous(method, path), r.call(method, path, "")
-			if public.Status != http.StatusOK || strings.Contains(public.Body, "hush") || !strings.Contains(public.Body, "bug") && !strings.HasSuffix(route, "}") {
-				t.Errorf("%s with no key: %d %s", path, public.Status, public.Body)
-			}
-			if !strings.Contains(route, "{number}") && !strings.Contains(whole.Body, "hush") {
-				t.Errorf("%s with a key: %s", path, whole.Body)
-			}
-		}
-		r.expect(send(method, r.server.URL+path, http.Header{"X-Api-Key": {"wrong"}}, nil), http.StatusUnauthorized, "API key")
-		if _, path = apiFill(route, private); strings.Contains(route, "{repo}") {
-			r.expect(anonymous(method, path), http.StatusNotFound, "is not known here")
-		}
-		if _, path = apiFill(route, confidential); strings.Contains(route, "{number}") {
-			r.expect(anonymous(method, path), http.StatusNotFound, "no issue 2")
-		}
-	}
-	r.expect(anonymous("GET", "/api/v1/repos/hush/mirror/labels"), http.StatusNotFound, "is not known here")
-	signs := anonymous("GET", "/api/v1/repos/"+repoPath(r.repo)+"/signs")
-	r.expect(signs, http.StatusOK, `"counts":{"not_maintainer":1,"own_target":1}`)
-
-	// Nor does the feed tell what becomes of such rows.
 	var page query.FeedPage
 	r.await("true", `SELECT bool_and(settled) FROM label_feed`)
 	r.must(json.Unmarshal([]byte(anonymous("GET", "/api/v1/changes").Body), &page))

@@ -20,7 +20,7 @@ func (a *app) changesCommand() *cobra.Command {
 		Long: "Prints every row, or with --cursor what has changed since. Each batch ends with a line\n" +
 			`{"next_cursor": …}, to be kept with your copy once the lines before it are applied.`,
 		Example: "  labeltrail changes acme/widgets\n  labeltrail changes --cursor \"$(cat cursor)\" --follow",
-	}, parseWholeRepo, func(ctx context.Context, q question) error {
+	}, asks{parse: parseWholeRepo}, func(ctx context.Context, q question) error {
 		err := printChanges(ctx, q, page, follow)
 		if follow && errors.Is(ctx.Err(), context.Canceled) {
 			return nil // the one way to stop following

@@ -11,16 +11,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"labeltrail/internal/console"
+	"labeltrail/internal/export"
+	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
-	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
 )
 
 func (a *app) historyCommand() *cobra.Command {
-	return a.asking(a.jsonFlag(&cobra.Command{
+	return a.asking(&cobra.Command{
 		Use: "history TARGET", Short: "Show an issue's or pull request's label actions", Args: cobra.ExactArgs(1),
 		Example: "  labeltrail history acme/widgets#7\n  labeltrail history https://github.com/acme/widgets/pull/7",
-	}), timeline.ParseTarget, a.history, "label", "actor", "period")
+	}, asks{provider.Hosts.ParseTarget, query.HistoryFilters, anyFormat}, printHistory)
 }
 
 type targetHistory struct {
@@ -28,9 +29,13 @@ type targetHistory struct {
 	Target       query.TargetInfo    `json:"target"`
 	Items        []query.HistoryRow  `json:"items"`
 	LabelChanges []query.LabelChange `json:"label_changes"`
+	query.Notes
 }
 
-func (a *app) history(ctx context.Context, q question) (err error) {
+func printHistory(ctx context.Context, q question) (err error) {
+	if slices.Contains(fileFormats, q.format) {
+		return printList(ctx, q, q.answers.StreamHistory, table[query.Notes, query.HistoryRow]{})
+	}
 	h := targetHistory{Repo: q.scope.Repo.FullName}
 	if h.Target, err = q.answers.Target(ctx, q.scope); err != nil {
 		return err
@@ -39,7 +44,8 @@ func (a *app) history(ctx context.Context, q question) (err error) {
 	if err != nil {
 		return err
 	}
-	if h.Items, h.LabelChanges = all.Items, all.LabelChanges; a.json {
+	q.warn(all)
+	if h.Items, h.LabelChanges, h.Notes = all.Items, all.LabelChanges, all.Notes; q.format == export.JSON {
 		return console.JSON(os.Stdout, h)
 	}
 	if h.Target.Gone != nil {
@@ -52,10 +58,7 @@ func (a *app) history(ctx context.Context, q question) (err error) {
 	}
 	var lines []line
 	for _, r := range h.Items {
-		note := formerName(r.LabelNameThen, r.LabelName)
-		if r.LabelDeleted {
-			note = strings.TrimPrefix(note+"; label since deleted", "; ")
-		}
+		note := notes(formerName(r.LabelNameThen, r.LabelName), noteIf(r.LabelDeleted, "label since deleted"))
 		lines = append(lines, line{r.Timestamp, []string{string(r.Action), r.LabelName, console.Cell(r.ActorLogin), string(r.State), note}})
 	}
 	for _, c := range h.LabelChanges {

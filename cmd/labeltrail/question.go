@@ -2,10 +2,16 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"labeltrail/internal/console"
+	"labeltrail/internal/export"
+	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
 )
@@ -15,34 +21,49 @@ type question struct {
 	answers *query.Answers
 	scope   query.Scope
 	filter  query.Filter
+	output
+	warned map[string]bool
 }
 
-// asking completes a command that answers a question about its argument, or about every
-// repository if it has none. The named filters become its flags.
-func (a *app) asking(cmd *cobra.Command, parse refParser, answer func(context.Context, question) error, filters ...string) *cobra.Command {
-	var typed query.TypedFilter
-	for _, name := range filters {
-		switch flags := cmd.Flags(); name {
-		case "label":
-			flags.StringArrayVar(&typed.Labels, name, nil, "only the label with this `name`, in any case; repeat it for several")
-		case "actor":
-			flags.StringArrayVar(&typed.Actors, name, nil, "only what these `accounts` did: logins or id:123, with commas")
-		case "trust":
-			flags.StringArrayVar(&typed.Trusted, name, nil, "bots and other `accounts` whose actions are no sign, with commas")
-		case "sign":
-			flags.StringArrayVar(&typed.Signs, name, nil, "only these `kinds`: not_maintainer, own_target, after_merge, after_close, put_back, renamed, unconfirmed")
-		case "period":
-			flags.StringVar(&typed.Since, "since", "", "from this `time`, age (30d) or start of a date; UTC unless it has a zone")
-			flags.StringVar(&typed.Until, "until", "", "up to this `time`, age or end of a date")
-		case "at":
-			flags.StringVar(&typed.At, name, "", "as of this `moment`: a time, the end of a date, merged or closed; UTC unless it has a zone")
+// warn prints those of an answer's warnings that are new.
+func (q question) warn(answer query.Answer) {
+	for _, warning := range answer.Warned() {
+		if !q.warned[warning] {
+			q.warned[warning] = true
+			fmt.Fprintln(os.Stderr, "warning:", console.Text(warning))
 		}
 	}
+}
+
+// asks is what a command's question can be.
+type asks struct {
+	parse   func(provider.Hosts, string) (timeline.Ref, error)
+	filters []string        // of query.TypedFilter
+	formats []export.Format // none if it has only its own
+}
+
+// asking completes a command that answers a question about its argument, or about the whole
+// store if it has none.
+func (a *app) asking(cmd *cobra.Command, can asks, answer func(context.Context, question) error) *cobra.Command {
+	var typed query.TypedFilter
+	for _, p := range typed.Params(can.filters) {
+		if name := strings.ReplaceAll(p.Name, "_", "-"); p.Many != nil {
+			cmd.Flags().StringArrayVar(p.Many, name, nil, p.Help)
+		} else {
+			cmd.Flags().StringVar(p.One, name, "", p.Help)
+		}
+	}
+	readOutput := func() (output, error) { return output{}, nil }
+	if can.formats != nil {
+		readOutput = outputFlags(cmd, can.formats)
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		var q question
-		var ref timeline.Ref
-		if q.filter, err = typed.Parse(time.Now()); err == nil && len(args) > 0 {
-			ref, err = parse(args[0], a.settings.GitHub.Host)
+		q, ref := question{warned: map[string]bool{}}, timeline.Ref{}
+		if q.output, err = readOutput(); err == nil {
+			q.filter, err = typed.Parse(time.Now())
+		}
+		if err == nil && len(args) > 0 {
+			ref, err = can.parse(a.settings.Hosts(), args[0])
 		}
 		if err != nil {
 			return err
@@ -61,9 +82,11 @@ func (a *app) asking(cmd *cobra.Command, parse refParser, answer func(context.Co
 	return cmd
 }
 
-// parseWholeRepo is timeline.ParseRef for a question that one target cannot answer.
-func parseWholeRepo(input, githubHost string) (timeline.Ref, error) {
-	ref, err := timeline.ParseRef(input, githubHost)
+var parseScope = provider.Hosts.ParseScope
+
+// parseWholeRepo is for a question that one target cannot answer.
+func parseWholeRepo(hosts provider.Hosts, input string) (timeline.Ref, error) {
+	ref, err := hosts.ParseRef(input)
 	if err == nil && ref.Target.Number != 0 {
 		err = timeline.Errorf(timeline.ErrInvalid, "%q is one target, and this is about a whole repository: write %s, or see `labeltrail report intervals`", input, ref.FullName)
 	}

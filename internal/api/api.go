@@ -39,6 +39,7 @@ type Config struct {
 type server struct {
 	Config
 	api huma.API
+	mux *http.ServeMux
 
 	waiting, publicWaiting atomic.Int32 // long polls
 }
@@ -74,12 +75,10 @@ func New(c Config) http.Handler {
 	cfg.Security = []map[string][]string{{"apiKey": {}}, {"bearer": {}}}
 
 	mux := http.NewServeMux()
-	s := &server{Config: c, api: humago.New(mux, cfg)}
+	s := &server{Config: c, api: humago.New(mux, cfg), mux: mux}
 	s.routeHealth()
-	s.routeHistory()
-	s.routeReports()
+	s.routeAnswers()
 	s.routeFeed()
-	s.routeExport()
 	s.routeAdmin()
 	s.describeOthers()
 	mux.Handle("GET /metrics", c.Metrics)

@@ -1,9 +1,12 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"time"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"labeltrail/internal/httperr"
 	"labeltrail/internal/query"
@@ -12,35 +15,38 @@ import (
 // maxWaiting bounds the long polls, each of which asks the database a few times a second.
 const maxWaiting = 100
 
-// Following selects the next part of the feed.
-type Following struct {
-	Unfiltered
-	Cursor string `query:"cursor" maxLength:"200" doc:"next_cursor of the reply before. Without one, the feed begins with every row."`
-	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"500"`
-	Wait   int    `query:"wait" minimum:"0" maximum:"60" doc:"Seconds to wait if there is no change yet."`
+// feedReply is a page of the feed, and any warnings.
+type feedReply struct {
+	query.FeedPage
+	query.Notes
 }
+
+var (
+	feedCursor = param{"cursor", huma.TypeString, "next_cursor of the reply before. Without one, the feed begins with every row."}
+	feedLimit  = numberParam{name: "limit", least: 1, most: 1000, fallback: 500}
+	feedWait   = numberParam{name: "wait", most: 60, help: "Seconds to wait if there is no change yet."}
+)
 
 func (s *server) routeFeed() {
-	type all struct {
-		Everywhere
-		Following
+	op := operation{
+		name: "changes", summary: "Rows added, confirmed, changed and merged away, for keeping a copy",
+		params: []*huma.Param{feedCursor.describe(), feedLimit.describe(), feedWait.describe()},
 	}
-	answer(s, "changes", "/api/v1/changes", "Rows added, confirmed, changed and merged away, for keeping a copy", "",
-		func(ctx context.Context, scope query.Scope, _ query.Filter, in all) (query.FeedPage, error) {
-			return s.follow(ctx, scope, in.Following)
+	for _, kind := range []scopeKind{wholeStore, repoScope} {
+		register[feedReply](s, op, kind, func(w http.ResponseWriter, r *request) error {
+			limit, limitErr := feedLimit.read(r.params)
+			wait, waitErr := feedWait.read(r.params)
+			if err := cmp.Or(limitErr, waitErr); err != nil {
+				return err
+			}
+			page, err := s.follow(r.Context(), r.scope, query.Page{Cursor: r.params.Get(feedCursor.name), Limit: limit}, time.Duration(wait)*time.Second)
+			return s.writeJSON(w, feedReply{page, r.Notes}, err)
 		})
-	type repo struct {
-		RepoPath
-		Following
 	}
-	aboutRepo(s, "changes", "The feed of one repository",
-		func(ctx context.Context, scope query.Scope, _ query.Filter, in repo) (query.FeedPage, error) {
-			return s.follow(ctx, scope, in.Following)
-		})
 }
 
-func (s *server) follow(ctx context.Context, scope query.Scope, in Following) (query.FeedPage, error) {
-	if in.Wait > 0 {
+func (s *server) follow(ctx context.Context, scope query.Scope, page query.Page, patience time.Duration) (query.FeedPage, error) {
+	if patience > 0 {
 		// Counted apart, so that the public cannot crowd out those with keys.
 		waiting := &s.waiting
 		if scope.PublicOnly {
@@ -51,7 +57,7 @@ func (s *server) follow(ctx context.Context, scope query.Scope, in Following) (q
 			return query.FeedPage{}, httperr.New(http.StatusTooManyRequests, "too many requests are waiting on the feed: try again soon, or leave out wait")
 		}
 	}
-	wait, stop := context.WithTimeout(s.Open, time.Duration(in.Wait)*time.Second)
+	wait, stop := context.WithTimeout(s.Open, patience)
 	defer stop()
-	return s.Answers.Feed(ctx, scope, query.Page{Cursor: in.Cursor, Limit: in.Limit}, wait.Done())
+	return s.Answers.Feed(ctx, scope, page, wait.Done())
 }

@@ -1,127 +1,59 @@
 package api
 
 import (
-	"context"
-	"time"
+	"net/http"
+	"strconv"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
 )
 
-const repoRoute = "/api/v1/repos/{owner}/{repo}"
-
-// targetRoutes are the two kinds of target as the routes spell them.
-var targetRoutes = []struct {
-	word, route string
-	kind        timeline.TargetType
-}{
-	{"issue", "/api/v1/issues/{owner}/{repo}/{number}", timeline.Issue},
-	{"pull", "/api/v1/pulls/{owner}/{repo}/{number}", timeline.PR},
+// scopeKind is how the routes about one kind of scope begin.
+type scopeKind struct {
+	id, path string
+	params   []*huma.Param
+	target   timeline.TargetType // empty for a wider scope
 }
 
-// RepoPath names a repository in a route.
-type RepoPath struct {
-	Owner string `path:"owner" maxLength:"255" doc:"The owner; for GitLab, the host."`
-	Repo  string `path:"repo" maxLength:"255" doc:"The name; for GitLab, the project's path with / written as %2F."`
+func inPath(name, kind, help string) *huma.Param {
+	return &huma.Param{Name: name, In: "path", Required: true, Description: help, Schema: &huma.Schema{Type: kind}}
 }
 
-func (p RepoPath) ref() timeline.Ref { return timeline.Ref{FullName: p.Owner + "/" + p.Repo} }
+var (
+	inOwner  = inPath("owner", huma.TypeString, "The owner; for GitLab, the host.")
+	inRepo   = inPath("repo", huma.TypeString, "The name; for GitLab, the project's path with / written as %2F.")
+	inNumber = inPath("number", huma.TypeInteger, "")
 
-// TargetPath names an issue or pull request in a route.
-type TargetPath struct {
-	RepoPath
-	Number int `path:"number" minimum:"1" maximum:"2147483647"`
-}
+	wholeStore = scopeKind{path: "/api/v1"}
+	ownerScope = scopeKind{id: "owner", path: "/api/v1/owners/{owner}", params: []*huma.Param{
+		inPath("owner", huma.TypeString, "An account; for GitLab, the host and the group with / written as %2F."),
+	}}
+	repoScope  = scopeKind{id: "repo", path: "/api/v1/repos/{owner}/{repo}", params: []*huma.Param{inOwner, inRepo}}
+	issueScope = scopeKind{"issue", "/api/v1/issues/{owner}/{repo}/{number}", []*huma.Param{inOwner, inRepo, inNumber}, timeline.Issue}
+	pullScope  = scopeKind{"pull", "/api/v1/pulls/{owner}/{repo}/{number}", issueScope.params, timeline.PR}
 
-func (p TargetPath) ref() timeline.Ref {
-	ref := p.RepoPath.ref()
-	ref.Target.Number = p.Number
-	return ref
-}
+	targetScopes = []scopeKind{issueScope, pullScope}
+	everyScope   = []scopeKind{wholeStore, ownerScope, repoScope, issueScope, pullScope}
+)
 
-// Paging selects a page of a listing.
-type Paging struct {
-	Cursor string `query:"cursor" maxLength:"200" doc:"next_cursor of the page before."`
-	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"50"`
-}
-
-// ByLabel filters by label.
-type ByLabel struct {
-	Labels []string `query:"label,explode" doc:"A label's present name, in any case. Repeat it for several."`
-}
-
-// ByPeriod filters by label and time.
-type ByPeriod struct {
-	ByLabel
-	Since string `query:"since" doc:"A time, a date or an age such as 30d. UTC unless it has a zone; a date means the start of that day."`
-	Until string `query:"until" doc:"Likewise, and included; a date means the end of that day."`
-}
-
-func (p ByPeriod) filter() query.TypedFilter {
-	return query.TypedFilter{Labels: p.Labels, Since: p.Since, Until: p.Until}
-}
-
-// ByAction filters by label, time and actor.
-type ByAction struct {
-	ByPeriod
-	Actors []string `query:"actor,explode" doc:"A login in any case, or id:123. Repeat it, or use commas, for several."`
-}
-
-func (a ByAction) filter() query.TypedFilter {
-	f := a.ByPeriod.filter()
-	f.Actors = a.Actors
-	return f
-}
-
-// question is a route's input: what it asks about, and how it narrows the answer.
-type question interface {
-	ref() timeline.Ref // with no name for every repository
-	filter() query.TypedFilter
-}
-
-// resolve reads a question as its caller may ask it.
-func (s *server) resolve(ctx context.Context, q question, kind timeline.TargetType) (query.Scope, query.Filter, error) {
-	f, err := q.filter().Parse(time.Now())
-	ref := q.ref()
-	if err != nil || ref.FullName == "" {
-		return query.Scope{PublicOnly: anonymous(ctx)}, f, err
+// findScope finds what a request's path names, as its caller may see it.
+func (s *server) findScope(r *http.Request, kind scopeKind) (query.Scope, error) {
+	ctx, owner, repo := r.Context(), r.PathValue("owner"), r.PathValue("repo")
+	switch {
+	case owner == "":
+		return query.Scope{PublicOnly: anonymous(ctx)}, nil
+	case repo == "":
+		return s.Answers.Owner(ctx, owner, anonymous(ctx))
 	}
-	ref.Target.Type = kind
-	scope, err := s.Answers.Subject(ctx, ref, anonymous(ctx))
-	return scope, f, err
-}
-
-// answerer answers a question that has been resolved.
-type answerer[In, Out any] func(ctx context.Context, scope query.Scope, f query.Filter, in In) (Out, error)
-
-func answer[In question, Out any](s *server, id, path, summary string, kind timeline.TargetType, fn answerer[In, Out]) {
-	route(s, get(id, path, summary), func(ctx context.Context, in *In) (out Out, err error) {
-		scope, f, err := s.resolve(ctx, *in, kind)
-		if err != nil {
-			return out, err
+	ref := timeline.Ref{FullName: owner + "/" + repo}
+	if kind.target != "" {
+		number, err := strconv.ParseInt(r.PathValue("number"), 10, 32)
+		if err != nil || number < 1 {
+			return query.Scope{}, timeline.Errorf(timeline.ErrInvalid, "%.40q is not the number of an issue or pull request", r.PathValue("number"))
 		}
-		return fn(ctx, scope, f, *in)
-	})
-}
-
-// aboutRepo registers a question under a repository's route.
-func aboutRepo[In question, Out any](s *server, name, summary string, fn answerer[In, Out]) {
-	answer(s, "repo-"+name, repoRoute+"/"+name, summary, "", fn)
-}
-
-// aboutTarget registers a question under the routes of both kinds of target.
-func aboutTarget[In question, Out any](s *server, name, summary string, fn answerer[In, Out]) {
-	for _, t := range targetRoutes {
-		answer(s, t.word+"-"+name, t.route+"/"+name, summary, t.kind, fn)
+		ref.Target = timeline.TargetKey{Type: kind.target, Number: int(number)}
 	}
+	return s.Answers.Subject(ctx, ref, anonymous(ctx))
 }
-
-// Unfiltered is for a question that takes no filter.
-type Unfiltered struct{}
-
-func (Unfiltered) filter() query.TypedFilter { return query.TypedFilter{} }
-
-// Everywhere is for a question about every repository.
-type Everywhere struct{}
-
-func (Everywhere) ref() timeline.Ref { return timeline.Ref{} }

@@ -1,43 +1,49 @@
-// Package export writes rows as CSV or JSON Lines, one at a time.
+// Package export writes a list as CSV, JSON Lines or JSON, a few items at a time.
 package export
 
 import (
 	"bufio"
-	"encoding/csv"
 	"encoding/json"
 	"io"
-	"strconv"
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"labeltrail/internal/console"
-	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
-	"labeltrail/internal/when"
 )
 
-// Format is a kind of file, spelt as its extension.
+// Format is a kind of output, spelt as its file's extension.
 type Format string
 
-// The formats.
+// The formats. A command draws a Table itself.
 const (
 	CSV   Format = "csv"
 	JSONL Format = "jsonl"
+	JSON  Format = "json"
+	Table Format = "table"
 )
 
-// ParseFormat reads a format's name. Nothing means CSV.
-func ParseFormat(name string) (Format, error) {
-	switch strings.Trim(strings.ToLower(name), " .") {
-	case "", "csv":
-		return CSV, nil
-	case "jsonl", "ndjson", "jsonlines", "json-lines":
-		return JSONL, nil
+// ParseFormat reads the name of one of some formats. Nothing means the first.
+func ParseFormat(name string, choices ...Format) (Format, error) {
+	f := Format(strings.Trim(strings.ToLower(name), " ."))
+	switch f {
+	case "":
+		f = choices[0]
+	case "ndjson", "jsonlines", "json-lines":
+		f = JSONL
 	}
-	return "", timeline.Errorf(timeline.ErrInvalid, "%.40q is not a format: write csv, or jsonl for one JSON object a line", name)
+	if slices.Contains(choices, f) {
+		return f, nil
+	}
+	others := ""
+	for _, choice := range choices {
+		if choice != JSONL {
+			others += string(choice) + ", "
+		}
+	}
+	return "", timeline.Errorf(timeline.ErrInvalid, "%.40q is not a format: write %sor jsonl for one JSON object a line", name, others)
 }
 
-// ContentType is the format's media type.
+// ContentType is the media type of CSV or JSONL.
 func (f Format) ContentType() string {
 	if f == CSV {
 		return "text/csv; charset=utf-8"
@@ -45,56 +51,37 @@ func (f Format) ContentType() string {
 	return "application/x-ndjson"
 }
 
-// Writer writes rows. Nothing is written before the first row, or Close.
-type Writer struct {
-	out  *bufio.Writer
-	csv  *csv.Writer
-	json *json.Encoder
+// bufferSize is over encoding/csv's own.
+const bufferSize = 32 << 10
+
+// Writer writes items as CSV or JSON Lines. Nothing is written before the first Write.
+type Writer[T any] struct {
+	out    *bufio.Writer
+	encode func(any) error
 }
 
-var heading = []string{
-	"id", "repo_full_name", "target_type", "target_number", "label_name", "action", "actor_github_id", "actor_login",
-	"timestamp", "state", "platform", "github_node_id", "label_id",
-}
-
-// NewWriter begins a file.
-func NewWriter(w io.Writer, f Format) *Writer {
-	out := bufio.NewWriterSize(w, 32<<10)
+// NewWriter begins a file. With bom, CSV begins with the mark by which Excel knows UTF-8.
+func NewWriter[T any](w io.Writer, f Format, bom bool) (_ *Writer[T], err error) {
+	file := &Writer[T]{out: bufio.NewWriterSize(w, bufferSize)}
 	if f == JSONL {
-		e := json.NewEncoder(out)
+		e := json.NewEncoder(file.out)
 		e.SetEscapeHTML(false)
-		return &Writer{out: out, json: e}
+		file.encode = e.Encode
+		return file, nil
 	}
-	_, _ = out.WriteString(strings.Join(heading, ",") + "\n") // it fits the buffer
-	return &Writer{out: out, csv: csv.NewWriter(out)}
+	if bom {
+		_, _ = file.out.WriteString("\uFEFF") // it fits the buffer
+	}
+	file.encode, err = newCSV[T](file.out)
+	return file, err
 }
 
-// Write writes one row.
-func (w *Writer) Write(r *query.Record) error {
-	if w.json != nil {
-		return w.json.Encode(r)
-	}
-	return w.csv.Write([]string{
-		strconv.FormatInt(r.ID, 10), inert(r.Repo), inert(r.TargetType), console.Cell(r.TargetNumber), inert(r.LabelName), inert(string(r.Action)),
-		inert(console.Cell(r.ActorID)), inert(console.Cell(r.ActorLogin)), when.Format(r.Timestamp), inert(string(r.State)),
-		inert(string(r.Platform)), inert(console.Cell(r.NodeID)), console.Cell(r.LabelID),
-	})
-}
-
-// Close writes what is left.
-func (w *Writer) Close() error {
-	if w.csv != nil {
-		w.csv.Flush() // into out, which keeps any error
+// Write writes some items through to the file.
+func (w *Writer[T]) Write(items []T) error {
+	for i := range items {
+		if err := w.encode(&items[i]); err != nil {
+			return err
+		}
 	}
 	return w.out.Flush()
-}
-
-// inert puts an apostrophe before text that a spreadsheet would run as a formula. Text
-// that begins with one gets another, so dropping one always gives the text back.
-func inert(text string) string {
-	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, unicode.IsSpace))
-	if strings.ContainsRune("=+-@＝＋－＠'", first) || strings.IndexAny(text, "\t\r\n") == 0 {
-		return "'" + text
-	}
-	return text
 }

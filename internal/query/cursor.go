@@ -18,6 +18,8 @@ const (
 	targetCursor
 	signCursor
 	feedCursor
+	wideTargetCursor
+	newerSignCursor
 )
 
 var errCursor = timeline.Errorf(timeline.ErrInvalid, "the cursor is not one that this listing gave: pass next_cursor unchanged, or leave it out to begin")

@@ -2,10 +2,7 @@ package query
 
 import (
 	"context"
-	"fmt"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/timeline"
 )
@@ -39,35 +36,15 @@ func (r *Record) fields() []any {
 	}
 }
 
-// exportPatience is how long an export waits for its turn.
-const exportPatience = 5 * time.Second
-
-// Export passes a scope's rows to write in history order, holding one at a time. They
-// come from one snapshot: pages could double or miss a row whose time is corrected meanwhile.
-func (a *Answers) Export(ctx context.Context, scope Scope, f Filter, write func(*Record) error) error {
-	waiting, cancel := context.WithTimeout(ctx, exportPatience)
-	defer cancel()
-	if a.exports.Acquire(waiting, 1) != nil {
-		return timeline.Errorf(timeline.ErrUnavailable, "%d exports are running, which is the most at once: try again when one has ended", maxExports)
-	}
-	defer a.exports.Release(1)
-
-	ctx, abandon := context.WithCancel(ctx)
-	defer abandon()
-	w := newWhere().rows(scope).actions(f)
-	rows, err := a.db.Query(ctx, `SELECT `+recordColumns+` FROM label_history h`+w.String()+`ORDER BY "timestamp", seq, id`, w.args)
-	if err == nil {
-		var r Record
-		_, err = pgx.ForEachRow(rows, r.fields(), func() error {
-			err := write(&r)
-			if err != nil {
-				abandon() // or closing would read the rest
-			}
-			return err
-		})
-	}
-	if err != nil {
-		return fmt.Errorf("export: %w", err)
-	}
-	return nil
+// Export streams a scope's rows in history order. Pages could double or miss a row whose
+// time is corrected meanwhile.
+func (a *Answers) Export(ctx context.Context, scope Scope, f Filter, emit Emit[Notes, Record]) error {
+	return a.askToStream(ctx, scope, f, func(ctx context.Context, q *question) error {
+		w := q.whereActions()
+		if scope.Name() == "" && !scope.PublicOnly {
+			w = q.narrowActions(newWhere()) // every row, even one that verify would call misfiled
+		}
+		s := statement[Record]{`SELECT ` + recordColumns + ` FROM label_history h`, w, forwards.orderBy(historyTies)}
+		return s.stream(ctx, q, func(items []Record) error { return emit(q.Notes, items) })
+	})
 }

@@ -2,12 +2,12 @@ package query
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
 
@@ -29,12 +29,17 @@ type HistoryRow struct {
 	LabelNameThen string            `json:"label_name_then" doc:"The earliest name known for the label since the action."`
 	LabelDeleted  bool              `json:"label_deleted"`
 	Color         string            `json:"color"`
+	Repo          string            `json:"repo_full_name"`
 	Seq           int64             `json:"-"`
+	RepoID        *store.RepoID     `json:"-"`
 }
 
 // historyColumns, of label_history h, fill a HistoryRow.
 const historyColumns = `h.id, h.label_name, h.action, h.actor_github_id, h.actor_login, h."timestamp", h.state, h.github_node_id, h.platform,
-	h.target_type, h.target_number, h.target_gone, CASE WHEN h.label_id > 0 THEN h.label_id END, h.label_name_then, h.label_deleted, h.color, h.seq`
+	h.target_type, h.target_number, h.target_gone, CASE WHEN h.label_id > 0 THEN h.label_id END, h.label_name_then, h.label_deleted, h.color,
+	h.repo_full_name, h.seq, h.repo_id`
+
+var historyTies = [2]string{`h.seq`, `h.id`}
 
 // LabelChange is a row of the view label_changes.
 type LabelChange struct {
@@ -45,53 +50,58 @@ type LabelChange struct {
 	ActorID    *string   `json:"actor_github_id" doc:"Null unless its webhook arrived."`
 	ActorLogin *string   `json:"actor_login"`
 	NoticedAt  time.Time `json:"noticed_at"`
+	Repo       string    `json:"repo_full_name"`
 	ID         int64     `json:"-"`
 }
 
-const labelChangeColumns = `label_id, kind, old_name, new_name, actor_github_id, actor_login, noticed_at, id`
+const labelChangeColumns = `label_id, kind, old_name, new_name, actor_github_id, actor_login, noticed_at, repo_full_name, id`
 
 // HistoryPage is part of a history, oldest first.
 type HistoryPage struct {
-	Items        []HistoryRow  `json:"items"`
-	NextCursor   *string       `json:"next_cursor" doc:"Null on the last page."`
+	List[HistoryRow]
 	LabelChanges []LabelChange `json:"label_changes" doc:"Renames and deletions of the labels on this page."`
 }
 
+func (q *question) history() statement[HistoryRow] {
+	return statement[HistoryRow]{`SELECT ` + historyColumns + ` FROM label_history h`, q.whereActions(), forwards.orderBy(historyTies)}
+}
+
 // History returns a page of a scope's rows.
-func (a *Answers) History(ctx context.Context, scope Scope, f Filter, page Page) (HistoryPage, error) {
+func (a *Answers) History(ctx context.Context, scope Scope, f Filter, page Page) (result HistoryPage, err error) {
 	after, err := historyCursor.parsePosition(page.Cursor)
 	if err != nil {
 		return HistoryPage{}, err
 	}
-	w := newWhere().visible(scope).actions(f)
-	if after != nil {
-		w.add(`"timestamp" >= @at AND ("timestamp", seq, id) > (@at, @seq, @id)`, pgx.NamedArgs{"at": after.at, "seq": after.seq, "id": after.id})
-	}
-	var result HistoryPage
-	if result.Items, err = a.historyRows(ctx, scope, w, `"timestamp", seq, id`, page.Limit+1); err != nil {
-		return HistoryPage{}, err
-	}
-	if len(result.Items) > page.Limit {
-		last := result.Items[page.Limit-1]
-		result.Items, result.NextCursor = result.Items[:page.Limit], historyCursor.spellPosition(position{last.Timestamp, last.Seq, last.ID})
-	}
-	result.LabelChanges, err = pg.List(ctx, a.db, pgx.RowToStructByPos[LabelChange],
-		`SELECT `+labelChangeColumns+` FROM label_changes WHERE repo_id = $1 AND label_id = ANY($2) ORDER BY noticed_at, id`,
-		scope.Repo.ID, pg.Column(result.Items, func(r *HistoryRow) *int64 { return r.LabelID }))
-	if err != nil {
-		return HistoryPage{}, fmt.Errorf("read history: %w", err)
-	}
-	return result, nil
+	err = a.ask(ctx, scope, f, func(ctx context.Context, q *question) (err error) {
+		if result.Items, err = pageByTime(ctx, q, q.history(), historyTies, forwards, after, page.Limit+1); err != nil {
+			return err
+		}
+		if len(result.Items) > page.Limit {
+			last := result.Items[page.Limit-1]
+			result.Items, result.NextCursor = result.Items[:page.Limit], historyCursor.spellPosition(position{last.Timestamp, last.Seq, last.ID})
+		}
+		result.Notes = q.Notes
+		result.LabelChanges, err = pg.List(ctx, q.tx, pgx.RowToStructByPos[LabelChange], `
+			SELECT `+labelChangeColumns+` FROM label_changes
+			WHERE (repo_id, label_id) IN (SELECT * FROM unnest($1::integer[], $2::bigint[])) ORDER BY noticed_at, id`,
+			pg.Column(result.Items, func(r *HistoryRow) *store.RepoID { return r.RepoID }), pg.Column(result.Items, func(r *HistoryRow) *int64 { return r.LabelID }))
+		return err
+	})
+	return result, err
 }
 
-// historyRows reads each writer's rows apart, so that ours come in order from an index.
-func (a *Answers) historyRows(ctx context.Context, scope Scope, w *where, order string, limit int) ([]HistoryRow, error) {
-	const query = `(SELECT ` + historyColumns + ` FROM label_history h`
-	first := `ORDER BY ` + order + ` LIMIT @limit`
-	ours, theirs := w.bind(pgx.NamedArgs{"limit": limit}).writers(scope)
-	rows, err := pg.List(ctx, a.db, pgx.RowToStructByPos[HistoryRow], query+w.and(ours)+first+`) UNION ALL `+query+w.and(theirs)+first+`) `+first, w.args)
-	if err != nil {
-		return nil, fmt.Errorf("read history: %w", err)
-	}
-	return rows, nil
+// StreamHistory is History for all pages, with the rows alone.
+func (a *Answers) StreamHistory(ctx context.Context, scope Scope, f Filter, emit Emit[Notes, HistoryRow]) error {
+	return a.askToStream(ctx, scope, f, func(ctx context.Context, q *question) error {
+		return q.history().stream(ctx, q, func(items []HistoryRow) error { return emit(q.Notes, items) })
+	})
+}
+
+// Latest returns a scope's newest rows, newest first.
+func (a *Answers) Latest(ctx context.Context, scope Scope, f Filter, limit int) (rows []HistoryRow, err error) {
+	err = a.ask(ctx, scope, f, func(ctx context.Context, q *question) (err error) {
+		rows, err = pageByTime(ctx, q, q.history(), historyTies, backwards, nil, limit)
+		return err
+	})
+	return rows, err
 }

@@ -1,16 +1,10 @@
 package query
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
-
-	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
 
@@ -55,111 +49,30 @@ func (i Interval) Note() string {
 }
 
 // IntervalPage is the intervals of some targets.
-type IntervalPage struct {
-	Items      []Interval `json:"items"`
-	NextCursor *string    `json:"next_cursor" doc:"Null on the last page."`
+type IntervalPage struct{ List[Interval] }
+
+func (q *question) intervals() statement[Interval] {
+	w := q.whereTargets().period(`h.started_at`, q.Period)
+	q.narrowLabels(w, `h.label_name`)
+	return statement[Interval]{`
+		SELECT label_name, started_at, started_by_github_id, started_by_login, ended_at, ended_by_github_id, ended_by_login, end_reason,
+		       running, seconds, state, estimated, start_row_id, end_row_id, CASE WHEN label_id > 0 THEN label_id END, color, ` + onColumns + `
+		FROM label_intervals h`, w, targetOrder + `, started_at, label_name, ended_at, start_row_id`}
 }
 
 // Intervals returns the intervals that began in the filter's period, by target.
-func (a *Answers) Intervals(ctx context.Context, scope Scope, f Filter, page Page) (IntervalPage, error) {
-	items, next, err := byTarget[Interval](ctx, a, scope, page, `
-		SELECT label_name, started_at, started_by_github_id, started_by_login, ended_at, ended_by_github_id, ended_by_login, end_reason,
-		       running, seconds, state, estimated, start_row_id, end_row_id, CASE WHEN label_id > 0 THEN label_id END, color, target_type, target_number
-		FROM label_intervals`, newWhere().targets(scope).labels(f).period(`started_at`, f), `started_at, label_name, ended_at`)
-	if err != nil {
-		return IntervalPage{}, fmt.Errorf("read intervals: %w", err)
-	}
-	return IntervalPage{items, next}, nil
-}
-
-// LabelTime is a row of the function label_times.
-type LabelTime struct {
-	LabelName string  `json:"label_name"`
-	Color     string  `json:"color"`
-	Intervals int64   `json:"intervals" doc:"Those that began in the period, on an open target."`
-	Running   int64   `json:"running" doc:"Of those, the ones that count with their length so far."`
-	Estimated int64   `json:"estimated" doc:"Of those, the ones with an end that has no action behind it."`
-	Median    float64 `json:"median_seconds"`
-	P90       float64 `json:"p90_seconds"`
-}
-
-// LabelTimes is the time spent in each label, the most used first.
-type LabelTimes struct {
-	Items []LabelTime `json:"items"`
-}
-
-// Times sums up a repository's intervals.
-func (a *Answers) Times(ctx context.Context, scope Scope, f Filter) (times LabelTimes, err error) {
-	bound := func(t time.Time, open pgtype.InfinityModifier) pgtype.Timestamptz {
-		if t.IsZero() {
-			return pgtype.Timestamptz{InfinityModifier: open, Valid: true}
-		}
-		return pgtype.Timestamptz{Time: t, Valid: true}
-	}
-	w := newWhere().labels(f).bind(pgx.NamedArgs{
-		"repo": scope.Repo.FullName, "public": scope.PublicOnly, "since": bound(f.Since, pgtype.NegativeInfinity), "until": bound(f.Until, pgtype.Infinity),
-	})
-	err = a.report(ctx, scope, func(ctx context.Context) (err error) {
-		times.Items, err = pg.List(ctx, a.db, pgx.RowToStructByPos[LabelTime],
-			`SELECT * FROM label_times(@repo, @since, @until, @public)`+w.String()+`ORDER BY intervals DESC, label_name`, w.args)
+func (a *Answers) Intervals(ctx context.Context, scope Scope, f Filter, page Page) (result IntervalPage, err error) {
+	err = a.ask(ctx, scope, f.withoutActors(), func(ctx context.Context, q *question) (err error) {
+		result.Items, result.NextCursor, err = pageByTarget(ctx, q, q.intervals(), everyTarget, page)
+		result.Notes = q.Notes
 		return err
 	})
-	if err != nil {
-		return LabelTimes{}, fmt.Errorf("read time in label: %w", err)
-	}
-	return times, nil
+	return result, err
 }
 
-// The days of a LabelDays, by default and at most.
-const (
-	DefaultDays = 90
-	MaxDays     = 3660
-)
-
-// LabelDays is how many open targets had each label at the end of each day, in UTC.
-type LabelDays struct {
-	Days  []string      `json:"days" doc:"As 2026-03-04."`
-	Items []LabelSeries `json:"items" doc:"The most used label first."`
-}
-
-// LabelSeries is one label's part of a LabelDays.
-type LabelSeries struct {
-	LabelName   string `json:"label_name"`
-	Color       string `json:"color"`
-	OpenTargets []int  `json:"open_targets" doc:"One for each of days."`
-}
-
-// Days counts a repository's open targets by label and day, up to today.
-func (a *Answers) Days(ctx context.Context, scope Scope, f Filter, now time.Time) (LabelDays, error) {
-	const day = 24 * time.Hour
-	last := now.UTC().Truncate(day)
-	if !f.Until.IsZero() && f.Until.Before(last) {
-		last = f.Until.Truncate(day)
-	}
-	first := cmp.Or(f.Since, last.AddDate(0, 0, 1-DefaultDays)).Truncate(day)
-	count := max(int(last.Sub(first)/day)+1, 0)
-	if count > MaxDays {
-		return LabelDays{}, timeline.Errorf(timeline.ErrInvalid, "the period has %d days, and at most %d are counted at once: give a later since, or an earlier until", count, MaxDays)
-	}
-	result := LabelDays{Days: make([]string, count), Items: []LabelSeries{}}
-	for i := range result.Days {
-		result.Days[i] = first.AddDate(0, 0, i).Format(time.DateOnly)
-	}
-	w := newWhere().labels(f).bind(pgx.NamedArgs{"repo": scope.Repo.FullName, "public": scope.PublicOnly, "first": first, "last": last})
-	var name, color string
-	var offsets, counts []int
-	b := &pgx.Batch{}
-	pg.Each(b, `SELECT label_name, color, array_agg(day - @first::date), array_agg(open_targets)
-		FROM label_days(@repo, @first, @last, @public)`+w.String()+`GROUP BY label_name, color ORDER BY sum(open_targets) DESC, label_name`,
-		[]any{w.args}, []any{&name, &color, &offsets, &counts}, func() {
-			series := LabelSeries{LabelName: name, Color: color, OpenTargets: make([]int, count)}
-			for i, offset := range offsets {
-				series.OpenTargets[offset] = counts[i]
-			}
-			result.Items = append(result.Items, series)
-		})
-	if err := a.report(ctx, scope, func(ctx context.Context) error { return a.db.SendBatch(ctx, b).Close() }); err != nil {
-		return LabelDays{}, fmt.Errorf("count open targets: %w", err)
-	}
-	return result, nil
+// StreamIntervals is Intervals for all pages.
+func (a *Answers) StreamIntervals(ctx context.Context, scope Scope, f Filter, emit Emit[IntervalPage, Interval]) error {
+	return a.askToStream(ctx, scope, f.withoutActors(), func(ctx context.Context, q *question) error {
+		return q.intervals().stream(ctx, q, func(items []Interval) error { return emit(IntervalPage{List[Interval]{Notes: q.Notes}}, items) })
+	})
 }

@@ -5,73 +5,41 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
+	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
-	"labeltrail/internal/when"
 )
 
-// Scope is what a question is about.
+// Scope is what a question is about: a target, a repository, an owner, or with none of
+// them the whole store.
 type Scope struct {
-	Repo       store.Repo         // zero for every repository, which only the feed and exports take
+	Owner      string             // what its repositories' names begin with, before a slash
+	Repo       store.Repo         // zero for an owner
 	Target     timeline.TargetKey // Number is zero for the whole repository
 	PublicOnly bool               // leave out private repositories and confidential targets
 }
 
-// TargetInfo describes an issue or pull request.
-type TargetInfo struct {
-	Type         timeline.TargetType `json:"type" enum:"issue,pr"`
-	Number       int                 `json:"number"`
-	Title        *string             `json:"title"`
-	AuthorID     *string             `json:"author_github_id"`
-	AuthorLogin  *string             `json:"author_login"`
-	Status       *string             `json:"state" doc:"open, closed or merged."`
-	Confidential bool                `json:"confidential"`
-	CreatedAt    *time.Time          `json:"created_at"`
-	ClosedAt     *time.Time          `json:"closed_at"`
-	MergedAt     *time.Time          `json:"merged_at"`
-	Gone         *string             `json:"gone" doc:"deleted, transferred, converted or missing, once it has left its repository."`
-	MovedTo      *string             `json:"moved_to"`
-	ReadAt       *time.Time          `json:"read_at" doc:"When its timeline was last read."`
+// IsTarget reports whether the scope is one issue or pull request.
+func (s Scope) IsTarget() bool { return s.Target.Number != 0 }
+
+// Name returns the repository's or the owner's name, or nothing for the whole store.
+func (s Scope) Name() string { return cmp.Or(s.Repo.FullName, s.Owner) }
+
+func (s Scope) String() string {
+	if s.IsTarget() {
+		return s.Name() + " " + s.Target.String()
+	}
+	return cmp.Or(s.Name(), "any repository")
 }
 
-// Moment returns when the target was merged or closed, or nil if it is not.
-func (t TargetInfo) Moment(anchor when.Anchor) *time.Time {
-	if anchor == when.Merged {
-		return t.MergedAt
-	}
-	if t.Status == nil || *t.Status == string(timeline.Open) {
-		return nil
-	}
-	return cmp.Or(t.ClosedAt, t.MergedAt)
-}
-
-// Target describes the scope's target. If the scope gives it no type, it finds the one
-// that has the number. A target known only from another writer's rows has no details.
-func (a *Answers) Target(ctx context.Context, scope Scope) (TargetInfo, error) {
-	found, err := pg.List(ctx, a.db, pgx.RowToStructByPos[TargetInfo], `
-		SELECT type, number, title, author_id::text, author_login, status, confidential, created_at, closed_at, merged_at, gone, moved_to, read_began_at
-		FROM lt_targets WHERE repo_id = $1 AND number = $3 AND $4 IN (type, '')
-		UNION ALL
-		(SELECT target_type, target_number, NULL, NULL, NULL, NULL, false, NULL, NULL, NULL, NULL, NULL, NULL
-		 FROM label_events WHERE target_id IS NULL AND repo_full_name = $2 AND target_number = $3 AND $4 IN (target_type, '') LIMIT 1)`,
-		scope.Repo.ID, scope.Repo.FullName, scope.Target.Number, scope.Target.Type)
-	if err != nil {
-		return TargetInfo{}, fmt.Errorf("find target: %w", err)
-	}
-	if len(found) == 0 || (found[0].Confidential && scope.PublicOnly) {
-		kind := map[timeline.TargetType]string{timeline.Issue: "issue", timeline.PR: "pull request", "": "issue or pull request"}[scope.Target.Type]
-		return TargetInfo{}, timeline.Errorf(timeline.ErrNotFound, "%s has no %s %d that is known here: check the number and kind, or run `labeltrail backfill %[1]s`",
-			scope.Repo.FullName, kind, scope.Target.Number)
-	}
-	if scope.PublicOnly {
-		found[0].MovedTo = nil // it may name a private repository
-	}
-	return found[0], nil
+// numbers returns the least and greatest target number in the scope.
+func (s Scope) numbers() (lowest, highest int) {
+	return s.Target.Number, cmp.Or(s.Target.Number, timeline.MaxNumber)
 }
 
 // Scope finds what a person named. With publicOnly, a private repository or a
@@ -90,30 +58,93 @@ func (a *Answers) Scope(ctx context.Context, ref timeline.Ref, publicOnly bool) 
 // unregistered is the id of a repository that only another writer's rows name.
 const unregistered store.RepoID = -1
 
-// Subject is Scope for a question, which may also be about a repository that only
-// another writer's rows name. Nothing says that such a one is public.
+// Subject is Scope for a question, which may also be about an owner. A GitLab path can name
+// a project or a group, and the project comes first.
 func (a *Answers) Subject(ctx context.Context, ref timeline.Ref, publicOnly bool) (Scope, error) {
+	if ref.FullName == "" {
+		return a.Owner(ctx, ref.Owner, publicOnly)
+	}
+	scope, err := a.anyRepo(ctx, ref, publicOnly)
+	if errors.Is(err, timeline.ErrNotFound) && ref.Owner != "" && ref.Target.Number == 0 {
+		if group, groupErr := a.Owner(ctx, ref.Owner, publicOnly); !errors.Is(groupErr, timeline.ErrNotFound) {
+			return group, groupErr
+		}
+	}
+	return scope, err
+}
+
+// anyRepo also finds a repository that only another writer's rows name. Nothing says that
+// such a one is public.
+func (a *Answers) anyRepo(ctx context.Context, ref timeline.Ref, publicOnly bool) (Scope, error) {
 	scope, err := a.Scope(ctx, ref, publicOnly)
 	if publicOnly || !errors.Is(err, timeline.ErrNotFound) {
 		return scope, err
 	}
-	// The names are walked through the index, one step a repository.
-	names, findErr := pg.List(ctx, a.db, pgx.RowTo[string], `
-		WITH RECURSIVE names (name) AS (
-			SELECT min(repo_full_name) FROM label_events WHERE target_id IS NULL
-			UNION ALL
-			SELECT (SELECT min(repo_full_name) FROM label_events WHERE target_id IS NULL AND repo_full_name > name) FROM names WHERE name IS NOT NULL)
-		SELECT name FROM names WHERE lower(name) = lower($1) AND NOT EXISTS (SELECT FROM lt_repo_names WHERE name = lower($1))
+	names, findErr := pg.List(ctx, a.db, pgx.RowTo[string], unregisteredNames+`
+		AND lower(name) = lower($1) AND NOT EXISTS (SELECT FROM lt_repo_names WHERE name = lower($1))
 		ORDER BY name = $1 DESC LIMIT 1`, timeline.Text(ref.FullName))
 	if findErr != nil || len(names) == 0 {
 		return Scope{}, cmp.Or(findErr, err)
 	}
-	repo := store.Repo{ID: unregistered, Repo: timeline.Repo{Platform: timeline.GitHub, FullName: names[0], Private: true}}
-	return a.withTargetType(ctx, Scope{Repo: repo, Target: ref.Target})
+	return a.withTargetType(ctx, Scope{Repo: unregisteredRepo(names[0]), Target: ref.Target})
+}
+
+// unregisteredNames walks the names in other writers' rows through the index, one step a repository.
+const unregisteredNames = `
+	WITH RECURSIVE names (name) AS (
+		SELECT min(repo_full_name) FROM label_events WHERE target_id IS NULL
+		UNION ALL
+		SELECT (SELECT min(repo_full_name) FROM label_events WHERE target_id IS NULL AND repo_full_name > name) FROM names WHERE name IS NOT NULL)
+	SELECT name FROM names n WHERE name IS NOT NULL AND NOT EXISTS (SELECT FROM lt_repos WHERE full_name = n.name)`
+
+func unregisteredRepo(name string) store.Repo {
+	return store.Repo{ID: unregistered, Repo: timeline.Repo{Platform: timeline.GitHub, FullName: name, Private: true}}
+}
+
+// Owner finds an account, or a GitLab group with its host, by its name in any letter case.
+// With publicOnly, one that has no public repository is unknown.
+func (a *Answers) Owner(ctx context.Context, name string, publicOnly bool) (Scope, error) {
+	scope := Scope{Owner: strings.Trim(timeline.Text(name), "/"), PublicOnly: publicOnly}
+	repos, err := a.Repos(ctx, scope)
+	if err != nil {
+		return Scope{}, err
+	}
+	if len(repos) == 0 || scope.Owner == "" {
+		return Scope{}, timeline.Errorf(timeline.ErrNotFound, "owner %.80q is not known here: check the name, or read its repositories with `labeltrail backfill`", name)
+	}
+	parts := strings.Split(repos[0].FullName, "/")
+	scope.Owner = strings.Join(parts[:strings.Count(scope.Owner, "/")+1], "/") // as the provider spells it
+	return scope, nil
+}
+
+// Repos returns a scope's repositories, by name.
+func (a *Answers) Repos(ctx context.Context, scope Scope) ([]store.Repo, error) {
+	return reposOf(ctx, a.db, scope)
+}
+
+func reposOf(ctx context.Context, db pg.Querier, scope Scope) ([]store.Repo, error) {
+	if scope.Repo.FullName != "" {
+		return []store.Repo{scope.Repo}, nil
+	}
+	prefix := strings.TrimPrefix(scope.Owner+"/", "/")
+	var repos []store.Repo
+	var repo store.Repo
+	var name string
+	b := &pgx.Batch{}
+	pg.Each(b, `SELECT `+store.RepoColumns+` FROM lt_repos r WHERE starts_with(lower(full_name), lower($1)) AND NOT (private AND $2)`,
+		[]any{prefix, scope.PublicOnly}, repo.Fields(), func() { repos = append(repos, repo) })
+	if !scope.PublicOnly {
+		pg.Each(b, unregisteredNames+` AND starts_with(lower(name), lower($1))`, []any{prefix}, []any{&name}, func() { repos = append(repos, unregisteredRepo(name)) })
+	}
+	if err := db.SendBatch(ctx, b).Close(); err != nil {
+		return nil, fmt.Errorf("list repositories: %w", err)
+	}
+	slices.SortFunc(repos, func(a, b store.Repo) int { return cmp.Compare(a.FullName, b.FullName) })
+	return repos, nil
 }
 
 func (a *Answers) withTargetType(ctx context.Context, scope Scope) (Scope, error) {
-	if scope.Target.Number != 0 {
+	if scope.IsTarget() {
 		info, err := a.Target(ctx, scope)
 		if err != nil {
 			return Scope{}, err

@@ -1,8 +1,11 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"labeltrail/internal/pg"
@@ -35,23 +38,32 @@ const SignsCaveat = "These are leads, not findings: each also has innocent cause
 // Sign is a row of the function label_signs, with what stands behind it.
 type Sign struct {
 	Kind        SignKind     `json:"sign" enum:"not_maintainer,own_target,after_merge,after_close,put_back,renamed,unconfirmed"`
-	Description string       `json:"description"`
+	Description string       `json:"description" db:"-"`
 	LabelName   string       `json:"label_name"`
 	ActorID     *string      `json:"actor_github_id"`
 	ActorLogin  *string      `json:"actor_login"`
 	Timestamp   time.Time    `json:"timestamp"`
-	Events      []HistoryRow `json:"events" doc:"The rows behind it, oldest first."`
-	Rename      *LabelChange `json:"rename,omitempty"`
+	Events      SignEvents   `json:"events" db:"-" doc:"The rows behind it, oldest first."`
+	Rename      *LabelChange `json:"rename,omitempty" db:"-"`
 	On
+}
+
+// SignEvents is the rows behind a sign.
+type SignEvents []HistoryRow
+
+func (rows SignEvents) String() string {
+	return strings.Join(pg.Column(rows, func(r *HistoryRow) string {
+		return fmt.Sprintf("%s by %s (row %d)", r.Action, *cmp.Or(r.ActorLogin, new("unknown")), r.ID)
+	}), ", ")
 }
 
 // SignPage is some signs, newest first.
 type SignPage struct {
 	Note             string           `json:"note"`
 	MaintainersKnown bool             `json:"maintainers_known" doc:"If not, there are no signs of the kind not_maintainer."`
-	Counts           map[SignKind]int `json:"counts" doc:"By kind, over all pages and whichever kinds were asked for."`
-	Items            []Sign           `json:"items"`
-	NextCursor       *string          `json:"next_cursor" doc:"Null on the last page."`
+	Counts           map[SignKind]int `json:"counts,omitzero" doc:"By kind, over all pages and whichever kinds were asked for. Left out with counts=false."`
+	List[Sign]
+	PrevCursor *string `json:"prev_cursor" doc:"Gives the newer signs. Null on the first page."`
 }
 
 // Total is the sum of Counts.
@@ -65,89 +77,115 @@ func (p SignPage) Total() (total int) {
 // signRow is a sign as it is first read.
 type signRow struct {
 	Sign
-	rowIDs   []int64
-	changeID *int64
-	position
+	RowIDs     []int64
+	ChangeID   *int64
+	RowID, Tie int64
 }
 
-// Signs returns the signs of gaming in a scope.
-func (a *Answers) Signs(ctx context.Context, scope Scope, f Filter, page Page) (SignPage, error) {
-	before, err := signCursor.parsePosition(page.Cursor)
-	if err != nil {
-		return SignPage{}, err
+func (r signRow) position() position { return position{r.Timestamp, r.RowID, r.Tie} }
+
+var signTies = [2]string{`h.row_id`, `coalesce(h.label_change_id, -array_position(@kinds::text[], h.sign))`}
+
+// whereSigns filters label_signs, but for the kind.
+func (q *question) whereSigns() *where {
+	w := q.whereActions()
+	if len(q.Trusted) > 0 {
+		w.add(`(`+q.trusted.includeActor(w)+`) IS NOT TRUE`, nil)
 	}
-	result := SignPage{Note: SignsCaveat, Counts: map[SignKind]int{}}
-	err = a.report(ctx, scope, func(ctx context.Context) error {
-		// One snapshot, so that no row behind a sign is merged away before it is read.
-		return pgx.BeginTxFunc(ctx, a.db, pg.ReadOnlySnapshot, func(tx pgx.Tx) error {
-			found, err := findSigns(ctx, tx, scope, f, before, page.Limit+1, &result)
+	return w
+}
+
+func (q *question) signs() statement[signRow] {
+	w := q.whereSigns().bind(pgx.NamedArgs{"kinds": SignKinds})
+	if len(q.Signs) > 0 {
+		w.add(`h.sign = ANY (`+w.arg(q.Signs)+`::text[])`, nil)
+	}
+	return statement[signRow]{`
+		SELECT sign, label_name, actor_github_id, actor_login, "timestamp", ` + onColumns + `, row_ids, label_change_id, ` + signTies[0] + `, ` + signTies[1] + `
+		FROM label_signs() h`, w, backwards.orderBy(signTies)}
+}
+
+// Signs returns the signs of gaming in a scope. It takes either of a page's cursors.
+func (a *Answers) Signs(ctx context.Context, scope Scope, f Filter, page Page) (result SignPage, err error) {
+	way := backwards
+	from, err := signCursor.parsePosition(page.Cursor)
+	if err != nil {
+		way = forwards
+		if from, err = newerSignCursor.parsePosition(page.Cursor); err != nil {
+			return SignPage{}, err
+		}
+	}
+	err = a.ask(ctx, scope, f, func(ctx context.Context, q *question) (err error) {
+		if result, err = q.summariseSigns(ctx, page.SkipCounts); err != nil {
+			return err
+		}
+		found, err := pageByTime(ctx, q, q.signs(), signTies, way, from, page.Limit+1)
+		if err != nil {
+			return err
+		}
+		older, newer := len(found) > page.Limit, from != nil
+		if found = found[:min(len(found), page.Limit)]; way == forwards {
+			slices.Reverse(found)
+			older, newer = newer, older
+		}
+		if len(found) > 0 && older {
+			result.NextCursor = signCursor.spellPosition(found[len(found)-1].position())
+		}
+		if len(found) > 0 && newer {
+			result.PrevCursor = newerSignCursor.spellPosition(found[0].position())
+		}
+		result.Items, err = q.withEvents(ctx, found)
+		return err
+	})
+	return result, err
+}
+
+// StreamSigns is Signs for all pages.
+func (a *Answers) StreamSigns(ctx context.Context, scope Scope, f Filter, emit Emit[SignPage, Sign]) error {
+	return a.askToStream(ctx, scope, f, func(ctx context.Context, q *question) error {
+		result, err := q.summariseSigns(ctx, false)
+		if err != nil {
+			return err
+		}
+		return q.signs().stream(ctx, q, func(found []signRow) error {
+			items, err := q.withEvents(ctx, found)
 			if err != nil {
 				return err
 			}
-			if len(found) > page.Limit {
-				found = found[:page.Limit]
-				result.NextCursor = signCursor.spellPosition(found[page.Limit-1].position)
-			}
-			result.Items, err = backSigns(ctx, tx, found)
-			return err
+			return emit(result, items)
 		})
 	})
-	if err != nil {
-		return SignPage{}, fmt.Errorf("read signs: %w", err)
-	}
-	return result, nil
 }
 
-// findSigns returns the newest signs before a position, and counts all into result.
-func findSigns(ctx context.Context, tx pgx.Tx, scope Scope, f Filter, before *position, limit int, result *SignPage) ([]signRow, error) {
-	all := newWhere().rows(scope).actions(f).bind(pgx.NamedArgs{"trusted": append([]string{}, f.Trusted...), "kinds": SignKinds, "limit": limit})
-	shown := &where{terms: []string{"true"}, args: all.args}
-	if len(f.Signs) > 0 {
-		shown.add(`sign = ANY (@signs::text[])`, pgx.NamedArgs{"signs": f.Signs})
-	}
-	if before != nil {
-		shown.add(`("timestamp", row_id, tie) < (@at, @seq, @id)`, pgx.NamedArgs{"at": before.at, "seq": before.seq, "id": before.id})
-	}
-	var found []signRow
-	var r signRow
-	var count int
+// summariseSigns returns what all the pages have in common.
+func (q *question) summariseSigns(ctx context.Context, skipCounts bool) (SignPage, error) {
+	result := SignPage{Note: SignsCaveat}
 	b := &pgx.Batch{}
-	pg.Each(b, `SELECT EXISTS (SELECT FROM maintainers WHERE repo_full_name = lower($1))`, []any{scope.Repo.FullName}, []any{&result.MaintainersKnown}, func() {})
-	pg.Each(b, `
-		WITH signs AS (
-			SELECT sign, label_name, actor_github_id, actor_login, "timestamp", target_type, target_number, row_ids, label_change_id, row_id,
-			       coalesce(label_change_id, -array_position(@kinds::text[], sign)) AS tie
-			FROM label_signs(@trusted) h`+all.String()+`)
-		(SELECT 0, * FROM signs`+shown.String()+`ORDER BY "timestamp" DESC, row_id DESC, tie DESC LIMIT @limit)
-		UNION ALL
-		SELECT count(*), sign, '', NULL, NULL, now(), '', 0, NULL, NULL, 0, 0 FROM signs GROUP BY sign
-		ORDER BY "timestamp" DESC, row_id DESC, tie DESC`, []any{all.args},
-		[]any{&count, &r.Kind, &r.LabelName, &r.ActorID, &r.ActorLogin, &r.Timestamp, &r.TargetType, &r.TargetNumber, &r.rowIDs, &r.changeID, &r.seq, &r.id},
-		func() {
-			if count > 0 {
-				result.Counts[r.Kind] = count
-			} else {
-				r.at, r.Description = r.Timestamp, r.Kind.Describe()
-				found = append(found, r)
-			}
-			r = signRow{}
-		})
-	err := tx.SendBatch(ctx, b).Close()
-	return found, err
+	pg.Each(b, `SELECT NOT EXISTS (SELECT FROM unnest($1::text[]) name WHERE NOT EXISTS (SELECT FROM maintainers WHERE repo_full_name = lower(name)))`,
+		[]any{namesOf(q.repos)}, []any{&result.MaintainersKnown}, func() {})
+	if w := q.whereSigns(); !skipCounts {
+		var kind SignKind
+		var count int
+		result.Counts = map[SignKind]int{}
+		pg.Each(b, `SELECT sign, count(*) FROM label_signs() h`+w.String()+`GROUP BY sign`, []any{w.args}, []any{&kind, &count}, func() { result.Counts[kind] = count })
+	}
+	err := q.tx.SendBatch(ctx, b).Close()
+	result.Notes = q.Notes
+	return result, err
 }
 
-// backSigns gives signs the rows and renames behind them.
-func backSigns(ctx context.Context, tx pgx.Tx, found []signRow) ([]Sign, error) {
+// withEvents gives signs the rows and renames behind them.
+func (q *question) withEvents(ctx context.Context, found []signRow) ([]Sign, error) {
 	var rowIDs []int64
 	for _, r := range found {
-		rowIDs = append(rowIDs, r.rowIDs...)
+		rowIDs = append(rowIDs, r.RowIDs...)
 	}
-	rows, err := pg.List(ctx, tx, pgx.RowToStructByPos[HistoryRow], `SELECT `+historyColumns+` FROM label_history h WHERE id = ANY($1)`, rowIDs)
+	rows, err := pg.List(ctx, q.tx, pgx.RowToStructByPos[HistoryRow], `SELECT `+historyColumns+` FROM label_history h WHERE h.id = ANY($1)`, rowIDs)
 	if err != nil {
 		return nil, err
 	}
-	changes, err := pg.List(ctx, tx, pgx.RowToStructByPos[LabelChange], `SELECT `+labelChangeColumns+` FROM label_changes WHERE id = ANY($1)`,
-		pg.Column(found, func(r *signRow) *int64 { return r.changeID }))
+	changes, err := pg.List(ctx, q.tx, pgx.RowToStructByPos[LabelChange], `SELECT `+labelChangeColumns+` FROM label_changes WHERE id = ANY($1)`,
+		pg.Column(found, func(r *signRow) *int64 { return r.ChangeID }))
 	if err != nil {
 		return nil, err
 	}
@@ -159,9 +197,10 @@ func backSigns(ctx context.Context, tx pgx.Tx, found []signRow) ([]Sign, error) 
 		changeOf[change.ID] = &change
 	}
 	return pg.Column(found, func(r *signRow) Sign {
-		r.Events = pg.Column(r.rowIDs, func(id *int64) HistoryRow { return rowOf[*id] })
-		if r.changeID != nil {
-			r.Rename = changeOf[*r.changeID]
+		r.Description = r.Kind.Describe()
+		r.Events = pg.Column(r.RowIDs, func(id *int64) HistoryRow { return rowOf[*id] })
+		if r.ChangeID != nil {
+			r.Rename = changeOf[*r.ChangeID]
 		}
 		return r.Sign
 	}), nil

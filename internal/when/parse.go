@@ -23,6 +23,7 @@ var (
 	clock    = regexp.MustCompile(`(?:^|[ ,])(?:at )?(\d{1,2})(?:(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)? ?([ap])\.?m\b\.?|:(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)`)
 	// In a URL's query, a plus arrives as a space.
 	offset    = regexp.MustCompile(`^ ?(?:utc|gmt)?(?:([+-])(\d\d?)(?::?(\d\d))?| (\d\d):(\d\d)| (0\d|1[0-4])([034][05]))(?: [a-z]{3,5}| \([a-z ]+\))?$`)
+	zoneWord  = regexp.MustCompile(`^(?:z|utc?|[a-z]{1,2}[deims]t|(?:utc|gmt)?[+-][\d:]+)$`)
 	lateYear  = regexp.MustCompile(`^(.*?) ((?:19|[2-9]\d)\d\d)( .*)?$`)
 	dateParts = regexp.MustCompile(`^(\d+)(?:st|nd|rd|th)?$`)
 
@@ -55,6 +56,15 @@ func instant(t time.Time) Span {
 	return Span{t, t}
 }
 
+// clockTime is all of a second, unless the digits of a fraction were typed. GitLab's times
+// have milliseconds, which pages and people leave out.
+func clockTime(second time.Time, digits string) Span {
+	if digits != "" {
+		return instant(second.Add(time.Duration(number((digits + "000000000")[:9]))))
+	}
+	return Span{second.UTC(), second.UTC().Add(time.Second - time.Microsecond)}
+}
+
 func whole(first time.Time, years, months, days int) Span {
 	return Span{first, first.AddDate(years, months, days).Add(-time.Microsecond)}
 }
@@ -64,14 +74,12 @@ func number(digits string) int {
 	return n
 }
 
-func fraction(digits string) time.Duration { return time.Duration(number((digits + "000000000")[:9])) }
-
 func parse(text string, now time.Time) (Span, error) {
 	if text == "now" {
 		return instant(now), nil
 	}
 	if m := unixTime.FindStringSubmatch(text); m != nil {
-		return instant(time.Unix(int64(number(m[1])), 0).Add(fraction(m[2] + m[3]))), nil
+		return clockTime(time.Unix(int64(number(m[1])), 0), m[2]+m[3]), nil
 	}
 	if m := relative.FindStringSubmatch(text); m != nil && m[1] != "" {
 		if span, err := ago(m[1], m[2], now); !errors.Is(err, errUnreadable) {
@@ -89,11 +97,13 @@ func parse(text string, now time.Time) (Span, error) {
 		return parseDate(strings.TrimSuffix(text, " utc"), now)
 	}
 	date, zone := text[:at[0]], text[at[1]:]
-	if m := lateYear.FindStringSubmatch(zone); m != nil { // as date(1) and git write it
+	if date == "" {
+		date, zone = splitClockFirst(zone)
+	} else if m := lateYear.FindStringSubmatch(zone); m != nil { // as date(1) and git write it
 		date, zone = date+" "+m[2], m[1]+m[3]
 	}
 	if date == "" {
-		return Span{}, errors.New("does not begin with a date: write it as 2026-03-04 15:04")
+		return Span{}, errors.New("has no date: write it as 2026-03-04 15:04")
 	}
 	span, err := parseDate(date, now)
 	if err != nil {
@@ -102,12 +112,24 @@ func parse(text string, now time.Time) (Span, error) {
 	if span.Last.Sub(span.First) > day {
 		return Span{}, errors.New("has a time of day but no day: write it as 2026-03-04 15:04")
 	}
-	sinceMidnight, err := parseClock(clock.FindStringSubmatch(text))
+	m := clock.FindStringSubmatch(text)
+	sinceMidnight, err := parseClock(m)
 	if err != nil {
 		return Span{}, err
 	}
 	east, err := parseZone(zone)
-	return instant(span.First.Add(sinceMidnight - east)), err
+	return clockTime(span.First.Add(sinceMidnight-east), m[4]+m[8]), err
+}
+
+// splitClockFirst separates what follows a leading time of day. The zone may stand on
+// either side of the date: "14:05 CET, 4 March 2024" or "14:05 4 March 2024 +01:00".
+func splitClockFirst(text string) (date, zone string) {
+	words := slices.DeleteFunc(strings.Fields(strings.ReplaceAll(text, ",", " ")), func(word string) bool { return word == "on" })
+	if i := slices.IndexFunc(words, zoneWord.MatchString); i >= 0 {
+		zone = words[i]
+		words = slices.Delete(words, i, i+1)
+	}
+	return strings.Join(words, " "), zone
 }
 
 func ago(count, unit string, now time.Time) (Span, error) {
@@ -159,7 +181,7 @@ func parseClock(m []string) (time.Duration, error) {
 	if half == "p" {
 		hour += 12
 	}
-	return time.Duration((hour*60+minute)*60+second)*time.Second + fraction(m[4]+m[8]), nil
+	return time.Duration((hour*60+minute)*60+second) * time.Second, nil
 }
 
 func parseZone(text string) (time.Duration, error) {

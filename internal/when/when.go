@@ -1,8 +1,8 @@
 // Package when reads times as people type them.
 //
-// A time with no zone is in UTC. A date, a month or a year stands for all of itself: a
-// period runs from the start of its first to the end of its last, and "as of" a date is
-// the end of that day. What could mean two moments is refused, with both named.
+// A time with no zone is in UTC. A second, a date, a month or a year stands for all of
+// itself: a period runs from the start of its first to the end of its last, and "as of" a
+// date is the end of that day. What could mean two moments is refused, with both named.
 package when
 
 import (
@@ -15,8 +15,8 @@ import (
 // maxText bounds a typed time.
 const maxText = 100
 
-// Span is the first and last instant that a typed time stands for. They are equal unless
-// it is a whole day, month or year.
+// Span is the first and last instant that a typed time stands for. They are equal for
+// an age, and for a time with a fraction of a second.
 type Span struct{ First, Last time.Time }
 
 // Anchor is a moment in a target's own life.
@@ -30,7 +30,8 @@ const (
 
 // Moment is what "as of" names: a time or an anchor. The zero Moment is the present.
 type Moment struct {
-	Time   time.Time
+	Time   time.Time // as it is printed: the second that was typed, or the end of a date
+	Last   time.Time // the last instant that counts
 	Anchor Anchor
 }
 
@@ -51,7 +52,10 @@ func ParseMoment(input string, now time.Time) (Moment, error) {
 	if err != nil {
 		return Moment{}, timeline.Errorf(timeline.ErrInvalid, "at: %w; merged and closed also work", err)
 	}
-	return Moment{Time: span.Last}, nil
+	if span.Last.Sub(span.First) < time.Second {
+		return Moment{Time: span.First, Last: span.Last}, nil
+	}
+	return Moment{Time: span.Last, Last: span.Last}, nil
 }
 
 // Period includes both of its ends. A zero end is open.
@@ -84,5 +88,5 @@ func tidy(input string) string {
 	return strings.Join(strings.Fields(strings.ToLower(strings.Trim(strings.TrimSpace(input), "\"'`"))), " ")
 }
 
-// Format writes a time in UTC so that Parse reads back the same instant.
+// Format writes a time in UTC so that what Parse reads back begins at the same instant.
 func Format(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }

@@ -1,0 +1,144 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"labeltrail/internal/export"
+	"labeltrail/internal/query"
+)
+
+func (s *server) routeAnswers() {
+	a := s.Answers
+	routeList(s, list{
+		operation: operation{name: "labels", summary: "Labels and who applied them, now or as of a moment", filters: query.LabelFilters},
+		byTarget:  true, counts: new(false),
+	}, a.Labels, a.StreamLabels)
+	routeList(s, list{
+		operation: operation{name: "label-events", summary: "Label actions, oldest first", filters: query.HistoryFilters},
+	}, a.History, a.StreamHistory)
+	routeList(s, list{
+		operation: operation{name: "label-intervals", summary: "Each stretch for which a label was on", filters: query.IntervalFilters},
+		byTarget:  true,
+	}, a.Intervals, a.StreamIntervals)
+	routeList(s, list{
+		operation: operation{name: "signs", summary: "Leads that labels may have been gamed, newest first", filters: query.SignFilters},
+		counts:    new(true),
+	}, a.Signs, a.StreamSigns)
+
+	routeSummary(s, operation{name: "label-times", summary: "Count, median and 90th percentile of the time in each label", filters: query.TimeFilters}, a.Times)
+	routeSummary(s, operation{name: "label-days", summary: "Open targets with each label, by day; the last 90 days by default", filters: query.DayFilters},
+		func(ctx context.Context, scope query.Scope, f query.Filter) (query.LabelDays, error) {
+			return a.Days(ctx, scope, f, time.Now())
+		})
+
+	routeTarget(s, operation{summary: "A target's author, state, and times of close and merge"}, a.Target)
+	routeTarget(s, operation{name: "evidence", summary: "The webhooks, events and read behind each of a target's rows"}, a.Explain)
+	s.routeExport()
+}
+
+// list is a question whose answer comes in pages.
+type list struct {
+	operation
+	byTarget bool  // a page never splits a target, so one target's answer has no pages
+	counts   *bool // whether it counts over all pages by default; nil if it never does
+}
+
+// warnable is a pointer to an answer.
+type warnable[A any] interface {
+	*A
+	Warn(warnings ...string)
+}
+
+func routeList[A any, P warnable[A], S query.Answer, T any](
+	s *server, l list, getPage func(context.Context, query.Scope, query.Filter, query.Page) (A, error), stream query.Stream[S, T],
+) {
+	for _, kind := range everyScope {
+		op, paged := l.withFiles(), !l.byTarget || kind.target == ""
+		if paged {
+			op.params = append(op.params, cursorParam.describe(), limitParam.describe())
+		}
+		if l.counts != nil {
+			counts := countsParam.describe()
+			counts.Schema.Default = *l.counts
+			op.params = append(op.params, counts)
+		}
+		register[A](s, op, kind, orDownload(s, op, stream, func(w http.ResponseWriter, r *request) (err error) {
+			page := query.All
+			if paged {
+				if page, err = l.readPage(r); err != nil {
+					return err
+				}
+			}
+			answer, err := getPage(r.Context(), r.scope, r.filter, page)
+			P(&answer).Warn(r.Warnings...)
+			return s.writeJSON(w, answer, err)
+		}))
+	}
+}
+
+func (l list) readPage(r *request) (query.Page, error) {
+	limit, limitErr := limitParam.read(r.params)
+	counts, countsErr := countsParam.readBool(r.params, l.counts != nil && *l.counts)
+	return query.Page{Cursor: r.params.Get(cursorParam.name), Limit: limit, SkipCounts: !counts}, cmp.Or(limitErr, countsErr)
+}
+
+func routeSummary[A query.Summary[T], P warnable[A], T any](s *server, op operation, get func(context.Context, query.Scope, query.Filter) (A, error)) {
+	op = op.withFiles()
+	for _, kind := range []scopeKind{repoScope} {
+		register[A](s, op, kind, orDownload(s, op, query.StreamOf(get), func(w http.ResponseWriter, r *request) error {
+			answer, err := get(r.Context(), r.scope, r.filter)
+			P(&answer).Warn(r.Warnings...)
+			return s.writeJSON(w, answer, err)
+		}))
+	}
+}
+
+func (op operation) withFiles() operation {
+	op.files, op.params = true, slices.Concat(op.params, []*huma.Param{formatParam.describe(), bomParam.describe()})
+	return op
+}
+
+// orDownload answers in JSON, unless a file is asked for.
+func orDownload[A query.Answer, T any](s *server, op operation, stream query.Stream[A, T], inJSON handler) handler {
+	return func(w http.ResponseWriter, r *request) error {
+		format, err := export.ParseFormat(r.params.Get(formatParam.name), export.JSON, export.CSV, export.JSONL)
+		switch {
+		case err != nil:
+			return err
+		case format == export.JSON:
+			return inJSON(w, r)
+		}
+		return download(s, w, r, op.name, format, stream)
+	}
+}
+
+func routeTarget[A any](s *server, op operation, get func(context.Context, query.Scope) (A, error)) {
+	for _, kind := range targetScopes {
+		register[A](s, op, kind, func(w http.ResponseWriter, r *request) error {
+			answer, err := get(r.Context(), r.scope)
+			return s.writeJSON(w, answer, err)
+		})
+	}
+}
+
+func (s *server) routeExport() {
+	op := operation{
+		name: "export", summary: "The rows of label_events, oldest first, as CSV or JSON Lines", filters: query.HistoryFilters, files: true,
+		params: []*huma.Param{param{formatParam.name, huma.TypeString, "csv, the default, or jsonl."}.describe(), bomParam.describe()},
+	}
+	for _, kind := range everyScope {
+		register[noJSON](s, op, kind, func(w http.ResponseWriter, r *request) error {
+			format, err := export.ParseFormat(r.params.Get(formatParam.name), export.CSV, export.JSONL)
+			if err != nil {
+				return err
+			}
+			return download(s, w, r, "label-events", format, s.Answers.Export)
+		})
+	}
+}

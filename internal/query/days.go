@@ -1,0 +1,88 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"labeltrail/internal/pg"
+	"labeltrail/internal/timeline"
+)
+
+// The days of a LabelDays, by default and at most.
+const (
+	DefaultDays = 90
+	MaxDays     = 3660
+)
+
+// LabelDays is how many open targets had each label at the end of each day, in UTC.
+type LabelDays struct {
+	Days  []string      `json:"days" doc:"As 2026-03-04."`
+	Items []LabelSeries `json:"items" doc:"The most used label first."`
+	Notes
+}
+
+// LabelDay is one count of a LabelDays.
+type LabelDay struct {
+	Day         string `json:"day"`
+	LabelName   string `json:"label_name"`
+	OpenTargets int    `json:"open_targets"`
+}
+
+// Rows returns the counts above zero, by day.
+func (d LabelDays) Rows() (rows []LabelDay) {
+	for i, day := range d.Days {
+		for _, series := range d.Items {
+			if n := series.OpenTargets[i]; n > 0 {
+				rows = append(rows, LabelDay{day, series.LabelName, n})
+			}
+		}
+	}
+	return rows
+}
+
+// LabelSeries is one label's part of a LabelDays.
+type LabelSeries struct {
+	LabelName   string `json:"label_name"`
+	Color       string `json:"color"`
+	OpenTargets []int  `json:"open_targets" doc:"One for each of days."`
+}
+
+// Days counts a repository's open targets by label and day, up to today.
+func (a *Answers) Days(ctx context.Context, scope Scope, f Filter, now time.Time) (LabelDays, error) {
+	const day = 24 * time.Hour
+	last := now.UTC().Truncate(day)
+	if !f.Until.IsZero() && f.Until.Before(last) {
+		last = f.Until.Truncate(day)
+	}
+	first := cmp.Or(f.Since, last.AddDate(0, 0, 1-DefaultDays)).Truncate(day)
+	count := max(int(last.Sub(first)/day)+1, 0)
+	if count > MaxDays {
+		return LabelDays{}, timeline.Errorf(timeline.ErrInvalid, "the period has %d days, and at most %d are counted at once: give a later since, or an earlier until", count, MaxDays)
+	}
+	result := LabelDays{Days: make([]string, count), Items: []LabelSeries{}}
+	for i := range result.Days {
+		result.Days[i] = first.AddDate(0, 0, i).Format(time.DateOnly)
+	}
+	err := a.ask(ctx, scope, f.withoutActors(), func(ctx context.Context, q *question) error {
+		w := newWhere().bind(pgx.NamedArgs{"repo": scope.Repo.FullName, "public": scope.PublicOnly, "first": first, "last": last})
+		q.narrowLabels(w, `h.label_name`)
+		result.Notes = q.Notes
+		var name, color string
+		var offsets, counts []int
+		b := &pgx.Batch{}
+		pg.Each(b, `SELECT label_name, color, array_agg(day - @first::date), array_agg(open_targets)
+		FROM label_days(@repo, @first, @last, @public) h`+w.String()+`GROUP BY label_name, color ORDER BY sum(open_targets) DESC, label_name`,
+			[]any{w.args}, []any{&name, &color, &offsets, &counts}, func() {
+				series := LabelSeries{LabelName: name, Color: color, OpenTargets: make([]int, count)}
+				for i, offset := range offsets {
+					series.OpenTargets[offset] = counts[i]
+				}
+				result.Items = append(result.Items, series)
+			})
+		return q.tx.SendBatch(ctx, b).Close()
+	})
+	return result, err
+}

@@ -1,0 +1,134 @@
+package query
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"labeltrail/internal/pg"
+	"labeltrail/internal/store"
+)
+
+// accounts is the accounts that a person named, by login or as id:123.
+type accounts struct {
+	typed []string
+	ids   values
+}
+
+// include is the condition that the account in two columns is one of them. Its login
+// decides only where it has no id: logins change hands, and a bot may have two.
+func (a accounts) include(w *where, id, login string) string {
+	return `CASE WHEN ` + id + ` IS NULL THEN lt_is_one_of(NULL, ` + login + `, ` + w.arg(append([]string{}, a.typed...)) + `) ELSE ` + a.ids.hold(w, id) + ` END`
+}
+
+func (a accounts) includeActor(w *where) string {
+	return a.include(w, `h.actor_github_id`, `h.actor_login`)
+}
+
+// holder is the account that was last seen with a login on a host.
+type holder struct {
+	Host, Login string
+	ID          *string // null if only a mirror's rows, with no id, have the login
+}
+
+// lastHolders reads every place that pairs a login with an id, each with the time at which
+// that was so. A read gives the logins of its own day, however old the actions are.
+const lastHolders = `
+	SELECT DISTINCT ON (1, 2) s.host, lower(seen.login COLLATE "C"), seen.id
+	FROM unnest(@hosts::text[], @names::text[], @firsts::bigint[], @lasts::bigint[]) s (host, name, first, last)
+	CROSS JOIN LATERAL (
+		SELECT t.id, e.actor_login, e.actor_id::text, t.read_began_at
+		FROM lt_events e JOIN lt_targets t ON t.id = e.target_id WHERE e.target_id BETWEEN s.first AND s.last
+		UNION ALL
+		SELECT target_id, actor_login, actor_id::text, at FROM lt_sightings WHERE target_id BETWEEN s.first AND s.last
+		UNION ALL
+		SELECT target_id, actor_login, actor_github_id, at FROM lt_imports WHERE target_id BETWEEN s.first AND s.last
+		UNION ALL
+		SELECT id, author_login, author_id::text, greatest(read_began_at, updated_at) FROM lt_targets WHERE id BETWEEN s.first AND s.last
+		UNION ALL
+		SELECT NULL, login, github_id, refreshed_at FROM maintainers WHERE repo_full_name = lower(s.name) AND NOT @public
+		UNION ALL
+		SELECT CASE WHEN @public THEN ` + targetIDByName + ` END, actor_login, actor_github_id, "timestamp" FROM label_events h
+		WHERE target_id IS NULL AND repo_full_name = s.name AND target_number BETWEEN @lowest AND @highest
+	) seen (target_id, login, id, at)
+	WHERE lower(seen.login COLLATE "C") = ANY (@logins) AND NOT (@public AND EXISTS (SELECT FROM lt_targets t WHERE t.id = seen.target_id AND t.confidential))
+	ORDER BY 1, 2, seen.id IS NULL, seen.at DESC NULLS LAST, seen.id DESC`
+
+// spellings returns the logins that a typed one may be: "x" also names the bot x[bot].
+func spellings(typed string) []string {
+	return []string{strings.ToLower(typed), strings.ToLower(typed) + "[bot]"}
+}
+
+// findAccounts looks up the filter's logins.
+func (q *question) findAccounts(ctx context.Context) (err error) {
+	var logins []string
+	for _, name := range slices.Concat(q.Actors, q.Authors, q.Trusted) {
+		if _, isID := typedID(name); !isID {
+			logins = append(append(logins, spellings(name)...), withoutBotSuffix(name))
+		}
+	}
+	var holders []holder
+	if len(logins) > 0 {
+		args := pgx.NamedArgs{
+			"logins": logins, "public": q.scope.PublicOnly, "names": namesOf(q.repos),
+			"hosts": pg.Column(q.repos, func(r *store.Repo) string { return r.Host }),
+		}
+		args["firsts"], args["lasts"] = q.targetRanges()
+		args["lowest"], args["highest"] = q.scope.numbers()
+		if holders, err = pg.List(ctx, q.tx, pgx.RowToStructByPos[holder], lastHolders, args); err != nil {
+			return err
+		}
+	}
+	q.actors, q.authors, q.trusted = q.accountsNamed(q.Actors, holders), q.accountsNamed(q.Authors, holders), q.accountsNamed(q.Trusted, holders)
+	return nil
+}
+
+// targetRanges returns the least and greatest target id in the scope, for each repository.
+func (q *question) targetRanges() (firsts, lasts []store.TargetID) {
+	for _, repo := range q.repos {
+		first, last := store.TargetRange(repo.ID)
+		if q.scope.IsTarget() {
+			first = store.TargetIDOf(repo.ID, q.scope.Target)
+			last = first
+		}
+		firsts, lasts = append(firsts, first), append(lasts, last)
+	}
+	return firsts, lasts
+}
+
+func typedID(name string) (id string, ok bool) {
+	return strings.CutPrefix(strings.ToLower(name), "id:")
+}
+
+func withoutBotSuffix(login string) string {
+	return strings.TrimSuffix(strings.ToLower(login), "[bot]")
+}
+
+func (q *question) accountsNamed(typed []string, holders []holder) accounts {
+	found := accounts{typed: typed}
+	for _, name := range typed {
+		if id, ok := typedID(name); ok {
+			found.ids.everywhere = append(found.ids.everywhere, id)
+			continue
+		}
+		known := false
+		for _, h := range holders {
+			if h.ID == nil { // a mirror drops a bot's suffix along with its id
+				known = known || withoutBotSuffix(h.Login) == withoutBotSuffix(name)
+			} else if slices.Contains(spellings(name), h.Login) {
+				known = true
+				for _, repo := range q.repos {
+					if repo.Host == h.Host {
+						found.ids.add(q, repo.FullName, *h.ID)
+					}
+				}
+			}
+		}
+		if !known {
+			q.warnf("no account named %q is known in %s", name, q.scope)
+		}
+	}
+	return found
+}

@@ -1,0 +1,55 @@
+package query
+
+import (
+	"net/url"
+	"slices"
+)
+
+// The filters that each question takes.
+var (
+	targetFilters   = []string{"author", "status", "type", "since", "until"}
+	IntervalFilters = slices.Concat([]string{"label", "label_glob"}, targetFilters)
+	LabelFilters    = slices.Concat(IntervalFilters, []string{"at", "actor"})
+	HistoryFilters  = slices.Concat(IntervalFilters, []string{"actor"})
+	TimeFilters     = []string{"label", "label_glob", "since", "until"}
+	DayFilters      = TimeFilters
+	SignFilters     = slices.Concat(IntervalFilters, []string{"actor", "sign", "trust"})
+)
+
+// Param is a part of a TypedFilter as a URL's parameter, or with - for _ as a flag.
+type Param struct {
+	Name string
+	Help string // a word in backquotes names the value
+	One  *string
+	Many *[]string // set in place of One, if it may be repeated
+}
+
+// Params returns the parts of t that have some names.
+func (t *TypedFilter) Params(names []string) []Param {
+	return slices.DeleteFunc([]Param{
+		{Name: "label", Many: &t.Labels, Help: "only the label with this `name`, in any case, or a former name that no label has now; repeat it for several"},
+		{Name: "label_glob", Many: &t.Globs, Help: "only labels whose name fits this `pattern`, with * and ?; in an as-of answer, their name at that moment"},
+		{Name: "without", Many: &t.Without, Help: "only targets that lack the label with this `name`; repeat it for several"},
+		{Name: "actor", Many: &t.Actors, Help: "only what these `accounts` did: logins or id:123, with commas"},
+		{Name: "author", Many: &t.Authors, Help: "only targets that these `accounts` opened: logins or id:123, with commas"},
+		{Name: "trust", Many: &t.Trusted, Help: "bots and other `accounts` whose actions are no sign and need no role, with commas"},
+		{Name: "status", Many: &t.Statuses, Help: "only targets in these `states`: open, closed (and not merged) or merged, with commas"},
+		{Name: "type", One: &t.Type, Help: "only targets of this `type`: issue or pr"},
+		{Name: "sign", Many: &t.Signs, Help: "only these `kinds`: not_maintainer, own_target, after_merge, after_close, put_back, renamed, unconfirmed"},
+		{Name: "since", One: &t.Since, Help: "from this `time`, age (30d) or start of a date; UTC unless it has a zone"},
+		{Name: "until", One: &t.Until, Help: "up to and including this `time`, age or date"},
+		{Name: "at", One: &t.At, Help: "as of this `moment`: a time, the end of a date, or for labels, merged or closed; UTC unless it has a zone"},
+	}, func(p Param) bool { return !slices.Contains(names, p.Name) })
+}
+
+// ReadFilter takes the named filters from a URL's parameters.
+func ReadFilter(params url.Values, names []string) (t TypedFilter) {
+	for _, p := range t.Params(names) {
+		if p.Many != nil {
+			*p.Many = params[p.Name]
+		} else {
+			*p.One = params.Get(p.Name)
+		}
+	}
+	return t
+}

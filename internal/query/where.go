@@ -1,0 +1,156 @@
+package query
+
+import (
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"labeltrail/internal/store"
+	"labeltrail/internal/when"
+)
+
+// where is the conditions on a relation called h, and their values. Only those in use are
+// written out, so that the planner sees what is asked.
+type where struct {
+	terms []string
+	args  pgx.NamedArgs
+}
+
+func newWhere() *where { return &where{terms: []string{"true"}, args: pgx.NamedArgs{}} }
+
+// add adds a condition, with the values that it names.
+func (w *where) add(term string, args pgx.NamedArgs) *where {
+	w.terms = append(w.terms, term)
+	return w.bind(args)
+}
+
+// bind adds values that the rest of the query names.
+func (w *where) bind(args pgx.NamedArgs) *where {
+	maps.Copy(w.args, args)
+	return w
+}
+
+// arg binds a value, and returns its placeholder.
+func (w *where) arg(value any) string {
+	name := "arg" + strconv.Itoa(len(w.args))
+	w.args[name] = value
+	return "@" + name
+}
+
+func (w *where) String() string { return " WHERE " + strings.Join(w.terms, " AND ") + " " }
+
+// and is String with one more condition, which w does not keep.
+func (w *where) and(term string) string { return w.String() + "AND " + term + " " }
+
+// targetID is the id of h's target, also where h is another writer's row.
+const targetID = `coalesce(h.target_id, ` + targetIDByName + `)`
+
+const targetIDByName = `(
+	SELECT t.id FROM lt_repos r JOIN lt_targets t ON t.repo_id = r.id
+	WHERE r.full_name = h.repo_full_name AND t.number = h.target_number AND t.type = h.target_type)`
+
+// rows keeps a scope's part of label_events, or of a view like it. It is for a scope of one
+// repository or of all; an owner's needs rowsIn.
+func (w *where) rows(scope Scope) *where {
+	if scope.Repo.FullName != "" {
+		return w.rowsIn([]store.Repo{scope.Repo}, scope)
+	}
+	if scope.PublicOnly {
+		w.add(`(h.repo_id IN (SELECT id FROM lt_repos WHERE NOT private)
+			OR h.repo_id IS NULL AND h.repo_full_name IN (SELECT full_name FROM lt_repos WHERE NOT private))`, nil)
+	}
+	return w.hideConfidential(scope)
+}
+
+// rowsIn finds our rows by their ids, which a rename leaves alone, and another writer's by name.
+func (w *where) rowsIn(repos []store.Repo, scope Scope) *where {
+	ours, theirs := `h.repo_id = ANY (@repo_ids::integer[])`, `h.target_id IS NULL AND `+w.named(repos, scope)
+	w.args["repo_ids"] = idsOf(repos)
+	if scope.IsTarget() {
+		ours = `h.target_id = ` + w.arg(store.TargetIDOf(scope.Repo.ID, scope.Target))
+	}
+	return w.add(`(`+ours+` OR `+theirs+`)`, nil).hideConfidential(scope)
+}
+
+// named is the condition for a scope by name and number.
+func (w *where) named(repos []store.Repo, scope Scope) string {
+	switch {
+	case scope.IsTarget():
+		return `h.repo_full_name = ` + w.arg(scope.Repo.FullName) + ` AND h.target_number = ` + w.arg(scope.Target.Number) + ` AND h.target_type = ` + w.arg(scope.Target.Type)
+	case len(repos) == 1:
+		return `h.repo_full_name = ` + w.arg(repos[0].FullName)
+	}
+	return `h.repo_full_name = ANY (` + w.arg(namesOf(repos)) + `::text[])`
+}
+
+func (w *where) hideConfidential(scope Scope) *where {
+	if scope.PublicOnly {
+		w.add(`(SELECT t.confidential FROM lt_targets t WHERE t.id = `+targetID+`) IS NOT TRUE`, nil)
+	}
+	return w
+}
+
+func (w *where) period(column string, p when.Period) *where {
+	if !p.Since.IsZero() {
+		w.add(column+` >= `+w.arg(p.Since), nil)
+	}
+	if !p.Until.IsZero() {
+		w.add(column+` <= `+w.arg(p.Until), nil)
+	}
+	return w
+}
+
+// whereActions filters a view of what actors did to labels, such as label_history.
+func (q *question) whereActions() *where { return q.narrowActions(newWhere().rowsIn(q.repos, q.scope)) }
+
+func (q *question) narrowActions(w *where) *where {
+	w.period(`h."timestamp"`, q.Period)
+	q.narrowTargets(w, targetID)
+	q.narrowLabels(w, `h.label_name`)
+	q.narrowActors(w)
+	return w
+}
+
+// whereTargets filters a view of targets, or of their labels, by target.
+func (q *question) whereTargets() *where {
+	w := newWhere()
+	w.add(w.named(q.repos, q.scope)+` AND h.target_number IS NOT NULL`, nil)
+	if q.scope.PublicOnly {
+		w.add(`(SELECT t.confidential FROM lt_targets t WHERE t.id = `+targetIDByName+`) IS NOT TRUE`, nil)
+	}
+	q.narrowTargets(w, targetIDByName)
+	return w
+}
+
+func (q *question) narrowTargets(w *where, id string) {
+	if q.Type != "" {
+		w.add(`h.target_type = `+w.arg(q.Type), nil)
+	}
+	var terms []string
+	if len(q.Statuses) > 0 {
+		terms = append(terms, `t.status = ANY (`+w.arg(q.Statuses)+`::text[])`)
+	}
+	if len(q.Authors) > 0 {
+		terms = append(terms, q.authors.include(w, `t.author_id::text`, `t.author_login`))
+	}
+	if len(terms) > 0 {
+		w.add(`EXISTS (SELECT FROM lt_targets t WHERE t.id = `+id+` AND `+strings.Join(terms, ` AND `)+`)`, nil)
+	}
+}
+
+// narrowLabels keeps the labels that are named, and those whose name in a column fits a pattern.
+func (q *question) narrowLabels(w *where, globColumn string) {
+	if len(q.Globs) > 0 {
+		w.add(`(`+q.labels.hold(w, `h.label_name`)+` OR `+values{everywhere: q.globbed}.hold(w, globColumn)+`)`, nil)
+	} else if len(q.Labels) > 0 {
+		w.add(q.labels.hold(w, `h.label_name`), nil)
+	}
+}
+
+func (q *question) narrowActors(w *where) {
+	if len(q.Actors) > 0 {
+		w.add(q.actors.includeActor(w), nil)
+	}
+}
