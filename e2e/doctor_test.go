@@ -18,8 +18,8 @@ const everythingSQL = `
 	SELECT md5(string_agg(query_to_xml(format('SELECT xmin, ctid FROM %s', oid::regclass), false, false, '')::text || oid, '' ORDER BY oid))
 	FROM pg_class WHERE relkind = 'r' AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema')`
 
-// doctorRig has GitLab's address lead to the fake as well, so that nothing can leave the machine.
-func doctorRig(t *testing.T, o fakegithub.Options) hubRig {
+// loopbackRig has GitLab's address lead to the fake as well, so that nothing can leave the machine.
+func loopbackRig(t *testing.T, o fakegithub.Options) hubRig {
 	t.Parallel()
 	r := newHubRig(t, o)
 	r.seed()
@@ -30,7 +30,7 @@ func doctorRig(t *testing.T, o fakegithub.Options) hubRig {
 }
 
 func TestDoctorChangesNothing(t *testing.T) {
-	r := doctorRig(t, fakegithub.Options{AppID: 7})
+	r := loopbackRig(t, fakegithub.Options{AppID: 7})
 	r.hub.Install(r.owner)
 	issue := r.open(forge.Issue)
 	r.run("doctor", "https://github.com/Acme/widgets")
@@ -55,7 +55,7 @@ func TestDoctorChangesNothing(t *testing.T) {
 }
 
 func TestDoctorExitsOneWhenSomethingIsBroken(t *testing.T) {
-	r := doctorRig(t, fakegithub.Options{})
+	r := loopbackRig(t, fakegithub.Options{})
 	r.hub.Revoke(fakegithub.Token)
 	stdout, _, code := r.try("doctor", "--json")
 	var report doctor.Report

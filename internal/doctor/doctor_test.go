@@ -116,6 +116,9 @@ func TestEachWrongSetUpIsNamed(t *testing.T) {
 
 		{"broken credential: wrong, expired or revoked", of(lab, set("GITLAB_TOKEN", "hunter2"))},
 		{"broken credential: check GITLAB_URL", of(lab, answering("GITLAB_URL", 404, ""), noRepo)},
+		{"broken permissions: read_api", of(lab, labBehaves(fakegitlab.Behaviour{Token: fakegitlab.TokenInfo{Scopes: []string{"read_user"}}}))},
+		{"warning credential: expires on", of(lab, labBehaves(fakegitlab.Behaviour{Token: fakegitlab.TokenInfo{Expires: soon}}))},
+		{"", of(lab, labBehaves(fakegitlab.Behaviour{Token: fakegitlab.TokenInfo{Untold: true}}))},
 		{"warning clock: 3 h ahead", of(lab, func(b *bed) { b.world.Clock.Advance(3 * time.Hour) })},
 		{"warning access: Reporter", of(lab, labBehaves(fakegitlab.Behaviour{Guest: true}))},
 		{"warning roles: members/all", of(lab, labBehaves(fakegitlab.Behaviour{DenyMembers: true}))},

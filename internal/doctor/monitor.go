@@ -99,9 +99,9 @@ func (m *Monitor) betweenReads(ctx context.Context, account provider.Account, as
 	return answer, err
 }
 
-// Problems returns the checks of credentials that failed when last made, and those of
+// FailedChecks returns the checks of credentials that failed when last made, and those of
 // webhooks that fail now. They may name private things.
-func (m *Monitor) Problems(ctx context.Context) []Check {
+func (m *Monitor) FailedChecks(ctx context.Context) []Check {
 	m.mu.Lock()
 	credentials := slices.Concat(m.failed...)
 	m.mu.Unlock()

@@ -17,7 +17,7 @@ func TestMonitorLogsAFailureOnceAndSeesItMended(t *testing.T) {
 	check := func(fault fakegithub.Fault) []Check {
 		b.hub.Before(func(fakegithub.Request) fakegithub.Fault { return fault })
 		m.check(t.Context(), 0)
-		return m.Problems(t.Context())
+		return m.FailedChecks(t.Context())
 	}
 	check(fakegithub.BadToken)
 	if got := check(fakegithub.BadToken); len(got) != 1 || !got[0].Broken() || strings.Count(log.String(), "level=ERROR") != 1 {

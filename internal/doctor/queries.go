@@ -155,9 +155,12 @@ func (t *trial) access(ctx context.Context) {
 func (t *trial) roles(ctx context.Context) {
 	var refused bool
 	if t.stopped || t.try(ctx, "roles", func(ctx context.Context) (string, error) {
-		people, err := t.reader.Maintainers(ctx)
+		people, err := t.reader.People(ctx, provider.Rosters{})
 		refused = errors.Is(err, provider.ErrForbidden) || errors.Is(err, timeline.ErrNotFound)
-		return "listed", cmp.Or(err, errIfEmpty(people))
+		if err == nil && len(people.Grants) == 0 {
+			err = timeline.Errorf(provider.ErrForbidden, "nobody is listed: use the token of one of its members")
+		}
+		return console.Count(len(people.Grants)) + " listed", err
 	}) {
 		return
 	}
@@ -166,11 +169,4 @@ func (t *trial) roles(ctx context.Context) {
 	if refused && t.src.Platform() == timeline.GitHub {
 		c.Fix = "use an App, or the token of someone with write access"
 	}
-}
-
-func errIfEmpty(people []timeline.Maintainer) error {
-	if len(people) == 0 {
-		return timeline.Errorf(provider.ErrForbidden, "nobody is listed: use the token of one of its members")
-	}
-	return nil
 }

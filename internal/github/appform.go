@@ -15,8 +15,8 @@ var (
 )
 
 // NewAppURL returns the address of GitHub's form for a new App, filled in for the
-// labeltrail at publicURL. An organization makes it own the App; else the visitor does.
-func NewAppURL(host, organization, publicURL string) string {
+// labeltrail at publicURL.
+func NewAppURL(host, publicURL string) string {
 	form := url.Values{
 		"url": {publicURL}, "public": {"false"}, "webhook_active": {"true"}, "webhook_url": {publicURL + "/webhooks/github"},
 		"members": {"read"},
@@ -30,9 +30,5 @@ func NewAppURL(host, organization, publicURL string) string {
 			form.Add("events[]", event)
 		}
 	}
-	path := "/settings/apps/new"
-	if organization != "" {
-		path = "/organizations/" + url.PathEscape(organization) + path
-	}
-	return "https://" + host + path + "?" + strings.ReplaceAll(form.Encode(), "%5B%5D", "[]")
+	return "https://" + host + "/settings/apps/new?" + strings.ReplaceAll(form.Encode(), "%5B%5D", "[]")
 }

@@ -93,15 +93,8 @@ func (r *reader) canTellAbsence(ctx context.Context, typ timeline.TargetType) er
 	case typ == timeline.PR:
 		return nil
 	}
-	self, _, err := get[struct {
-		ID    int64 `json:"id"`
-		Admin bool  `json:"is_admin"`
-	}](ctx, r, "/user", nil)
-	if err != nil || self.Admin {
-		return err
-	}
-	m, _, err := get[member](ctx, r, r.path("/members/all/"+strconv.FormatInt(self.ID, 10)), nil)
-	if errors.Is(err, timeline.ErrNotFound) || (err == nil && m.Level < reporter) {
+	sees, err := r.seesConfidential(ctx)
+	if err == nil && !sees {
 		return timeline.Errorf(provider.ErrForbidden, "an issue of %s is deleted or confidential: give GITLAB_TOKEN the Reporter role there to tell which", r.name)
 	}
 	return err

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"labeltrail/internal/doctor"
+	"labeltrail/internal/github"
 	"labeltrail/internal/query"
 )
 
@@ -16,6 +18,8 @@ type homePage struct {
 	Accounts   []query.AccountStatus
 	PublicOnly bool
 	BaseURL    string
+	NewAppURL  string
+	Failed     []doctor.Check
 }
 
 func (s *site) home(v visit) (page, error) {
@@ -35,7 +39,10 @@ func (s *site) home(v visit) (page, error) {
 		home.Repos = home.Repos[:maxRepos]
 	}
 	if !home.PublicOnly {
-		home.Accounts = status.Accounts
+		home.Accounts, home.NewAppURL = status.Accounts, github.NewAppURL(s.GitHubHost, home.BaseURL)
+		if s.FailedChecks != nil {
+			home.Failed = s.FailedChecks(v.Context())
+		}
 	}
 	return page{template: "home", title: "Repositories", body: home}, nil
 }

@@ -4,6 +4,7 @@ package web
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"embed"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 
 	"labeltrail/internal/access"
 	"labeltrail/internal/api"
+	"labeltrail/internal/doctor"
 	"labeltrail/internal/httperr"
 	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
@@ -47,8 +49,10 @@ type Config struct {
 	ReadInterval time.Duration // between incremental reads
 	// CanRead returns why this server has no credential for a repository, or nil if it has one.
 	CanRead func(timeline.Repo) error
-	Version string
-	Log     *slog.Logger
+	// FailedChecks returns what the doctor finds wrong with this server. Nil for no checks.
+	FailedChecks func(context.Context) []doctor.Check
+	Version      string
+	Log          *slog.Logger
 }
 
 type site struct {

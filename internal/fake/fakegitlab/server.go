@@ -80,6 +80,8 @@ type Behaviour struct {
 	MembersOnly bool // a public project keeps its issues to its members
 	DenyMembers bool // listing members gets 403
 	MaxPerPage  int  // default 100
+
+	Token TokenInfo
 }
 
 // Server is a fake GitLab.
@@ -182,6 +184,7 @@ func (s *Server) routes() {
 		project(name+"/{iid}/resource_state_events", items(typ).stateEvents)
 	}
 	s.mux.HandleFunc("GET "+root+"/user", s.serve(root, func(c *call) { c.reply(tokenUser) }))
+	s.mux.HandleFunc("GET "+root+"/personal_access_tokens/self", s.serve(root, getToken))
 	s.mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusNotFound)
 		fmt.Fprint(w, `{"error":"404 Not Found"}`)
