@@ -58,7 +58,7 @@ func (a *app) status(ctx context.Context, args []string) (err error) {
 		fmt.Fprintln(os.Stderr, "No repository is tracked yet. Add one with `labeltrail backfill owner/name`, or send its webhooks to `labeltrail serve`.")
 		return nil
 	}
-	table := console.NewTable(os.Stdout, "REPOSITORY", "TRACKING", "LAST GOOD READ", "PROGRESS", "PROVISIONAL", "UNCONFIRMED", "POINTS LEFT", "LAST ERROR")
+	table := console.NewTable(os.Stdout, "REPOSITORY", "TRACKING", "LAST GOOD READ", "PROGRESS", "PROVISIONAL", "UNCONFIRMED", "POINTS LEFT", "ROLES", "LAST ERROR")
 	for _, r := range status.Repos {
 		var jobs []string
 		for _, run := range r.Jobs {
@@ -68,7 +68,12 @@ func (a *app) status(ctx context.Context, args []string) (err error) {
 			jobs = append(jobs, console.Count(r.Marked)+" marked")
 		}
 		table.Row(r.FullName, string(r.Tracking), console.Time(r.LastReadAt), strings.Join(jobs, "; "),
-			console.Count(r.Provisional), console.Count(r.Unconfirmed), console.Cell(r.PointsLeft), console.Cell(r.LastError))
+			console.Count(r.Provisional), console.Count(r.Unconfirmed), console.Cell(r.PointsLeft), describeRoles(r), console.Cell(r.LastError))
+	}
+	for _, r := range status.Repos {
+		if r.RolesError != nil {
+			fmt.Fprintln(os.Stderr, console.Text(fmt.Sprintf("The roles of %s could not be listed: %s", r.FullName, *r.RolesError)))
+		}
 	}
 	for _, account := range status.Accounts {
 		if account.WaitUntil != nil {
@@ -76,6 +81,16 @@ func (a *app) status(ctx context.Context, args []string) (err error) {
 		}
 	}
 	return table.Flush()
+}
+
+func describeRoles(r query.RepoStatus) string {
+	switch {
+	case !r.RolesKnown:
+		return "unknown"
+	case r.RolesError != nil:
+		return "stale since " + console.Time(r.RolesListedAt)
+	}
+	return "known"
 }
 
 func describeLease(l schedule.LeaseStatus) string {

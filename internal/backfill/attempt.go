@@ -111,6 +111,9 @@ func (a *readAttempt) readMarked(ctx context.Context, dueBy time.Time, run *sche
 	if err != nil || len(keys) == 0 {
 		return false, err
 	}
+	if err := a.Schedule.AskForRoles(ctx, a.repo.ID, keys); err != nil {
+		return true, err
+	}
 	outcomes, err := a.reader.Read(ctx, keys)
 	if len(keys) == 1 && errors.Is(err, provider.ErrTooHeavy) {
 		outcomes = []provider.Outcome{{Err: err}} // no smaller page can tell the target's fault from the provider's

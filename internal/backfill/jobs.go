@@ -112,7 +112,7 @@ func (s *Service) queueTurns(ctx context.Context, client *jobs.Client, src provi
 	return err
 }
 
-// takeTurn alternates between confirming deliveries and advancing runs, each time for
+// takeTurn alternates between confirming deliveries, listing roles and advancing runs, each time for
 // the repository that has waited longest, so none can starve another.
 func (s *Service) takeTurn(ctx context.Context, account provider.Account) error {
 	i := slices.IndexFunc(s.Sources, func(src provider.Source) bool { return src.Account(account.Installation) == account })
@@ -126,8 +126,12 @@ func (s *Service) takeTurn(ctx context.Context, account provider.Account) error 
 			if err != nil {
 				return err
 			}
+			listed, err := c.listRolesNext(ctx)
+			if err != nil {
+				return err
+			}
 			advanced, err := c.advanceNext(ctx)
-			worked = confirmed || advanced
+			worked = listed || confirmed || advanced
 			return err
 		})
 		if leaseTaken(err) {

@@ -126,26 +126,18 @@ func (a *readAttempt) list(ctx context.Context, run *schedule.Run) error {
 	return err
 }
 
-// finish refreshes the maintainers and ends the run. Failing to list them costs a warning.
+// finish lists the roles and ends the run. Failing to list them costs a warning.
 func (a *readAttempt) finish(ctx context.Context, run *schedule.Run) error {
-	people, listErr := a.reader.Maintainers(ctx)
-	if err := a.lease.Renew(ctx); err != nil {
+	listErr, err := a.listRoles(ctx, run)
+	if err != nil {
 		return err
-	}
-	if listErr == nil {
-		if err := a.Store.SetMaintainers(ctx, run.Repo, people); err != nil {
-			return err
-		}
-	} else if rateLimited(listErr) != nil {
-		return listErr
 	}
 	run.Phase = schedule.Done
 	if run.Counts.Failed > 0 {
 		run.Phase, run.Error = schedule.Failed, fmt.Sprintf("%d targets could not be read, and stay marked for another try; the last: %s", run.Counts.Failed, run.Warning)
 	}
 	if run.Warning = ""; listErr != nil {
-		run.Warning = "maintainers were not refreshed, so associations may be missing or old: " + listErr.Error()
-		a.Log.Warn("maintainers not refreshed", "repo", a.repo.FullName, "error", listErr)
+		run.Warning = "maintainers and roles were not refreshed, so they may be missing or old: " + listErr.Error()
 	}
 	run.Counts.Points += a.points()
 	if err := a.Schedule.FinishRun(ctx, run); err != nil {

@@ -23,7 +23,11 @@ var usedActions = map[string][]string{
 	"installation":              {"created", "deleted"},
 	"installation_repositories": {"added", "removed"},
 	"installation_target":       {"renamed"},
-	"organization":              {"renamed"},
+	"organization":              {"renamed", "member_added", "member_removed"},
+	"member":                    {"added", "edited", "removed"},
+	"membership":                {"added", "removed"},
+	"team":                      {"added_to_repository", "removed_from_repository", "edited", "deleted"},
+	"team_add":                  {""},
 }
 
 func isUsed(event, action string) bool { return slices.Contains(usedActions[event], action) }
@@ -139,6 +143,9 @@ func decode(host, event string, body []byte) (timeline.Delivery, error) {
 	if !isUsed(event, p.Action) {
 		return timeline.Delivery{}, nil
 	}
+	if strings.HasPrefix(event, "member") || strings.HasPrefix(event, "team") || strings.HasPrefix(p.Action, "member_") {
+		return p.peopleDelivery(host, event), nil
+	}
 	if strings.HasPrefix(event, "installation") || event == "organization" {
 		return p.accountDelivery(host, event)
 	}
@@ -247,6 +254,16 @@ func status(state string, mergedAt time.Time) timeline.Status {
 		return s
 	}
 	return ""
+}
+
+// peopleDelivery is for the events that tell of a change of roles, though never the whole of it.
+func (p *payload) peopleDelivery(host, event string) timeline.Delivery {
+	owner, _, _ := strings.Cut(p.Repository.FullName, "/")
+	if owner = timeline.Text(cmp.Or(owner, p.Organization.Login)); owner == "" {
+		return timeline.Delivery{}
+	}
+	people := &timeline.PeopleChange{RepoID: max(p.Repository.ID, 0), Members: event == "organization"}
+	return timeline.Delivery{Owner: owner, Sender: p.Sender.actor(), Account: &timeline.AccountChange{Host: host, People: people}}
 }
 
 func (p *payload) accountDelivery(host, event string) (timeline.Delivery, error) {

@@ -44,6 +44,8 @@ func meaning(d timeline.Delivery) string {
 		return fmt.Sprintf("label %s #%s from %q deleted=%t", d.Label.Label.Name, d.Label.Label.Color, d.Label.RenamedFrom, d.Label.Label.Deleted)
 	case d.RepoChange != nil:
 		return fmt.Sprintf("%s from %q deleted=%t", d.Repo.FullName, d.RepoChange.RenamedFrom, d.RepoChange.Deleted)
+	case d.Account != nil && d.Account.People != nil:
+		return fmt.Sprintf("people of %s %+v", d.Owner, *d.Account.People)
 	case d.Account != nil:
 		a := d.Account
 		return fmt.Sprintf("%s from %q +%d -%d all=%t", d.Owner, a.RenamedFrom, len(a.Track), len(a.Release), a.ReleaseAll)
@@ -75,6 +77,11 @@ var payloads = []struct{ name, event, body, want string }{
 	{"installed", "installation", `{"action":"created",` + installed + `,"repositories":[{"id":9,"full_name":"acme/widgets"}]}`, `acme from "" +1 -0 all=false`},
 	{"uninstalled", "installation", `{"action":"deleted",` + installed + `}`, `acme from "" +0 -0 all=true`},
 	{"an owner renamed", "organization", `{"action":"renamed","organization":{"login":"acme"},"changes":{"login":{"from":"old"}}}`, `acme from "old" +0 -0 all=false`},
+	{"a collaborator promoted", "member", `{"action":"edited","changes":{"permission":{"from":null,"to":"write"}},` + widgets + `}`, "people of acme {RepoID:9 Members:false}"},
+	{"a team given a repository", "team_add", `{` + widgets + `}`, "people of acme {RepoID:9 Members:false}"},
+	{"a team deleted", "team", `{"action":"deleted","organization":{"login":"acme"}}`, "people of acme {RepoID:0 Members:false}"},
+	{"someone left a team", "membership", `{"action":"removed","sender":null,"organization":{"login":"acme"}}`, "people of acme {RepoID:0 Members:false}"},
+	{"a member left", "organization", `{"action":"member_removed","organization":{"login":"acme"}}`, "people of acme {RepoID:0 Members:true}"},
 	{"an unused action of any shape", "issues", `{"action":"pinned","issue":[]}`, "nothing"},
 	{"an unused event", "push", `{"repository":{"id":"x"}}`, "nothing"},
 

@@ -12,11 +12,6 @@ import (
 	"labeltrail/internal/timeline"
 )
 
-func (r *reader) Maintainers(ctx context.Context) ([]timeline.Maintainer, error) {
-	p, err := r.People(ctx, provider.Rosters{})
-	return p.Maintainers, err
-}
-
 // People takes the roles from the list of collaborators, and derives the associations,
 // which no one call gives.
 func (r *reader) People(ctx context.Context, last provider.Rosters) (provider.People, error) {
@@ -40,26 +35,42 @@ func (r *reader) People(ctx context.Context, last provider.Rosters) (provider.Pe
 		return p, nil
 	}
 
-	if p.Rosters.Members = last.Members; !last.MembersAreFresh {
+	p.Rosters.Members = last.Members
+	if p.AskedForMembers = !last.MembersAreFresh || membersMayDiffer(last, access); p.AskedForMembers {
 		p.Rosters.Members, err = r.roster(ctx, last.Members, "orgs/"+owner+"/members?")
+		if err != nil && !errors.Is(err, provider.ErrForbidden) && !errors.Is(err, timeline.ErrNotFound) {
+			return provider.People{}, fmt.Errorf("list members: %w", err)
+		}
 	}
-	members := p.Rosters.Members.Grants()
-	switch {
-	case errors.Is(err, timeline.ErrNotFound):
-		return p, nil // the owner is no organisation
-	case errors.Is(err, provider.ErrForbidden):
-		// Whoever has access and is no outsider is a member.
-		p.Rosters.Outsiders, err = r.roster(ctx, last.Outsiders, "repos/"+r.repo.FullName+"/collaborators?affiliation=outside&")
-		outsiders := p.Rosters.Outsiders.Grants()
-		members = slices.DeleteFunc(access.Grants(), func(g timeline.Grant) bool {
-			return slices.ContainsFunc(outsiders, func(o timeline.Grant) bool { return o.ID == g.ID })
-		})
+	if p.Rosters.Members != nil {
+		add(timeline.Member, p.Rosters.Members.Grants()...)
+		return p, nil
 	}
-	if err != nil {
-		return provider.People{}, fmt.Errorf("list members: %w", err)
+
+	// Whoever has access and is no outsider is a member.
+	if p.Rosters.Outsiders, err = r.roster(ctx, last.Outsiders, "repos/"+r.repo.FullName+"/collaborators?affiliation=outside&"); err != nil {
+		return provider.People{}, fmt.Errorf("list outside collaborators: %w", err)
 	}
-	add(timeline.Member, members...)
+	outsiders := accountsOf(p.Rosters.Outsiders)
+	add(timeline.Member, slices.DeleteFunc(access.Grants(), func(g timeline.Grant) bool { return outsiders[g.ID] })...)
 	return p, nil
+}
+
+// membersMayDiffer reports whether a member has lost access since the last listing, or a
+// stranger has gained it: the owner's members may then have changed with no webhook.
+func membersMayDiffer(last provider.Rosters, access provider.Roster) bool {
+	had, has, members := accountsOf(last.Access), accountsOf(access), accountsOf(last.Members)
+	return last.Access != nil && slices.ContainsFunc(slices.Concat(last.Access, access).Grants(), func(g timeline.Grant) bool {
+		return had[g.ID] != has[g.ID] && members[g.ID] != has[g.ID]
+	})
+}
+
+func accountsOf(r provider.Roster) map[int64]bool {
+	ids := map[int64]bool{}
+	for _, g := range r.Grants() {
+		ids[g.ID] = true
+	}
+	return ids
 }
 
 // person is an entry of a list of collaborators or members.

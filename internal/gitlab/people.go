@@ -53,11 +53,6 @@ var associations = map[timeline.Role]string{
 	timeline.RoleWrite: timeline.Member, timeline.RoleTriage: timeline.Collaborator,
 }
 
-func (r *reader) Maintainers(ctx context.Context) ([]timeline.Maintainer, error) {
-	p, err := r.People(ctx, provider.Rosters{})
-	return p.Maintainers, err
-}
-
 // People needs one list, which has the inherited members too.
 func (r *reader) People(ctx context.Context, last provider.Rosters) (provider.People, error) {
 	access, err := last.Access.Refresh(func(number int, last provider.RosterPage) (provider.RosterPage, error) {

@@ -13,6 +13,8 @@ type People struct {
 	Maintainers []timeline.Maintainer // someone may be listed under more than one association
 	Grants      []timeline.Grant
 	Rosters     Rosters // for the next listing
+	// AskedForMembers says that Rosters.Members is new, and not that of the last listing.
+	AskedForMembers bool
 }
 
 // Rosters are a provider's lists of people as last fetched, so that the next listing can
@@ -20,7 +22,7 @@ type People struct {
 type Rosters struct {
 	Access    Roster // everyone with a role in the repository
 	Outsiders Roster // those of them who are not the owner's members
-	Members   Roster // the owner's, which all its repositories share
+	Members   Roster // the owner's, which all its repositories share; nil if they may not be listed
 	// MembersAreFresh says that Members is recent enough not to be asked for.
 	MembersAreFresh bool
 }

@@ -55,8 +55,6 @@ type Reader interface {
 	List(ctx context.Context, l Listing) (Page, error)
 	// Read fetches targets afresh, and gives one Outcome for each, in order.
 	Read(ctx context.Context, targets []timeline.TargetKey) ([]Outcome, error)
-	// Maintainers returns the accounts that have a role in the repository.
-	Maintainers(ctx context.Context) ([]timeline.Maintainer, error)
 	// People lists those who have a role in the repository: all of them, or it fails.
 	People(ctx context.Context, last Rosters) (People, error)
 	// Usage returns what the calls so far have cost, the failed ones included.

@@ -22,20 +22,23 @@ type Status struct {
 
 // RepoStatus is the health of one repository's sync.
 type RepoStatus struct {
-	FullName    string            `json:"repo_full_name"`
-	Platform    timeline.Platform `json:"platform" enum:"github,gitlab"`
-	Private     bool              `json:"private"`
-	Tracking    store.Tracking    `json:"tracking" enum:"tracked,released,untracked"`
-	LastReadAt  *time.Time        `json:"last_read_at" doc:"When a read last ended well."`
-	LastFullAt  *time.Time        `json:"last_full_read_at"`
-	LastError   *string           `json:"last_error" doc:"Cleared when a read ends well."`
-	LastErrorAt *time.Time        `json:"last_error_at"`
-	Provisional int64             `json:"provisional_rows"`
-	Unconfirmed int64             `json:"unconfirmed_rows"`
-	Marked      int64             `json:"marked_targets" doc:"Targets waiting to be read."`
-	PointsLeft  *int              `json:"points_left" doc:"Of the credential that last read it."`
-	Jobs        []schedule.Run    `json:"jobs" doc:"Its unfinished reads."`
-	ID          store.RepoID      `json:"-"`
+	FullName      string            `json:"repo_full_name"`
+	Platform      timeline.Platform `json:"platform" enum:"github,gitlab"`
+	Private       bool              `json:"private"`
+	Tracking      store.Tracking    `json:"tracking" enum:"tracked,released,untracked"`
+	LastReadAt    *time.Time        `json:"last_read_at" doc:"When a read last ended well."`
+	LastFullAt    *time.Time        `json:"last_full_read_at"`
+	LastError     *string           `json:"last_error" doc:"Cleared when a read ends well."`
+	LastErrorAt   *time.Time        `json:"last_error_at"`
+	Provisional   int64             `json:"provisional_rows"`
+	Unconfirmed   int64             `json:"unconfirmed_rows"`
+	Marked        int64             `json:"marked_targets" doc:"Targets waiting to be read."`
+	PointsLeft    *int              `json:"points_left" doc:"Of the credential that last read it."`
+	Jobs          []schedule.Run    `json:"jobs" doc:"Its unfinished reads."`
+	RolesKnown    bool              `json:"roles_known" doc:"Its people have been listed. Until then actor_role is null."`
+	RolesListedAt *time.Time        `json:"roles_listed_at"`
+	RolesError    *string           `json:"roles_error" doc:"Why its roles are unknown or old. Cleared when a listing succeeds."`
+	ID            store.RepoID      `json:"-"`
 }
 
 // AccountStatus is a credential's rate limit, as the provider last told it.
@@ -58,6 +61,7 @@ func (a *Answers) Status(ctx context.Context, only store.RepoID) (Status, error)
 	var r RepoStatus
 	pg.Each(b, `
 		SELECT r.id, r.full_name, r.platform, r.private, r.tracking, y.last_read_at, y.last_full_at, y.last_error, y.last_error_at,
+		       r.roles_listed_at IS NOT NULL, r.roles_listed_at, y.roles_error,
 		       (SELECT count(*) FROM label_events e WHERE e.repo_id = r.id AND e.state = 'provisional'),
 		       (SELECT count(*) FROM label_events e WHERE e.repo_id = r.id AND e.state = 'unconfirmed'),
 		       (SELECT count(*) FROM lt_targets t WHERE t.repo_id = r.id AND t.read_due_at IS NOT NULL),
@@ -65,7 +69,8 @@ func (a *Answers) Status(ctx context.Context, only store.RepoID) (Status, error)
 		        WHERE a.host = r.host AND a.installation IN (r.installation, -1) AND a.points_limit > 0 ORDER BY a.used_at DESC LIMIT 1)
 		FROM lt_repos r JOIN lt_syncs y ON y.repo_id = r.id
 		WHERE $1 IN (r.id, 0) ORDER BY lower(r.full_name)`, []any{only},
-		[]any{&r.ID, &r.FullName, &r.Platform, &r.Private, &r.Tracking, &r.LastReadAt, &r.LastFullAt, &r.LastError, &r.LastErrorAt, &r.Provisional, &r.Unconfirmed, &r.Marked, &r.PointsLeft},
+		[]any{&r.ID, &r.FullName, &r.Platform, &r.Private, &r.Tracking, &r.LastReadAt, &r.LastFullAt, &r.LastError, &r.LastErrorAt,
+			&r.RolesKnown, &r.RolesListedAt, &r.RolesError, &r.Provisional, &r.Unconfirmed, &r.Marked, &r.PointsLeft},
 		func() {
 			index[r.ID], r.Jobs = len(status.Repos), []schedule.Run{}
 			status.Repos = append(status.Repos, r)

@@ -25,6 +25,9 @@ func (s *Store) ChangeAccount(ctx context.Context, claim Claim, d timeline.Deliv
 
 func (s *Store) changeAccount(ctx context.Context, claim Claim, d timeline.Delivery) error {
 	change := d.Account
+	if change.People != nil {
+		return s.askForRoles(ctx, change.Host, d.Owner, *change.People)
+	}
 	step := func(fn func(*names) error) error {
 		return s.changeNamesAfter(ctx, func(tx pgx.Tx) (bool, error) { return true, claim.renew(ctx, tx) }, fn)
 	}

@@ -49,4 +49,11 @@ type AccountChange struct {
 	Release      []Repo
 	ReleaseAll   bool   // every repository of the installation
 	RenamedFrom  string // the account's login before, if it changed to Delivery.Owner
+	People       *PeopleChange
+}
+
+// PeopleChange says that someone's role may have changed. Only a listing tells how.
+type PeopleChange struct {
+	RepoID  int64 // the provider's number for the one repository concerned; zero for all the owner's
+	Members bool  // someone has joined or left the owner
 }

@@ -95,7 +95,7 @@ const (
 func (s *Schedule) DueWork(ctx context.Context, host string) ([]DueWork, error) {
 	return pg.List(ctx, s.db, pgx.RowToStructByPos[DueWork], `
 		SELECT r.installation, min(w.priority) FROM lt_repos r JOIN lt_syncs y ON y.repo_id = r.id,
-		LATERAL (SELECT 0 WHERE `+hasMarked+`
+		LATERAL (SELECT 0 WHERE `+rolesDue+` OR `+hasMarked+`
 		         UNION ALL SELECT 1 + u.background::integer FROM lt_runs u WHERE u.repo_id = r.id AND u.finished_at IS NULL) w(priority)
 		WHERE `+ready+` GROUP BY r.installation`, host)
 }
