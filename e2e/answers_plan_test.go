@@ -12,12 +12,11 @@ import (
 // fillTargets gives the seeded repository pull requests 2 to n, each with the rows and
 // labels of its pull request 1, and another writer's row.
 func (r *rig) fillTargets(n int) {
-	r.query(`
-		INSERT INTO lt_targets (id, repo_id, number, type, status, closed_at, merged_at)
-		SELECT id + i, repo_id, number + i, type, status, closed_at, merged_at FROM lt_targets, generate_series(1, $1 - 1) i`, n)
-	r.query(`
-		INSERT INTO lt_label_states SELECT target_id + i, label_id, since, noticed_at, actor_id, actor_login, state, present
-		FROM lt_label_states, generate_series(1, $1 - 1) i`, n)
+	for table, changes := range map[string]string{
+		"lt_targets": `'id', id + i, 'number', number + i`, "lt_intervals": `'target_id', target_id + i`, "lt_signs": `'target_id', target_id + i`,
+	} {
+		r.query(`INSERT INTO `+table+` SELECT c.* FROM `+table+` t, generate_series(1, $1 - 1) i, jsonb_populate_record(t, jsonb_build_object(`+changes+`)) c`, n)
+	}
 	r.query(`
 		INSERT INTO label_events (repo_full_name, target_number, target_type, label_name, action, actor_github_id, actor_login, "timestamp",
 		                          state, repo_id, target_id, label_id, seq, natural_key)

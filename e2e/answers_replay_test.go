@@ -98,7 +98,7 @@ func (r *rig) wantLines(want []string, sql string, args ...any) {
 }
 
 // wantReplay compares the answers with a replay. What was noticed only by the test's own
-// reads is dated after every event, so it shows in no answer about the past.
+// reads is dated after every event, so it shows in an answer about the past only as a guess with no add.
 func (r *rig) wantReplay() {
 	r.Helper()
 	r.query(`ANALYZE`)
@@ -106,7 +106,8 @@ func (r *rig) wantReplay() {
 	r.wantLines(want.labels, `
 		SELECT concat_ws(' ', q.repo, q.type, q.number, `+replayMicros("q.moment")+`, l.label_name, coalesce(l.actor_github_id, '0'), `+replayMicros("l.applied_at")+`)
 		FROM unnest($1::text[], $2::text[], $3::int[], $4::timestamptz[]) q(repo, type, number, moment),
-		LATERAL (SELECT * FROM labels_at(q.moment) WHERE repo_full_name = q.repo AND target_type = q.type AND target_number = q.number OFFSET 0) l`,
+		LATERAL (SELECT * FROM labels_at(q.moment) WHERE repo_full_name = q.repo AND target_type = q.type AND target_number = q.number OFFSET 0) l
+		WHERE l.applied_at IS NOT NULL`,
 		want.repos, want.types, want.numbers, want.moments)
 	r.wantLines(want.intervals, `
 		SELECT concat_ws(' ', repo_full_name, target_type, target_number, label_name, `+replayMicros("started_at")+`, coalesce(started_by_github_id, '0'),

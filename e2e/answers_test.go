@@ -208,7 +208,7 @@ func TestIntervalsWithNoEventAtAnEnd(t *testing.T) {
 	r.flush()
 	wantAnswer(r.rig, "1 bug ann> long target gone; 2 bug ann> long off with no event; 2 doomed ann> long label deleted; 2 docs > short on with no event; running",
 		describeIntervals, widgetsAPI+"/label-intervals", "report", "intervals", "acme/widgets")
-	wantAnswer(r.rig, "1 bug ann; 2 bug ann; 2 doomed ann", describeLabels, widgetsAPI+"/labels?at=2025-04", "labels", "acme/widgets", "--at=2025-04")
+	wantAnswer(r.rig, "1 bug ann; 2 bug ann; 2 docs ?; 2 doomed ann", describeLabels, widgetsAPI+"/labels?at=2025-04", "labels", "acme/widgets", "--at=2025-04")
 	r.wantAnswersAgree()
 }
 

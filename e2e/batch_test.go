@@ -33,7 +33,7 @@ func TestRestoreThatRenumbersRepositories(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
 	r.serve()
 	r.deliver(labelDelivery("one", 1), labelDelivery("two", 2))
-	r.query(`TRUNCATE label_events, lt_sightings, lt_targets, lt_label_states, lt_labels, lt_repos RESTART IDENTITY CASCADE`)
+	r.query(`TRUNCATE label_events, lt_sightings, lt_targets, lt_intervals, lt_signs, lt_state_reports, lt_state_changes, lt_labels, lt_repos RESTART IDENTITY CASCADE`)
 	r.world.AddLabel(r.open(forge.Issue), r.docs, r.bob) // its repository takes the other's id
 	r.flush()
 	r.deliver(labelDelivery("three", 1))

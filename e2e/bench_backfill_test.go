@@ -78,7 +78,7 @@ func TestBenchBackfill(t *testing.T) {
 	var ours, copies []time.Duration
 	var peak float64
 	for range 3 {
-		r.query(`TRUNCATE label_events, lt_events, lt_targets, lt_label_states, lt_labels, lt_repos CASCADE`)
+		r.query(`TRUNCATE label_events, lt_events, lt_targets, lt_intervals, lt_signs, lt_state_reports, lt_state_changes, lt_labels, lt_repos CASCADE`)
 		r.query(`CREATE TABLE copied (LIKE label_events INCLUDING ALL)`)
 		r.query(`CHECKPOINT`)
 		copies = append(copies, timed(func() {
@@ -94,7 +94,7 @@ func TestBenchBackfill(t *testing.T) {
 	figure("backfill of %d events: %s %v against %s %v for COPY; %.1f times (target at most 5)",
 		10*targets, middle(ours), ours, middle(copies), copies, middle(ours).Seconds()/middle(copies).Seconds())
 	figure("peak memory: %.0f MB (target under 200)", peak)
-	figure("bytes an event, with indexes: %s", r.bytesEach(10*targets, "label_events", "lt_events", "lt_targets", "lt_label_states"))
+	figure("bytes an event, with indexes: %s", r.bytesEach(10*targets, "label_events", "lt_events", "lt_targets", "lt_intervals", "lt_signs"))
 
 	const versions = `SELECT (SELECT sum(xmin::text::bigint) FROM label_events), (SELECT sum(xmin::text::bigint) FROM lt_events)`
 	before := r.query(versions)
@@ -133,9 +133,9 @@ func TestBenchQueries(t *testing.T) {
 	// The larger store has the same targets again under further numbers, in the same repository.
 	large := rigs[1]
 	for table, changes := range map[string]string{
-		"lt_targets":      `id = id + $1, number = number + $1`,
-		"lt_label_states": `target_id = target_id + $1`,
-		"label_events":    `id = id + 10 * $1, target_id = target_id + $1, target_number = target_number + $1, github_node_id = md5(github_node_id)`,
+		"lt_targets":   `id = id + $1, number = number + $1`,
+		"lt_intervals": `target_id = target_id + $1`,
+		"label_events": `id = id + 10 * $1, target_id = target_id + $1, target_number = target_number + $1, github_node_id = md5(github_node_id)`,
 	} {
 		large.query(`CREATE UNLOGGED TABLE original AS TABLE ` + table)
 		for range copies - 1 {

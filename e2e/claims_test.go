@@ -102,7 +102,7 @@ func TestKillAtEachStep(t *testing.T) {
 				outcomes := map[string]int{}
 				for _, patterns := range steps[kind] {
 					for _, verdict := range []testrig.Verdict{testrig.Drop, testrig.DropReply} {
-						r.query(`TRUNCATE processed_events, label_events, lt_sightings, lt_targets, lt_label_states, lt_labels, lt_repos CASCADE`)
+						r.query(`TRUNCATE processed_events, label_events, lt_sightings, lt_targets, lt_intervals, lt_signs, lt_state_reports, lt_state_changes, lt_labels, lt_repos CASCADE`)
 						flush()
 						r.killAt(patterns, verdict, c.delivery, env)
 						r.query(`UPDATE processed_events SET expires_at = now() WHERE status = 'pending'`) // CLAIM_TTL passes

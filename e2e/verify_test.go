@@ -103,8 +103,13 @@ func TestVerifyCatchesChangesByHand(t *testing.T) {
 				{`UPDATE label_events SET state = 'provisional', github_node_id = NULL` + first, "altered"},
 				{`UPDATE label_events SET target_number = 2` + first, "altered"},
 				{`UPDATE label_events SET repo_full_name = 'eve/widgets'` + first, "altered"},
-				{`UPDATE lt_label_states SET actor_id = 1`, "wrong_present"},
-				{`DELETE FROM lt_label_states`, "wrong_present"},
+				{`UPDATE lt_intervals SET actor_id = 1 WHERE ended_at IS NULL`, "wrong_answer wrong_present"},
+				{`DELETE FROM lt_intervals`, "wrong_answer wrong_answer wrong_present"},
+				{`UPDATE lt_intervals SET ended_at = ended_at + interval '1 s'`, "wrong_answer"},
+				{`DELETE FROM lt_signs`, "wrong_answer"},
+				{`INSERT INTO lt_state_changes SELECT min(id), 0, now(), 1, 'eve', 'closed', 'confirmed' FROM lt_targets`, "wrong_answer"},
+				{`UPDATE lt_targets SET closed_during = '{[2020-01-01,)}' WHERE number = 1`, "wrong_answer"},
+				{`UPDATE lt_targets SET derived_merged_at = now() WHERE number = 1`, "wrong_answer"},
 			} {
 				r.query(c[0])
 				r.wantMended(c[0], c[1], flags...)

@@ -8,7 +8,7 @@ ALTER TABLE lt_repos
 -- An account's periods do not overlap. At a time outside them all, it has no role.
 CREATE TABLE lt_roles (
     repo_id     integer NOT NULL REFERENCES lt_repos ON DELETE CASCADE,
-    actor_id    bigint NOT NULL,
+    actor_id    text NOT NULL, -- as label_events and maintainers spell it
     valid_from  timestamptz NOT NULL, -- -infinity for a role in the first listing
     valid_until timestamptz NOT NULL, -- excluded; infinity for a role in the last listing
     changing    boolean NOT NULL,     -- it lies between two listings that differ, and has the higher role

@@ -17,6 +17,7 @@ import (
 
 	"labeltrail/internal/jobs"
 	"labeltrail/internal/pg"
+	"labeltrail/internal/store"
 	"labeltrail/internal/testrig"
 )
 
@@ -48,7 +49,7 @@ func (ping) Kind() string { return "labeltrail_ping" }
 
 // run migrates, starts a runner, and returns once it has worked a job: a periodic one if it is to lead.
 func run(t *testing.T, db *pg.DB, leads bool) {
-	must(t, db.Migrate(t.Context()))
+	must(t, store.New(db, time.Minute).Migrate(t.Context()))
 	worked := make(chan bool, 2)
 	runner := jobs.New(db, slog.New(slog.NewTextHandler(t.Output(), nil)))
 	jobs.Handle(runner, time.Minute, func(_ context.Context, job *river.Job[ping]) error {

@@ -2,14 +2,11 @@ package pg
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"strings"
 	"sync"
 	"time"
 
@@ -36,6 +33,7 @@ var ErrMirror = errors.New("this database has a label_events table that labeltra
 // Schema is how far a database has been migrated.
 type Schema struct {
 	Have, Want int64
+	OldViews   bool // an upgrade has not reached them yet
 	Foreign    bool // label_events stands, and is not yet ours
 }
 
@@ -58,7 +56,11 @@ func (d *DB) Schema(ctx context.Context) (Schema, error) {
 	if err == nil && versioned {
 		schema.Have, err = One[int64](ctx, d.Pool, `SELECT coalesce(max(version_id), 0) FROM `+versionTable)
 	}
-	schema.Foreign = schema.Foreign && schema.Have == 0
+	if err != nil {
+		return schema, err
+	}
+	stamp, err := readViewsStamp(ctx, d.Pool)
+	schema.Foreign, schema.OldViews = schema.Foreign && schema.Have == 0, stamp.version < db.ViewsVersion
 	return schema, err
 }
 
@@ -71,18 +73,23 @@ func (s Schema) Check() error {
 		return fmt.Errorf("the database's schema is at version %d, and this release knows only up to %d: upgrade labeltrail", s.Have, s.Want)
 	case s.Have < s.Want:
 		return fmt.Errorf("the database's schema is at version %d, and this release needs %d: run `labeltrail migrate`", s.Have, s.Want)
+	case s.OldViews:
+		return errors.New("the database's views are older than this release's: run `labeltrail migrate`, or wait for the one that is running")
 	}
 	return nil
 }
 
-// Migrate brings our schema up to date. Any number of processes may call it at once.
-// It refuses a mirror's database.
-func (d *DB) Migrate(ctx context.Context) error {
+// Fill gives newly migrated tables what the new views will read from them.
+type Fill func(context.Context) error
+
+// Migrate brings the tables up to date, fills them, and then replaces the views. Any number of processes
+// may call it at once. It refuses a mirror's database.
+func (d *DB) Migrate(ctx context.Context, fill Fill) error {
 	return d.WithSchemaLock(ctx, func(schema Schema) error {
 		if schema.Foreign {
 			return ErrMirror
 		}
-		return d.MigrateFrom(ctx, schema)
+		return d.MigrateFrom(ctx, schema, fill)
 	})
 }
 
@@ -149,7 +156,7 @@ func (d *DB) retryLocks(ctx context.Context, change func() error) error {
 }
 
 // MigrateFrom is Migrate for a caller that holds the schema lock.
-func (d *DB) MigrateFrom(ctx context.Context, schema Schema) error {
+func (d *DB) MigrateFrom(ctx context.Context, schema Schema, fill Fill) error {
 	if schema.Have > schema.Want {
 		return schema.Check()
 	}
@@ -157,6 +164,9 @@ func (d *DB) MigrateFrom(ctx context.Context, schema Schema) error {
 		if err := d.retryLocks(ctx, func() error { return d.migrateTables(ctx) }); err != nil {
 			return fmt.Errorf("migrate: %w", err)
 		}
+	}
+	if err := fill(ctx); err != nil {
+		return fmt.Errorf("migrate: %w", err)
 	}
 	err := d.retryLocks(ctx, func() error {
 		return pgx.BeginTxFunc(ctx, d.Pool, pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL " + briefLocks},
@@ -203,43 +213,5 @@ func (d *DB) migrateRiver(ctx context.Context, _ *sql.DB) error {
 		return err
 	}
 	_, err = m.Migrate(ctx, rivermigrate.DirectionUp, &rivermigrate.MigrateOpts{TargetVersion: riverVersion})
-	return err
-}
-
-// grantToMirror serves a mirror that runs under another role than ours. That role still
-// owns the table and the two views, and they now reach into ours with its rights.
-const grantToMirror = `
-	DO $$
-	DECLARE owner regrole;
-	BEGIN
-		FOR owner IN SELECT DISTINCT relowner FROM pg_class
-		             WHERE oid IN ('label_events'::regclass, 'pr_labels_by_actor'::regclass, 'issue_labels_by_actor'::regclass)
-		               AND pg_get_userbyid(relowner) <> current_user LOOP
-			EXECUTE format('GRANT SELECT ON present_labels TO %1$s; GRANT SELECT, INSERT, UPDATE ON lt_removed_rows TO %1$s', owner);
-		END LOOP;
-	END $$;`
-
-// replaceViews applies db/views if their text differs from that last applied, whose
-// hash is kept as a comment. An unchanged start so takes no lock on a view in use.
-func replaceViews(ctx context.Context, tx pgx.Tx) error {
-	files, err := fs.Glob(db.Views, "views/*.sql")
-	if err != nil {
-		return err
-	}
-	var script strings.Builder
-	for _, file := range files {
-		text, err := db.Views.ReadFile(file)
-		if err != nil {
-			return err
-		}
-		script.Write(text)
-	}
-	sum := sha256.Sum256([]byte(script.String()))
-	want := "labeltrail views " + hex.EncodeToString(sum[:8])
-	have, err := One[string](ctx, tx, `SELECT coalesce(obj_description(to_regclass('present_labels'), 'pg_class'), '')`)
-	if err != nil || have == want {
-		return err
-	}
-	_, err = tx.Exec(ctx, script.String()+grantToMirror+"COMMENT ON VIEW present_labels IS '"+want+"'")
 	return err
 }

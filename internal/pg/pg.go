@@ -76,9 +76,10 @@ const applicationName = "labeltrail"
 
 // sessionSettings holds whatever the server's defaults are: a commit is durable, a statement
 // sees what the lock before it waited for, and a dead host or a suspended process frees its locks.
+// labeltrail.format gets our writes past the triggers that refuse those of format 1.
 const sessionSettings = `
 	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
-	SET default_transaction_isolation = 'read committed';
+	SET default_transaction_isolation = 'read committed'; SET datestyle = 'ISO'; SET labeltrail.format = 2;
 	SET jit = off; SET idle_in_transaction_session_timeout = '30s';
 	SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;`
 

@@ -88,7 +88,8 @@ var signTies = [2]string{`h.row_id`, `coalesce(h.label_change_id, -array_positio
 
 // whereSigns filters label_signs, but for the kind.
 func (q *question) whereSigns() *where {
-	w := q.whereActions()
+	w := q.narrowActions(newWhere().hideConfidential(q.scope))
+	w.add(w.named(q.repos, q.scope), nil)
 	if len(q.Trusted) > 0 {
 		w.add(`(`+q.trusted.includeActor(w)+`) IS NOT TRUE`, nil)
 	}

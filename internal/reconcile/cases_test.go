@@ -71,10 +71,8 @@ func describe(res Result) string {
 		}
 		words = append(words, fmt.Sprintf("%s%d%s:%c", sign, int(r.At.Sub(epoch).Seconds()), who(r.Actor), r.State[0]))
 	}
-	for _, l := range res.Labels {
-		if l.On {
-			words = append(words, "on:"+who(l.Actor))
-		}
+	for _, l := range Present(res.Derived().Intervals) {
+		words = append(words, "on:"+who(l.Actor))
 	}
 	return strings.Join(words, " ")
 }

@@ -45,10 +45,8 @@ func describeImports(res Result) string {
 	if len(res.MadeUp) > 0 {
 		words = append(words, fmt.Sprint("made-up:", slices.Sorted(slices.Values(res.MadeUp))))
 	}
-	for _, l := range res.Labels {
-		if l.On {
-			words = append(words, "on:"+who(l.Actor))
-		}
+	for _, l := range Present(res.Derived().Intervals) {
+		words = append(words, "on:"+who(l.Actor))
 	}
 	return strings.Join(words, " ")
 }

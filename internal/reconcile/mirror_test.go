@@ -202,7 +202,7 @@ func TestMirrorsConvertInPlaceInAnyOrder(t *testing.T) {
 				res := Target(ev, window)
 				rand.New(rand.NewPCG(seed, 3)).Shuffle(len(imports), reflect.Swapper(ev.Imports))
 				again := Target(ev, window)
-				if !reflect.DeepEqual(res, again) {
+				if !sameResult(res, again) {
 					t.Fatalf("seed %d: the order of the imports changed the result", seed)
 				}
 				stored = applied(stored, Diff(stored, res.Rows), &lastID)

@@ -61,3 +61,66 @@ func (d *derivation) isNamesakeBeforeMove(h *labelHistory, name string) bool {
 	return h.label != 0 && !ofThisRepo &&
 		slices.ContainsFunc(h.events, func(e *entry) bool { return strings.EqualFold(e.event.Label.Name, name) })
 }
+
+// joinNamesakes makes one label of two that a provider swapped with no event, as it does when
+// an issue or a project moves. It returns the label that took each one's place.
+func (d *derivation) joinNamesakes(intervals *[]interval) map[timeline.LabelID]timeline.LabelID {
+	var successors map[timeline.LabelID]timeline.LabelID
+	for all := *intervals; ; *intervals = all {
+		old, heir := d.findSwap(all)
+		if old < 0 {
+			return successors
+		}
+		from, joined := all[old], all[heir]
+		joined.credits, joined.earliestStart, joined.name = slices.Concat(from.credits, joined.credits[1:]), from.earliestStart, from.name
+		all[heir] = joined
+		all = slices.Delete(all, old, old+1)
+		for i := range all {
+			if all[i].label == from.label {
+				all[i].label = joined.label
+			}
+		}
+		slices.SortStableFunc(all, func(a, b interval) int {
+			return cmp.Or(cmp.Compare(a.label, b.label), a.credits[0].from.Compare(b.credits[0].from))
+		})
+		if successors == nil {
+			successors = map[timeline.LabelID]timeline.LabelID{}
+		}
+		for label, successor := range successors {
+			if successor == from.label {
+				successors[label] = joined.label
+			}
+		}
+		successors[from.label] = joined.label
+	}
+}
+
+// findSwap returns the last interval of a label that left with no event, and the first of a
+// namesake that came with none in the same gap; or -1. The intervals are in order of label.
+func (d *derivation) findSwap(all []interval) (old, heir int) {
+	for heir := range all {
+		in := &all[heir]
+		if in.credits[0].add != nil || (heir > 0 && all[heir-1].label == in.label) {
+			continue
+		}
+		for old := range all {
+			out := &all[old]
+			isLast := old == len(all)-1 || all[old+1].label != out.label
+			if isLast && out.reason == timeline.Lapsed && out.label != in.label && d.isSwap(out, in) {
+				return old, heir
+			}
+		}
+	}
+	return -1, -1
+}
+
+func (d *derivation) isSwap(out, in *interval) bool {
+	if out.earliestEnd.After(in.credits[0].from) || in.earliestStart.After(out.end) {
+		return false
+	}
+	if add := out.lastCredit().add; add != nil && !d.MovedInAt.IsZero() && add == d.carriedAdd(in.label) {
+		return true
+	}
+	_, ofThisRepo := d.CameWith[in.label]
+	return !ofThisRepo && strings.EqualFold(d.Labels.Name(out.label, out.name), in.name)
+}

@@ -76,6 +76,10 @@ func applied(stored []timeline.Row, c Changes, lastID *int64) []timeline.Row {
 	return stored
 }
 
+func sameResult(a, b Result) bool {
+	return reflect.DeepEqual(a.Rows, b.Rows) && reflect.DeepEqual(a.Derived(), b.Derived()) && slices.Equal(a.MadeUp, b.MadeUp) && a.NextRead.Equal(b.NextRead)
+}
+
 func TestRowsEndEqualToTheTruth(t *testing.T) {
 	for seed := range uint64(1500) {
 		r := rand.New(rand.NewPCG(seed, 1))
@@ -92,7 +96,7 @@ func TestRowsEndEqualToTheTruth(t *testing.T) {
 			res = Target(ev, window)
 			r.Shuffle(len(ev.Sightings), reflect.Swapper(ev.Sightings))
 			r.Shuffle(len(ev.Events), reflect.Swapper(ev.Events))
-			if !reflect.DeepEqual(res, Target(ev, window)) {
+			if !sameResult(res, Target(ev, window)) {
 				t.Fatalf("seed %d: the order of the evidence changed the result", seed)
 			}
 			stored = applied(stored, Diff(stored, res.Rows), &lastID)
@@ -113,7 +117,7 @@ func TestRowsEndEqualToTheTruth(t *testing.T) {
 				delete(want, e.Label.ID)
 			}
 		}
-		for _, l := range res.Labels {
+		for _, l := range Present(res.Derived().Intervals) {
 			got[l.Label] = l.Actor
 		}
 		if !reflect.DeepEqual(got, want) {

@@ -1,4 +1,6 @@
-// Package reconcile derives a target's rows and present labels from its evidence.
+// Package reconcile makes every decision about a target's evidence: what a delivery or a
+// read adds to it (Record), and what it yields (Target): rows, intervals, signs and state
+// changes. It is pure, and knows no database, clock or provider.
 //
 // Why each action gets exactly one row: every timeline event yields one row, and
 // events are told apart by id, so a read can neither double nor fold them. A
@@ -16,6 +18,7 @@ package reconcile
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -23,6 +26,10 @@ import (
 	"labeltrail/internal/reconcile/mirror"
 	"labeltrail/internal/timeline"
 )
+
+// Version numbers the rules of this package. Raise it with any change that derives something
+// else from the same evidence: stored targets are then derived again in the background.
+const Version = 1
 
 // Row is a derived row with the evidence that it accounts for.
 type Row struct {
@@ -34,25 +41,34 @@ type Row struct {
 
 // Result is what a target's evidence yields.
 type Result struct {
-	Rows   []Row                 // in history order, with no IDs
-	Labels []timeline.LabelState // by label id
-	MadeUp []int64               // imports that stand for a label's rename or deletion, and yield no row
+	Rows   []Row   // in history order, with no IDs
+	MadeUp []int64 // imports that stand for a label's rename or deletion, and yield no row
 	// NextRead is when the target should be read again; zero if there is no need.
 	NextRead time.Time
+	Life     timeline.Life
+	States   []timeline.StateChange // in history order
+	// Replaced is the labels that a move swapped for a namesake.
+	Replaced []timeline.LabelID
+
+	intervals []interval
+	signs     []sign
+	bounds    []timeline.Observation // those that an interval rests on
 }
 
 // entry is a row in the making: an event, a sighting, imports, or several of these paired.
 type entry struct {
-	event    *timeline.Event
-	sighting *timeline.Sighting
-	repeats  []*timeline.Sighting
-	imports  *mirror.Entry // nil on a target without imports
-	label    timeline.LabelID
-	action   timeline.Action
-	at       time.Time
-	seq      int64
-	state    timeline.State
-	actor    timeline.Actor
+	event       *timeline.Event
+	sighting    *timeline.Sighting
+	repeats     []*timeline.Sighting
+	imports     *mirror.Entry // nil on a target without imports
+	label       timeline.LabelID
+	action      timeline.Action
+	at          time.Time
+	seq         int64
+	state       timeline.State
+	actor       timeline.Actor
+	row         *Row // once it is made
+	withOpening bool
 }
 
 // labelHistory is the evidence about one label on the target.
@@ -69,12 +85,31 @@ type derivation struct {
 	timeline.Evidence
 	window    time.Duration
 	histories []*labelHistory // by label id
+	stateRead time.Time       // when a further read could settle a state change
 }
 
-// Target derives one target's rows. A sighting and an event can be one action when
-// their times are at most window apart. It does not change ev.
+// Target derives all that follows from one target's evidence. A sighting and an event can be
+// one action when their times are at most window apart. It does not change ev.
 func Target(ev timeline.Evidence, window time.Duration) Result {
 	d := &derivation{Evidence: ev, window: window}
+	d.Sightings = withoutFalseOpenings(ev.Sightings)
+	entries, madeUp := d.entries()
+	res := Result{Rows: make([]Row, len(entries)), MadeUp: madeUp}
+	for i, e := range entries {
+		res.Rows[i] = d.row(e)
+		e.row, e.withOpening = &res.Rows[i], d.withOpening(e)
+	}
+	res.Life, res.States = d.life()
+	res.NextRead = soonest(d.nextRead(entries), d.stateRead)
+	res.intervals, res.bounds = d.intervals()
+	successors := d.joinNamesakes(&res.intervals)
+	res.Replaced = slices.Sorted(maps.Keys(successors))
+	res.signs = d.signs(entries, res, successors)
+	return res
+}
+
+// entries pairs the evidence, and returns one entry for each action, in history order.
+func (d *derivation) entries() (entries []*entry, madeUp []int64) {
 	d.groupByLabel()
 	for _, h := range d.histories {
 		d.pairInWindow(h)
@@ -85,12 +120,10 @@ func Target(ev timeline.Evidence, window time.Duration) Result {
 		d.absorbRepeats(h)
 	}
 	d.absorbAddsOfMove()
-
-	var res Result
-	if len(ev.Imports) > 0 {
-		res.MadeUp = d.placeImports()
+	if len(d.Imports) > 0 {
+		madeUp = d.placeImports()
 	}
-	entries := make([]*entry, 0, max(len(ev.Events), len(ev.Imports)))
+	entries = make([]*entry, 0, max(len(d.Events), len(d.Imports)))
 	for _, h := range d.histories {
 		d.order(h)
 		entries = append(entries, h.rows...)
@@ -98,13 +131,7 @@ func Target(ev timeline.Evidence, window time.Duration) Result {
 	slices.SortFunc(entries, func(a, b *entry) int {
 		return cmp.Or(a.compare(b), cmp.Compare(a.label, b.label))
 	})
-	res.Rows = make([]Row, len(entries))
-	for i, e := range entries {
-		res.Rows[i] = d.row(e)
-	}
-	res.Labels = d.labelStates()
-	res.NextRead = d.nextRead(entries)
-	return res
+	return entries, madeUp
 }
 
 func (d *derivation) groupByLabel() {
@@ -123,6 +150,9 @@ func (d *derivation) groupByLabel() {
 		for _, label := range d.Read.Labels {
 			d.history(label)
 		}
+	}
+	for _, o := range d.Observations {
+		d.history(o.Label)
 	}
 	for _, h := range d.histories {
 		slices.SortFunc(h.events, (*entry).compare)

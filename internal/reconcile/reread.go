@@ -18,11 +18,7 @@ func (d *derivation) nextRead(entries []*entry) time.Time {
 	}
 	began := d.Read.BeganAt
 	var next time.Time
-	readBy := func(t time.Time) {
-		if next.IsZero() || t.Before(next) {
-			next = t
-		}
-	}
+	readBy := func(t time.Time) { next = soonest(next, t) }
 	// readAgainFor asks for a read once the API must have caught up with s, by either clock.
 	// If eager, it also asks sooner, at twice the sighting's age each time.
 	readAgainFor := func(s *timeline.Sighting, eager bool) {
@@ -48,7 +44,7 @@ func (d *derivation) nextRead(entries []*entry) time.Time {
 		case e.event == nil && s == nil:
 		case e.event == nil:
 			readAgainFor(s, true)
-		case d.isAfterRead(e):
+		case isAfter(d.Read, e):
 			readBy(began.Add(timeline.Lag))
 		case s != nil && (match.Gap(s.At, e.at) > match.UsualSkew || !s.Actor.MayBe(e.event.Actor)):
 			readAgainFor(s, false)
@@ -58,4 +54,12 @@ func (d *derivation) nextRead(entries []*entry) time.Time {
 		}
 	}
 	return next
+}
+
+// soonest returns the earlier of two times, where zero means never.
+func soonest(a, b time.Time) time.Time {
+	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
+		return b
+	}
+	return a
 }

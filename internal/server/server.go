@@ -52,6 +52,7 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 		return nil, err
 	}
 	srv.Backfill.Register(srv.jobs)
+	registerRederive(srv.jobs, db)
 	var gate *live.Gate
 	if s.ValkeyURL != "" {
 		if gate, err = live.NewGate(s.ValkeyURL, db, log); err != nil {

@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -19,7 +17,7 @@ import (
 func (s *Store) Adopt(ctx context.Context, adopting func()) error {
 	return s.DB.WithSchemaLock(ctx, func(schema pg.Schema) error {
 		if !schema.Foreign {
-			return s.DB.MigrateFrom(ctx, schema)
+			return s.DB.MigrateFrom(ctx, schema, s.deriveFormat1)
 		}
 		if err := s.CheckShape(ctx); err != nil {
 			return err
@@ -35,7 +33,7 @@ func (s *Store) Adopt(ctx context.Context, adopting func()) error {
 			return fmt.Errorf("only the owner of label_events and its views can adopt them: set DATABASE_URL to connect as %s, or as a superuser", owner)
 		}
 		adopting()
-		if err := s.DB.MigrateFrom(ctx, schema); err != nil {
+		if err := s.DB.MigrateFrom(ctx, schema, s.deriveFormat1); err != nil {
 			return err
 		}
 		// Without statistics on the new columns, the views could be planned badly.
@@ -167,18 +165,10 @@ func viewFaults(ctx context.Context, q pg.Querier) (faults []string, err error) 
 			faults = append(faults, fmt.Sprintf("%s returns (%s), not (%s): drop it, and it will be made anew", view, got, want))
 		}
 	}
-	files, err := fs.Glob(db.Views, "views/*.sql")
-	if err != nil {
-		return nil, err
-	}
-	ours := pg.Column(files, func(file *string) string {
-		_, name, _ := strings.Cut(strings.TrimSuffix(path.Base(*file), ".sql"), "_")
-		return name
-	})
 	taken, err := pg.List(ctx, q, pgx.RowTo[string], `
 		SELECT CASE WHEN name LIKE '%\_by\_actor' THEN name || ' is not a plain view' ELSE 'the name ' || name || ' is taken, and labeltrail needs it' END
 		FROM unnest($1::text[]) name JOIN pg_class c ON c.oid = to_regclass(name)
-		WHERE name NOT LIKE '%\_by\_actor' OR relkind <> 'v' ORDER BY name`, append(ours, "processed_events"))
+		WHERE name NOT LIKE '%\_by\_actor' OR relkind <> 'v' ORDER BY name`, append(db.ViewNames(), "processed_events"))
 	return append(faults, taken...), err
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
-	"labeltrail/internal/timeline"
 )
 
 // mergeRepoAlias records that a repository known only from a mirror's rows is another one under
@@ -74,8 +73,7 @@ func (m *merge) moveImports(ctx context.Context, old []TargetID, into RepoID) er
 	const moves = ` FROM unnest($1::bigint[], $2::bigint[]) n(old, new) WHERE target_id = n.old`
 	m.batch.Queue(`UPDATE lt_imports SET target_id = n.new`+moves, old, m.ids)
 	m.batch.Queue(`UPDATE label_events SET target_id = n.new, repo_id = n.new >> 32, repo_full_name = $3, natural_key = false`+moves, old, m.ids, repo.FullName)
-	m.batch.Queue(`DELETE FROM lt_label_states WHERE target_id = ANY($1)`, old)
-	m.batch.Queue(`DELETE FROM lt_targets WHERE id = ANY($1)`, old)
+	queueDeleteTargets(m.batch, old, `true`)
 	if err := m.loadTargets(ctx); err != nil {
 		return err
 	}
@@ -83,14 +81,14 @@ func (m *merge) moveImports(ctx context.Context, old []TargetID, into RepoID) er
 		t.askAboutImports(repo, m.now)
 	}
 	m.archive.rekeyed = slices.Clone(m.ids)
-	m.save()
-	return nil
+	_, err = m.save(ctx)
+	return err
 }
 
-// askAboutImports marks a target for a read, unless its last covers its imports. A
-// repository's first read takes in every target anyway, and more cheaply.
+// askAboutImports spares a repository that has not been read: its first read takes in every
+// target anyway, and more cheaply.
 func (t *targetState) askAboutImports(repo *repoState, now time.Time) {
-	if repo.Catalogued && t.gone == "" && slices.ContainsFunc(t.imports, func(i timeline.Import) bool { return !t.read.CoversImport(i) }) {
-		t.mark(now, debounce)
+	if repo.Catalogued {
+		t.AskAboutImports(now)
 	}
 }

@@ -32,7 +32,7 @@ func (m *merge) queueLoadImports() {
 		func() {
 			t := m.targets[id]
 			i.Actor.ID = actorID(actor)
-			t.imports, t.importedInto = append(t.imports, i), append(t.importedInto, into)
+			t.Imports, t.importedInto = append(t.Imports, i), append(t.importedInto, into)
 		})
 	var repo RepoID
 	var label timeline.LabelID
@@ -52,18 +52,18 @@ type filing struct {
 // archive is what a merge has to write to lt_imports.
 type archive struct {
 	extra     string // SQL for lt_imports.extra, of label_events e
-	added     []on[filing]
-	refiled   []on[filing]
-	returning []on[int64]
+	added     []owned[filing]
+	refiled   []owned[filing]
+	returning []owned[int64]
 	rekeyed   []TargetID // they may have imports that can take a natural key
 }
 
 // note takes in what becomes of a target's imports.
 func (a *archive) note(t *targetState, res reconcile.Result, changes reconcile.Changes) {
-	if len(t.imports) == 0 {
+	if len(t.Imports) == 0 {
 		return
 	}
-	into := make(map[int64]int64, len(t.imports))
+	into := make(map[int64]int64, len(t.Imports))
 	for _, r := range res.Rows {
 		for _, id := range r.Imports {
 			into[id] = r.ID
@@ -72,8 +72,8 @@ func (a *archive) note(t *targetState, res reconcile.Result, changes reconcile.C
 	for _, r := range res.Rows {
 		into[r.ID] = r.ID
 	}
-	for n, i := range t.imports {
-		f := on[filing]{t.id, filing{i.ID, into[i.ID], i.Shared}}
+	for n, i := range t.Imports {
+		f := owned[filing]{t.id, filing{i.ID, into[i.ID], i.Shared}}
 		if n >= len(t.importedInto) {
 			a.added = append(a.added, f)
 		} else if t.importedInto[n] != f.v.into {
@@ -82,7 +82,7 @@ func (a *archive) note(t *targetState, res reconcile.Result, changes reconcile.C
 	}
 	for _, r := range changes.Insert {
 		if r.ID != 0 {
-			a.returning = append(a.returning, on[int64]{t.id, r.ID})
+			a.returning = append(a.returning, owned[int64]{t.id, r.ID})
 		}
 	}
 	if len(changes.Insert) > 0 || (len(changes.Remove) > 0 && len(t.importedInto) > 0) ||

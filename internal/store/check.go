@@ -25,6 +25,7 @@ type Finding struct {
 	// Unfounded would make the rows follow the stored evidence; Changes, the reads as well.
 	Unfounded, Changes reconcile.Changes
 	Shown, Want        []Holder // by the views, and by all the evidence
+	Stale              []string // the other stored answers that the stored evidence does not yield
 	WasGone, IsGone    timeline.Gone
 	Rows               []timeline.Row // as stored
 }
@@ -37,7 +38,7 @@ func (s *Store) Check(ctx context.Context, reads Reads, others []timeline.Target
 		if err != nil {
 			return err
 		}
-		unknown := reads.unknownLabels(repo)
+		unknown := slices.Concat(reads.unknownLabels(repo))
 		repo.labels = maps.Clone(repo.labels) // the cache's are never changed
 		for _, l := range slices.Backward(unknown) {
 			repo.labels[l.ID] = l
@@ -68,18 +69,18 @@ func (s *Store) Check(ctx context.Context, reads Reads, others []timeline.Target
 					t.rows[j].LabelName = label.Name // as it is about to be
 				}
 			}
-			findings[i] = Finding{TargetKey: t.TargetKey, Shown: shown[t.TargetKey], WasGone: t.gone, Rows: t.rows}
-			_, findings[i].Unfounded = m.derive(t)
+			findings[i] = Finding{TargetKey: t.TargetKey, Shown: shown[t.TargetKey], WasGone: t.Gone, Rows: t.rows}
+			m.derive(t)
+			findings[i].Unfounded, findings[i].Stale = t.changes, t.staleParts()
 		}
-		m.takeIn(reads, nil)
+		m.addToEvidence(reads, nil)
 		for i, id := range m.ids {
 			t, f := m.targets[id], &findings[i]
-			var res reconcile.Result
-			res, f.Changes = m.derive(t)
-			f.IsGone = t.gone
-			for _, state := range res.Labels {
-				if label := repo.labels[state.Label]; state.On && !label.Deleted && t.gone == "" {
-					f.Want = append(f.Want, Holder{label.Name, state.Actor})
+			m.derive(t)
+			f.Changes, f.IsGone = t.changes, t.Gone
+			for _, on := range reconcile.Present(t.result.Derived().Intervals) {
+				if label := repo.labels[on.Label]; !label.Deleted {
+					f.Want = append(f.Want, Holder{label.Name, on.Actor})
 				}
 			}
 		}
@@ -91,18 +92,25 @@ func (s *Store) Check(ctx context.Context, reads Reads, others []timeline.Target
 	return findings, nil
 }
 
-// Rederive makes targets' rows and present labels follow their stored evidence.
-func (s *Store) Rederive(ctx context.Context, repo RepoID, keys []timeline.TargetKey) error {
-	return s.mergePatiently(ctx, func(m *merge) error {
-		if _, err := m.lockRepo(ctx, repo); err != nil {
-			return err
+// staleParts names what is stored of a derived target, beside its rows, that its evidence does not yield.
+func (t *targetState) staleParts() (parts []string) {
+	if t.rules != reconcile.Version {
+		return nil // it holds nothing, or waits to be derived again
+	}
+	var w derivedWrites
+	w.add(t.id, t.derived, t.result.Derived())
+	again := t.targetRow
+	again.life, again.closedDuring = t.result.Life, multirange(t.result.Life.Closed)
+	for part, right := range map[string]bool{
+		"intervals": w.intervals.empty(), "signs": w.signs.empty(), "state changes": w.states.empty(),
+		"status and closed periods": targetsTable.equal(&t.targetRow, &again),
+	} {
+		if !right {
+			parts = append(parts, part)
 		}
-		if err := m.lockTargets(ctx, TargetIDs(repo, keys)); err != nil {
-			return err
-		}
-		m.save()
-		return nil
-	})
+	}
+	slices.Sort(parts)
+	return parts
 }
 
 // StoredTarget is a target that the store knows.

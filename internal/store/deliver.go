@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
@@ -27,8 +26,9 @@ func (s *Store) DeliverTargets(ctx context.Context, deliveries []timeline.Delive
 	var outcomes []Outcome
 	err := s.merge(ctx, func(m *merge) error {
 		outcomes = queueClaimDone(m.batch, deliveries)
+		m.queueDrawRowIDs(countSightings(deliveries))
 		if m.ids = sortedSet(s.labels.guessTargets(deliveries)); len(m.ids) > 0 {
-			m.queueLockRepoIDs(slices.Compact(pg.Column(m.ids, func(id *TargetID) RepoID { return repoOfTarget(*id) })))
+			m.queueLockRepoIDs(reposOfTargets(m.ids))
 			m.queueLoad(forUpdate)
 		} else {
 			m.queueLockRepos(`(r.host, r.provider_id) IN (SELECT unnest($1::text[]), unnest($2::bigint[]))`,
@@ -52,11 +52,11 @@ func (s *Store) DeliverTargets(ctx context.Context, deliveries []timeline.Delive
 		}
 		for i, id := range ids {
 			if id != 0 {
-				m.addDelivery(m.targets[id], &deliveries[i])
+				m.targets[id].AddDelivery(deliveries[i].ID, deliveries[i].Target, m.now)
 			}
 		}
-		m.save()
-		return nil
+		_, err = m.save(ctx)
+		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("store deliveries: %w", err)
@@ -100,6 +100,13 @@ func (m *merge) admit(deliveries []timeline.Delivery, outcomes []Outcome) ([]Tar
 	return ids, nil
 }
 
+func countSightings(deliveries []timeline.Delivery) (n int) {
+	for i := range deliveries {
+		n += len(deliveries[i].Target.Sightings)
+	}
+	return n
+}
+
 func labelsOf(d timeline.Delivery) []timeline.Label {
 	return pg.Column(d.Target.Sightings, func(s *timeline.Sighting) timeline.Label { return s.Label })
 }
@@ -119,40 +126,4 @@ func (s *Store) prepare(ctx context.Context, deliveries []timeline.Delivery) err
 		}
 		return nil
 	})
-}
-
-// openingSlack is how much later than a target's opening its own first labels can be dated.
-const openingSlack = 5 * time.Second
-
-func (m *merge) addDelivery(t *targetState, d *timeline.Delivery) {
-	change := d.Target
-	// A target that has been read, or that was seen long before, is not being opened.
-	opening := t.read.BeganAt.IsZero() && !slices.ContainsFunc(t.sightings, func(s timeline.Sighting) bool {
-		return s.At.Before(change.UpdatedAt.Add(openingSlack)) && s.ReceivedAt.Before(m.now.Add(-timeline.Lag))
-	})
-	// Two changes in one second cannot be ordered by their payloads.
-	doubtful := t.Status != "" && t.Status != change.Status && t.UpdatedAt.Equal(change.UpdatedAt)
-	t.Target = t.Updated(change.Target)
-	for _, s := range change.Sightings {
-		s.ID, s.DeliveryID, s.ReceivedAt = timeline.SightingID(d.ID, s.Label.ID, s.Action), d.ID, m.now
-		if s.At.IsZero() {
-			s.At = m.now
-		}
-		s.At = s.At.Truncate(time.Microsecond)
-		if (s.Initial && !opening) || slices.ContainsFunc(t.sightings, func(o timeline.Sighting) bool { return o.ID == s.ID }) {
-			continue
-		}
-		t.sightings = append(t.sightings, s)
-		m.newSightings = append(m.newSightings, on[timeline.Sighting]{t.id, s})
-	}
-	if change.Gone != "" {
-		t.setGone(change.Gone, m.now)
-		t.gone = change.Gone
-		if change.MovedTo != "" {
-			t.movedTo = change.MovedTo
-		}
-	}
-	if len(change.Sightings) > 0 || change.Reread || doubtful {
-		t.mark(m.now, debounce)
-	}
 }

@@ -30,8 +30,8 @@ func (s *Store) Explain(ctx context.Context, repo RepoID, key timeline.TargetKey
 			return err
 		}
 		t := m.targets[id]
-		derived, _ := m.derive(t)
-		e = Explanation{m.evidence(t), t.rows, derived.Rows, t.importedInto}
+		m.derive(t)
+		e = Explanation{t.Evidence, t.rows, t.result.Rows, t.importedInto}
 		return nil
 	})
 	return e, err

@@ -56,7 +56,7 @@ type Imported struct {
 }
 
 // Import takes in the spans' rows and reconciles their targets, in one transaction.
-// A dry run does all the same work, and drops the writes.
+// A dry run does all the same work, but for the writes.
 func (m *Mirror) Import(ctx context.Context, spans []Span) ([]Imported, error) {
 	var results []Imported
 	err := m.store.mergePatiently(ctx, func(tx *merge) error {
@@ -67,10 +67,15 @@ func (m *Mirror) Import(ctx context.Context, spans []Span) ([]Imported, error) {
 				return err
 			}
 		}
-		if tx.saveSeeing(b.see); m.dryRun {
-			tx.batch = &pgx.Batch{}
+		tx.deriveAll()
+		for _, id := range tx.ids {
+			b.report(tx.targets[id])
 		}
-		return nil
+		if m.dryRun {
+			return nil
+		}
+		_, err := tx.write(ctx)
+		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("convert rows of %s: %w", spans[0].Repo.Name, err)
@@ -139,11 +144,11 @@ func (b *importBatch) addEvidence(ctx context.Context) (err error) {
 	for _, id := range m.ids {
 		t, f := m.targets[id], b.rows[id]
 		repo := b.repos[f.span]
-		f.before = t.shown(repo, t.states, t.rows, f.rows)
-		t.imports, t.rows = slices.Grow(t.imports, len(f.rows)), slices.Grow(t.rows, len(f.rows))
+		f.before = presentLabels(repo, t.derived.Intervals, t.rows, f.rows)
+		t.Imports, t.rows = slices.Grow(t.Imports, len(f.rows)), slices.Grow(t.rows, len(f.rows))
 		for _, r := range f.rows {
 			if r.readable {
-				t.imports = append(t.imports, r.Import)
+				t.Imports = append(t.Imports, r.Import)
 				// With no state it differs from any derived row, so it is written if it stays.
 				t.rows = append(t.rows, timeline.Row{ID: r.ID, LabelName: r.LabelName, Action: r.Action, Actor: r.Actor, At: r.At})
 			}
@@ -157,10 +162,10 @@ func (b *importBatch) addEvidence(ctx context.Context) (err error) {
 	return nil
 }
 
-// see adds what becomes of a target to its span's result.
-func (b *importBatch) see(t *targetState, res reconcile.Result, changes reconcile.Changes) {
-	f := b.rows[t.id]
-	result, fresh := &b.results[f.span], t.imports[len(t.importedInto):]
+// report adds what becomes of a target to its span's result.
+func (b *importBatch) report(t *targetState) {
+	f, res, changes := b.rows[t.id], t.result, t.changes
+	result, fresh := &b.results[f.span], t.Imports[len(t.importedInto):]
 	result.Taken += len(fresh)
 	result.Returned += len(changes.Insert)
 	for _, gone := range changes.Remove {
@@ -179,5 +184,5 @@ func (b *importBatch) see(t *targetState, res reconcile.Result, changes reconcil
 	if f.rows = slices.DeleteFunc(f.rows, func(r externalRow) bool { return r.readable }); len(f.rows) > 0 {
 		rows = pg.Column(res.Rows, func(r *reconcile.Row) timeline.Row { return r.Row })
 	}
-	result.Changes = appendChanges(result.Changes, t.TargetKey, f.before, t.shown(b.repos[f.span], res.Labels, rows, f.rows))
+	result.Changes = appendChanges(result.Changes, t.TargetKey, f.before, presentLabels(b.repos[f.span], res.Derived().Intervals, rows, f.rows))
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -19,6 +20,24 @@ const (
 	namesake = ` WHERE repo_id = $1 AND id < 0 AND name = $2 AND deleted_at IS NULL`
 )
 
+// neverListed is the listedBy of a label that may be another repository's, so that no list shows it deleted.
+var neverListed = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// setDeleted is the SET list that marks lt_labels l deleted. The label is known to have existed
+// until the list of labels that began at lastList, if that list had it, and else until orElse.
+func setDeleted(lastList, orElse string) string {
+	return `deleted_at = now(), existed_at = CASE WHEN l.listed_by <= ` + lastList + ` THEN ` + lastList + ` ELSE ` + orElse + ` END`
+}
+
+// queueLabelsMoved records that labels gave way to namesakes in a move, unless a webhook has told of their deletion.
+func queueLabelsMoved(b *pgx.Batch, repo RepoID, labels []timeline.LabelID) {
+	if len(labels) > 0 {
+		b.Queue(`UPDATE lt_labels l SET moved = true WHERE repo_id = $1 AND id = ANY($2::bigint[]) AND NOT moved AND NOT `+deletedByWebhook, repo, labels)
+	}
+}
+
+const deletedByWebhook = `EXISTS (SELECT FROM lt_label_changes c WHERE (c.repo_id, c.label_id, c.kind, c.source) = (l.repo_id, l.id, 'deleted', 'webhook'))`
+
 // addLabels stores the labels that are new. A list of labels read after listedBy that
 // lacks one of them shows it deleted.
 func (n *names) addLabels(ctx context.Context, repo RepoID, labels []timeline.Label, listedBy time.Time) error {
@@ -34,16 +53,22 @@ func (n *names) addLabels(ctx context.Context, repo RepoID, labels []timeline.La
 		pg.Column(labels, func(l *L) string { return l.Color }), listedBy)
 }
 
-// listLabels applies a read of all of a locked repository's labels.
-func (n *names) listLabels(ctx context.Context, repo RepoID, began time.Time, listed []timeline.Label) error {
+// labelList is a read of all of a repository's labels.
+type labelList struct {
+	labels          []timeline.Label
+	began, previous time.Time // of this read, and of the one before
+	moved           bool      // the repository has changed owner or group since that one
+}
+
+// listLabels applies a list to a locked repository.
+func (n *names) listLabels(ctx context.Context, repo RepoID, list labelList) error {
+	began, listed := list.began, list.labels
 	type stored struct {
 		timeline.Label
 		Nameable, Overdue, DeletedByWebhook bool
 	}
 	labels, err := pg.List(ctx, n.tx, pgx.RowToStructByPos[stored], `
-		SELECT id, name, color, deleted_at IS NOT NULL, named_at < $2, listed_by < $2,
-		       EXISTS (SELECT FROM lt_label_changes c
-		               WHERE (c.repo_id, c.label_id, c.kind, c.source) = (l.repo_id, l.id, 'deleted', 'webhook'))
+		SELECT id, name, color, deleted_at IS NOT NULL, named_at < $2, listed_by < $2, `+deletedByWebhook+`
 		FROM lt_labels l WHERE repo_id = $1`, repo, began)
 	if err != nil {
 		return err
@@ -58,10 +83,15 @@ func (n *names) listLabels(ctx context.Context, repo RepoID, began time.Time, li
 		switch {
 		case old.DeletedByWebhook: // final, whatever a lagging list says
 		case !exists && old.Overdue && !old.Deleted && old.ID > 0:
-			b.Queue(`UPDATE lt_labels SET deleted_at = now() WHERE repo_id = $1 AND id = $2`, repo, old.ID)
+			// A project that leaves its group leaves the group's labels behind.
+			b.Queue(`UPDATE lt_labels l SET `+setDeleted(`$3::timestamptz`, `NULL`)+`, moved = moved OR $4 WHERE repo_id = $1 AND id = $2`,
+				repo, old.ID, pg.OrNull(list.previous), list.moved)
 			queueNoticed(b, repo, old.ID, "deleted", old.Name, "")
+			if list.moved || slices.ContainsFunc(listed, func(l timeline.Label) bool { return strings.EqualFold(l.Name, old.Name) }) {
+				queueMarkTargetsWith(b, repo, old.ID)
+			}
 		case exists && old.Nameable && (old.Label != now || !old.Overdue):
-			b.Queue(`UPDATE lt_labels SET name = $3, color = $4, deleted_at = NULL, named_at = $5, listed_by = least(listed_by, $5)
+			b.Queue(`UPDATE lt_labels SET name = $3, color = $4, deleted_at = NULL, moved = false, named_at = $5, listed_by = least(listed_by, $5)
 				WHERE repo_id = $1 AND id = $2`, repo, old.ID, now.Name, now.Color, began)
 			if old.Deleted { // it was only hidden
 				b.Queue(`DELETE FROM lt_label_changes WHERE repo_id = $1 AND label_id = $2 AND kind = 'deleted'`, repo, old.ID)
@@ -79,6 +109,15 @@ func (n *names) listLabels(ctx context.Context, repo RepoID, began time.Time, li
 		return err
 	}
 	return n.addLabels(ctx, repo, listed, began)
+}
+
+// queueMarkTargetsWith asks for a read of the targets that have a label. If it was swapped for a
+// namesake, nothing else will tell: that moves no update time.
+func queueMarkTargetsWith(b *pgx.Batch, repo RepoID, label timeline.LabelID) {
+	b.Queue(`
+		UPDATE lt_targets SET marked_at = now(), read_due_at = least(read_due_at, now()) WHERE id IN (
+			SELECT id FROM lt_targets WHERE id IN (SELECT target_id FROM lt_intervals WHERE repo_id = $1 AND label_id = $2 AND ended_at IS NULL)
+			ORDER BY id FOR UPDATE)`, repo, label)
 }
 
 // queueNoticed records a change that no webhook has told of.
@@ -121,9 +160,10 @@ func (n *names) changeLabel(ctx context.Context, repo RepoID, change timeline.La
 		if _, err := n.recordChange(ctx, repo, label.ID, "deleted", label.Name, "", by); err != nil {
 			return err
 		}
-		b.Queue(`UPDATE lt_labels SET name = $3, deleted_at = coalesce(deleted_at, now()) WHERE repo_id = $1 AND id = $2`, repo, label.ID, label.Name)
+		b.Queue(`UPDATE lt_labels SET name = $3, moved = false WHERE repo_id = $1 AND id = $2`, repo, label.ID, label.Name)
 		if !deleted {
-			b.Queue(`UPDATE lt_labels SET deleted_at = now()`+namesake, repo, name)
+			b.Queue(`UPDATE lt_labels l SET `+setDeleted(`(SELECT catalogued_at FROM lt_repos WHERE id = $1)`, `now()`)+` WHERE repo_id = $1 AND id = $2`, repo, label.ID)
+			b.Queue(`UPDATE lt_labels SET deleted_at = now(), existed_at = now()`+namesake, repo, name)
 		}
 	case change.RenamedFrom != "":
 		isNews, err := n.recordChange(ctx, repo, label.ID, "renamed", change.RenamedFrom, label.Name, by)
@@ -164,7 +204,10 @@ func (n *names) recordChange(ctx context.Context, repo RepoID, label timeline.La
 func (n *names) followRenames(ctx context.Context, repo RepoID, label timeline.LabelID, name string) error {
 	for {
 		next, err := pg.List(ctx, n.tx, pgx.RowTo[string], `
-			UPDATE lt_label_changes SET waiting = false
+			UPDATE lt_label_changes c SET waiting = false,
+				-- It happened before the renames that lead on from it, even if they arrived first.
+				at = least(at, (SELECT min(at) - interval '1 microsecond' FROM lt_label_changes
+				                WHERE (repo_id, label_id) = ($1, $2) AND waiting AND id < c.id))
 			WHERE id = (SELECT min(id) FROM lt_label_changes WHERE (repo_id, label_id, old_name) = ($1, $2, $3) AND waiting)
 			RETURNING new_name`, repo, label, name)
 		if err != nil || len(next) == 0 {

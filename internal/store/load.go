@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"labeltrail/internal/pg"
@@ -72,22 +73,26 @@ func (m *merge) loadTargets(ctx context.Context) error {
 
 func (m *merge) queueLoad(lock string) {
 	m.makeTargets()
-	queueLoadTargets(m.batch, m.ids, lock, func(r targetRecord) { m.targets[r.id].targetRecord = r })
-	queueLoadSightings(m.batch, m.ids, func(id TargetID, s timeline.Sighting) {
+	targetsTable.queueLoad(m.batch, m.ids, lock, func(id TargetID, row targetRow) {
 		t := m.targets[id]
-		t.sightings = append(t.sightings, s)
+		t.targetRow, t.TargetKey, t.stored = row, KeyOf(id), true
 	})
-	queueLoadEvents(m.batch, m.ids, func(id TargetID, e timeline.Event) {
-		t := m.targets[id]
-		t.events = append(t.events, e)
-	})
+	loadInto(m, sightingsTable, func(t *targetState) *[]sighting { return &t.Sightings })
+	loadInto(m, eventsTable, func(t *targetState) *[]event { return &t.Events })
+	loadInto(m, stateReportsTable, func(t *targetState) *[]stateReport { return &t.States })
+	loadInto(m, intervalsTable, func(t *targetState) *[]interval { return &t.derived.Intervals })
+	loadInto(m, signsTable, func(t *targetState) *[]sign { return &t.derived.Signs })
+	loadInto(m, stateChangesTable, func(t *targetState) *[]stateChange { return &t.derived.States })
 	queueLoadRows(m.batch, m.ids, func(id TargetID, r timeline.Row) {
 		t := m.targets[id]
 		t.rows = append(t.rows, r)
 	})
-	queueLoadStates(m.batch, m.ids, func(id TargetID, s timeline.LabelState) {
-		t := m.targets[id]
-		t.states = append(t.states, s)
+}
+
+func loadInto[T any](m *merge, from *table[T], list func(*targetState) *[]T) {
+	from.queueLoad(m.batch, m.ids, "", func(id TargetID, item T) {
+		items := list(m.targets[id])
+		*items = append(*items, item)
 	})
 }
 
@@ -99,6 +104,10 @@ func (m *merge) finishLoad(ctx context.Context) error {
 	}
 	for _, t := range m.targets {
 		slices.SortFunc(t.rows, func(a, b timeline.Row) int { return cmp.Compare(a.ID, b.ID) })
+		t.storedSightings, t.storedEvents, t.storedStates = len(t.Sightings), len(t.Events), len(t.States)
+		if err := t.decode(); err != nil {
+			return fmt.Errorf("load %s: %w", t.TargetKey, err)
+		}
 	}
 	return nil
 }

@@ -8,13 +8,14 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/reconcile"
 	"labeltrail/internal/timeline"
 )
 
 // merge is one transaction that adds evidence and derives rows from it. Statements
-// are queued and sent together, so a merge of any size takes three round trips:
-// lock the repositories, lock and load the targets, write and commit. Deliveries to
-// repositories that this process has met before send the first two as one.
+// are queued and sent together, so a merge of any size takes four round trips: lock the
+// repositories, lock and load the targets, draw ids for new rows, write and commit.
+// Deliveries to repositories that this process has met before send the first three as one.
 type merge struct {
 	store *Store
 	conn  *pgx.Conn
@@ -25,11 +26,9 @@ type merge struct {
 	targets map[TargetID]*targetState
 	ids     []TargetID // of targets, sorted
 
-	newSightings  []on[timeline.Sighting]
-	newEvents     []on[timeline.Event]
-	changedEvents []on[timeline.Event]
-	misnamed      []RepoID // evidence disagreed with a stored name
-	archive       archive
+	rowIDs   []int64  // drawn for new rows, which intervals and signs name
+	misnamed []RepoID // evidence disagreed with a stored name
+	archive  archive
 }
 
 // repoState is a repository as it stays for the length of a merge.
@@ -42,17 +41,24 @@ type repoState struct {
 	unlisted   []timeline.LabelID // loaded only if it has imports
 }
 
-// targetState is a locked target with its evidence and what is stored of its rows.
+// targetState is a locked target with its evidence, and what is stored of all that it yields.
 type targetState struct {
-	targetRecord
-	sightings []timeline.Sighting
-	events    []timeline.Event
-	rows      []timeline.Row // by id
-	states    []timeline.LabelState
-	hidden    bool // a read has just failed to show it, so another would settle nothing
+	targetRow
+	id     TargetID
+	stored bool
 
-	imports      []timeline.Import
-	importedInto []int64 // the row that accounts for each stored import; those after them are new
+	// How much of the evidence is stored, and how it was before a read changed any.
+	storedSightings, storedEvents, storedStates int
+	eventsBefore                                []timeline.Event
+	statesBefore                                []timeline.StateReport
+	importedInto                                []int64 // the row that accounts for each stored import; those after them are new
+
+	rows    []timeline.Row // by id
+	derived timeline.Derived
+
+	// Set by derive.
+	result  reconcile.Result
+	changes reconcile.Changes
 }
 
 // again makes a merge roll back, call the function, and start over. It is for rare

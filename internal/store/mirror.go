@@ -290,6 +290,6 @@ func (m *Mirror) Analyze(ctx context.Context) error {
 	if m.dryRun {
 		return nil
 	}
-	_, err := m.store.DB.Exec(ctx, `ANALYZE label_events, lt_imports, lt_repos, lt_labels, lt_targets, lt_label_states`)
+	_, err := m.store.DB.Exec(ctx, `ANALYZE label_events, lt_imports, lt_repos, lt_labels, lt_targets, lt_intervals, lt_signs`)
 	return err
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"path"
 	"strings"
 	"time"
 
@@ -222,12 +223,13 @@ func (s *Store) ApplyCatalogue(ctx context.Context, began time.Time, asked strin
 			return err
 		}
 		var namedAt time.Time
-		var isLast bool
-		err = n.tx.QueryRow(ctx, `SELECT greatest(named_at, 'epoch'), coalesce(catalogued_at < $2, true) FROM lt_repos WHERE id = $1`, r.ID, began).Scan(&namedAt, &isLast)
-		if err != nil || !isLast {
+		list := labelList{labels: labels, began: began}
+		err = n.tx.QueryRow(ctx, `SELECT greatest(named_at, 'epoch'), catalogued_at FROM lt_repos WHERE id = $1`, r.ID).Scan(&namedAt, pg.NullTime(&list.previous))
+		if err != nil || !began.After(list.previous) {
 			return err
 		}
 		if r.FullName != seen.FullName && began.After(namedAt) {
+			list.moved = !strings.EqualFold(path.Dir(r.FullName), path.Dir(seen.FullName))
 			if err := n.renameRepo(ctx, r, seen.FullName, began); err != nil {
 				return err
 			}
@@ -238,7 +240,7 @@ func (s *Store) ApplyCatalogue(ctx context.Context, began time.Time, asked strin
 		if err != nil {
 			return err
 		}
-		return n.listLabels(ctx, r.ID, began, labels)
+		return n.listLabels(ctx, r.ID, list)
 	})
 	// Before its targets are read, so that a mirror's rows are confirmed where they stand.
 	for more := true; more && err == nil; {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -50,11 +49,13 @@ type Checkpoint func(b *pgx.Batch, counts Counts) (check func() error)
 func (s *Store) ApplyReads(ctx context.Context, reads Reads, checkpoint Checkpoint) (Counts, error) {
 	var counts Counts
 	var moved []string
-	apply := func(m *merge) error {
+	apply := func(m *merge) (err error) {
 		if err := m.addReads(ctx, reads, moved); err != nil {
 			return err
 		}
-		counts = m.save()
+		if counts, err = m.save(ctx); err != nil {
+			return err
+		}
 		counts.Targets = len(reads.Snapshots) + len(reads.Absent)
 		queueMarkStubs(m.batch, reads)
 		if checkpoint == nil {
@@ -86,9 +87,14 @@ func (m *merge) addReads(ctx context.Context, reads Reads, movedNodeIDs []string
 	if slices.ContainsFunc(reads.Snapshots, func(s timeline.Snapshot) bool { return repo.misnames(s.Labels) }) {
 		m.misnamed = []RepoID{repo.ID}
 	}
-	if unknown := reads.unknownLabels(repo); len(unknown) > 0 {
+	if native, carried := reads.unknownLabels(repo); len(native)+len(carried) > 0 {
 		return again(func(ctx context.Context) error {
-			return m.store.changeNames(ctx, func(n *names) error { return n.addLabels(ctx, repo.ID, unknown, reads.BeganAt) })
+			return m.store.changeNames(ctx, func(n *names) error {
+				if err := n.addLabels(ctx, repo.ID, native, reads.BeganAt); err != nil {
+					return err
+				}
+				return n.addLabels(ctx, repo.ID, carried, neverListed)
+			})
 		})
 	}
 	ids := reads.targetIDs()
@@ -98,7 +104,7 @@ func (m *merge) addReads(ctx context.Context, reads Reads, movedNodeIDs []string
 	if err := m.lockTargets(ctx, ids); err != nil {
 		return err
 	}
-	m.takeIn(reads, movedNodeIDs)
+	m.addToEvidence(reads, movedNodeIDs)
 	return nil
 }
 
@@ -109,135 +115,42 @@ func (r Reads) targetIDs() []TargetID {
 }
 
 // unknownLabels returns the labels that are not stored, the present ones first, since an
-// event may carry a former name.
-func (r Reads) unknownLabels(repo *repoState) []timeline.Label {
-	var present, past []timeline.Label
+// event may carry a former name. Those that only events from before a move name are carried:
+// they may be another repository's.
+func (r Reads) unknownLabels(repo *repoState) (native, carried []timeline.Label) {
+	var past []timeline.Label
 	for _, snap := range r.Snapshots {
-		present = append(present, repo.unknown(snap.Labels)...)
+		native = append(native, repo.unknown(snap.Labels)...)
 		for _, e := range snap.Events {
-			past = append(past, repo.unknown([]timeline.Label{e.Label})...)
+			if unknown := repo.unknown([]timeline.Label{e.Label}); e.At.Before(snap.MovedInAt) {
+				carried = append(carried, unknown...)
+			} else {
+				past = append(past, unknown...)
+			}
 		}
 	}
-	return append(present, past...)
+	return append(native, past...), carried
 }
 
-// takeIn adds reads to the evidence of the loaded targets.
-func (m *merge) takeIn(reads Reads, movedNodeIDs []string) {
+// addToEvidence adds reads to the evidence of the loaded targets. New events do without the
+// node ids that stay with another target.
+func (m *merge) addToEvidence(reads Reads, heldElsewhere []string) {
 	for i := range reads.Snapshots {
 		snap := &reads.Snapshots[i]
 		t := m.targets[TargetIDOf(reads.Repo, snap.TargetKey)]
-		isLast := reads.BeganAt.After(t.read.BeganAt)
-		m.addEvents(t, snap.Events, isLast, movedNodeIDs)
-		if isLast {
-			m.addSnapshot(t, snap, reads.BeganAt)
+		if t.eventsBefore == nil && t.statesBefore == nil {
+			t.eventsBefore, t.statesBefore = slices.Clone(t.Events[:t.storedEvents]), slices.Clone(t.States[:t.storedStates])
+		}
+		t.AddRead(snap, reads.BeganAt, m.now)
+		for j := t.storedEvents; j < len(t.Events); j++ {
+			if slices.Contains(heldElsewhere, t.Events[j].NodeID) {
+				t.Events[j].NodeID = ""
+			}
 		}
 	}
 	for _, a := range reads.Absent {
-		m.addAbsence(m.targets[TargetIDOf(reads.Repo, a.TargetKey)], a.Gone, reads.BeganAt)
+		m.targets[TargetIDOf(reads.Repo, a.TargetKey)].AddAbsence(a.Gone, reads.BeganAt, m.now)
 	}
-}
-
-// addEvents adds a timeline's events to those stored, of which none is ever dropped.
-func (m *merge) addEvents(t *targetState, events []timeline.Event, isLast bool, movedNodeIDs []string) {
-	stored := len(t.events)
-	index := make(map[int64]int, stored+len(events))
-	for i, e := range t.events {
-		index[e.ID] = i
-	}
-	t.events = slices.Grow(t.events, len(events))
-	for _, e := range events {
-		e.At, e.Label = e.At.Truncate(time.Microsecond), timeline.Label{ID: e.Label.ID, Name: e.Label.Name}
-		i, known := index[e.ID]
-		if !known && e.ID < 0 {
-			// An id that holds no number cannot be recognised in a new spelling. It is the
-			// stored event of the same second, label and action that this read lacks.
-			i = slices.IndexFunc(t.events[:stored], func(old timeline.Event) bool {
-				_, unclaimed := index[old.ID]
-				return unclaimed && old.At.Equal(e.At) && old.Action == e.Action && old.Label.ID == e.Label.ID &&
-					!slices.ContainsFunc(events, func(o timeline.Event) bool { return o.ID == old.ID })
-			})
-			if known = i >= 0; known {
-				delete(index, t.events[i].ID)
-			}
-		}
-		if !known {
-			if slices.Contains(movedNodeIDs, e.NodeID) {
-				e.NodeID = ""
-			}
-			index[e.ID] = len(t.events)
-			t.events = append(t.events, e)
-			m.newEvents = append(m.newEvents, on[timeline.Event]{t.id, e})
-		} else if i < stored && refresh(&t.events[i], e, isLast) {
-			m.changedEvents = append(m.changedEvents, on[timeline.Event]{t.id, t.events[i]})
-		}
-	}
-}
-
-// refresh takes in what another read says of a stored event, and reports whether that
-// changed it. Nothing known is replaced by an unknown, and only the last read replaces
-// anything. The node id stays as first spelt, since other programs may hold it.
-func refresh(old *timeline.Event, e timeline.Event, isLast bool) bool {
-	before := *old
-	old.Actor = old.Actor.Or(e.Actor)
-	if e.Label.ID != 0 && e.Label.ID != old.Label.ID && (isLast || old.Label.ID == 0) {
-		old.Label = e.Label
-	}
-	if isLast {
-		old.Actor, old.Action = e.Actor.Or(old.Actor), e.Action
-		if !old.At.Equal(e.At) {
-			old.At = e.At
-		}
-	}
-	return *old != before
-}
-
-func (m *merge) addSnapshot(t *targetState, snap *timeline.Snapshot, began time.Time) {
-	t.Target = t.Updated(snap.Target)
-	t.read = timeline.Read{BeganAt: began, Through: snap.Through, Labels: pg.Column(snap.Labels, func(l *timeline.Label) timeline.LabelID { return l.ID })}
-	if !t.MovedInAt.IsZero() && t.cameWith == "" {
-		names := make(map[timeline.LabelID]string, len(snap.Labels))
-		for _, l := range snap.Labels {
-			names[l.ID] = l.Name
-		}
-		text, _ := json.Marshal(names) // numbers and strings cannot fail
-		t.cameWith = string(text)
-	}
-	t.settledAt = time.Time{}
-	if snap.Settled {
-		t.settledAt = snap.UpdatedAt
-	}
-	t.wasRead(began, m.now)
-	switch {
-	case snap.Gone != "":
-		t.setGone(snap.Gone, m.now)
-	case t.gone == timeline.Missing || began.After(t.goneAt.Add(timeline.Lag)):
-		t.gone, t.goneAt, t.movedTo = "", time.Time{}, ""
-	}
-}
-
-// wasRead clears the target's mark, unless it was made while the read ran.
-func (t *targetState) wasRead(began, now time.Time) {
-	t.dueAt, t.readFailures = time.Time{}, 0
-	if !t.markedAt.Before(began) {
-		t.dueAt = now.Add(debounce)
-	}
-}
-
-func (m *merge) addAbsence(t *targetState, gone timeline.Gone, began time.Time) {
-	if !began.After(t.read.BeganAt) {
-		return
-	}
-	t.wasRead(began, m.now)
-	t.settledAt = time.Time{}
-	if t.hidden = gone == ""; t.hidden {
-		return
-	}
-	if gone == timeline.Missing && t.read.BeganAt.IsZero() && began.Before(t.markedAt.Add(timeline.Lag)) {
-		// A target so new that the API may not show it yet.
-		t.dueBy(began.Add(max(debounce, began.Sub(t.markedAt))))
-		return
-	}
-	t.setGone(gone, m.now)
 }
 
 func queueMarkStubs(b *pgx.Batch, reads Reads) {

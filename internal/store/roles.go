@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -24,7 +25,7 @@ func (s *Store) SetRoles(ctx context.Context, repo RepoID, began time.Time, gran
 			return err
 		}
 		before, err := pg.List(ctx, tx, pgx.RowToStructByPos[timeline.Grant],
-			`SELECT actor_id, actor_login, role FROM lt_roles WHERE repo_id = $1 AND valid_until = 'infinity'`, repo)
+			`SELECT actor_id::bigint, actor_login, role FROM lt_roles WHERE repo_id = $1 AND valid_until = 'infinity'`, repo)
 		if err != nil {
 			return err
 		}
@@ -46,9 +47,9 @@ func queueRoleChanges(b *pgx.Batch, repo RepoID, previous, began time.Time, chan
 		return
 	}
 	type C = timeline.RoleChange
-	listed := pg.Arrays(`actor_id bigint, login text, old text, new text, higher text`)
+	listed := pg.Arrays(`actor_id text, login text, old text, new text, higher text`)
 	args := []any{
-		pg.Column(changes, func(c *C) int64 { return c.ID }),
+		pg.Column(changes, func(c *C) string { return strconv.FormatInt(c.ID, 10) }),
 		pg.Column(changes, func(c *C) string { return c.Login }),
 		pg.Column(changes, func(c *C) string { return string(c.From) }),
 		pg.Column(changes, func(c *C) string { return string(c.To) }),

@@ -1,11 +1,11 @@
 package store
 
 import (
+	"context"
 	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/reconcile"
@@ -48,9 +48,10 @@ var newRows = pg.Arrays(`target_id bigint, id bigint, label_id bigint, label_nam
 	sighting_id bigint, repo_full_name text, platform text`)
 
 var insertRows = `
-	INSERT INTO label_events (repo_full_name, platform, repo_id, target_id, target_number, target_type, label_id, label_name,
+	INSERT INTO label_events (id, repo_full_name, platform, repo_id, target_id, target_number, target_type, label_id, label_name,
 		seen_name, action, actor_github_id, actor_login, "timestamp", seq, state, event_id, github_node_id, sighting_id, natural_key)
-	SELECT repo_full_name, platform, target_id >> 32, target_id, target_id & 2147483647,
+	OVERRIDING SYSTEM VALUE
+	SELECT id, repo_full_name, platform, target_id >> 32, target_id, target_id & 2147483647,
 		CASE WHEN target_id & 2147483648 = 0 THEN 'issue' ELSE 'pr' END, label_id, label_name, nullif(seen_name, ''), action,
 		nullif(actor_id, 0), nullif(actor_login, ''), at, seq, state, nullif(event_id, 0), nullif(node_id, ''), nullif(sighting_id, 0), false
 	FROM ` + newRows
@@ -67,7 +68,7 @@ var updateRows = `
 	FROM ` + newRows + `
 	WHERE e.id = n.id`
 
-func (m *merge) queueRows(sql string, rows []on[timeline.Row]) {
+func (m *merge) queueRows(sql string, rows []owned[timeline.Row]) {
 	if len(rows) == 0 {
 		return
 	}
@@ -87,11 +88,11 @@ func (m *merge) queueRows(sql string, rows []on[timeline.Row]) {
 		field(rows, func(r *R) int64 { return r.EventID }),
 		field(rows, func(r *R) string { return r.NodeID }),
 		field(rows, func(r *R) int64 { return r.SightingID }),
-		pg.Column(rows, func(r *on[R]) string { return m.repos[repoOfTarget(r.target)].FullName }),
-		pg.Column(rows, func(r *on[R]) string { return string(m.repos[repoOfTarget(r.target)].Platform) }))
+		pg.Column(rows, func(r *owned[R]) string { return m.repos[repoOfTarget(r.target)].FullName }),
+		pg.Column(rows, func(r *owned[R]) string { return string(m.repos[repoOfTarget(r.target)].Platform) }))
 }
 
-func queueRemoveRows(b *pgx.Batch, removals []on[reconcile.Removal]) {
+func queueRemoveRows(b *pgx.Batch, removals []owned[reconcile.Removal]) {
 	if len(removals) == 0 {
 		return
 	}
@@ -108,40 +109,20 @@ func queueRemoveRows(b *pgx.Batch, removals []on[reconcile.Removal]) {
 		field(removals, func(r *reconcile.Removal) int64 { return r.Into }))
 }
 
-func queueLoadStates(b *pgx.Batch, ids []TargetID, fn func(TargetID, timeline.LabelState)) {
-	var id TargetID
-	var s timeline.LabelState
-	pg.Each(b, `
-		SELECT target_id, label_id, present, actor_id, actor_login, state, since
-		FROM lt_label_states WHERE target_id = ANY($1)`, []any{ids},
-		[]any{&id, (*int64)(&s.Label), &s.On, pg.NullInt(&s.Actor.ID), pg.NullText(&s.Actor.Login), (*string)(&s.State), pg.NullTime(&s.Since)},
-		func() { fn(id, s) })
+const drawRowIDs = `SELECT lt_next_row_id() FROM generate_series(1, $1::integer)`
+
+// queueDrawRowIDs draws ids for the rows that a merge expects to make, which spares it a round trip.
+func (m *merge) queueDrawRowIDs(n int) {
+	var id int64
+	pg.Each(m.batch, drawRowIDs, []any{n}, []any{&id}, func() { m.rowIDs = append(m.rowIDs, id) })
 }
 
-var putStates = `
-	INSERT INTO lt_label_states AS s (target_id, label_id, present, actor_id, actor_login, state, since, noticed_at)
-	SELECT target_id, label_id, present, nullif(actor_id, 0), nullif(actor_login, ''), state, since, now()
-	FROM ` + pg.Arrays(`target_id bigint, label_id bigint, present boolean, actor_id bigint, actor_login text, state text, since timestamptz`) + `
-	ON CONFLICT (target_id, label_id) DO UPDATE SET
-		present = EXCLUDED.present, actor_id = EXCLUDED.actor_id, actor_login = EXCLUDED.actor_login,
-		state = EXCLUDED.state, since = EXCLUDED.since,
-		noticed_at = CASE WHEN s.present = EXCLUDED.present THEN s.noticed_at ELSE now() END`
-
-func queueStates(b *pgx.Batch, put, drop []on[timeline.LabelState]) {
-	type S = timeline.LabelState
-	label := func(s *S) int64 { return int64(s.Label) }
-	if len(drop) > 0 {
-		b.Queue(`
-			DELETE FROM lt_label_states s USING unnest($1::bigint[], $2::bigint[]) n(target_id, label_id)
-			WHERE s.target_id = n.target_id AND s.label_id = n.label_id`, targetsOf(drop), field(drop, label))
+// needRowIDs makes sure that the merge has n ids for new rows. It sends nothing that is queued.
+func (m *merge) needRowIDs(ctx context.Context, n int) error {
+	if n <= len(m.rowIDs) {
+		return nil
 	}
-	if len(put) > 0 {
-		b.Queue(putStates,
-			targetsOf(put), field(put, label),
-			field(put, func(s *S) bool { return s.On }),
-			field(put, func(s *S) int64 { return s.Actor.ID }),
-			field(put, func(s *S) string { return s.Actor.Login }),
-			field(put, func(s *S) string { return string(s.State) }),
-			field(put, func(s *S) zeronull.Timestamptz { return pg.OrNull(s.Since) }))
-	}
+	more, err := pg.List(ctx, m.conn, pgx.RowTo[int64], drawRowIDs, n-len(m.rowIDs))
+	m.rowIDs = append(m.rowIDs, more...)
+	return err
 }

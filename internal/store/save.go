@@ -1,8 +1,7 @@
 package store
 
 import (
-	"encoding/json"
-	"slices"
+	"context"
 
 	"labeltrail/internal/reconcile"
 	"labeltrail/internal/timeline"
@@ -32,95 +31,105 @@ func (c *Counts) Add(o Counts) {
 	c.Points += o.Points
 }
 
-func (m *merge) evidence(t *targetState) timeline.Evidence {
-	repo := m.repos[repoOfTarget(t.id)]
-	ev := timeline.Evidence{
-		Sightings: t.sightings, Events: t.events, Imports: t.imports,
-		Labels: repo.labels, Unlisted: repo.unlisted, MovedInAt: t.MovedInAt,
-	}
-	if t.cameWith != "" {
-		_ = json.Unmarshal([]byte(t.cameWith), &ev.CameWith) // we wrote it
-	}
-	if !t.read.BeganAt.IsZero() {
-		ev.Read = &t.read
-	}
-	return ev
-}
-
 // derive runs the reconciler on a target, and compares its rows with those stored.
-func (m *merge) derive(t *targetState) (reconcile.Result, reconcile.Changes) {
-	res := reconcile.Target(m.evidence(t), m.store.window)
-	return res, reconcile.Diff(t.rows, res.Rows)
+func (m *merge) derive(t *targetState) {
+	repo := m.repos[repoOfTarget(t.id)]
+	t.Labels, t.Unlisted = repo.labels, repo.unlisted
+	t.result = t.Derive(m.store.window)
+	t.changes = reconcile.Diff(t.rows, t.result.Rows)
 }
 
-// save derives every locked target's rows and queues all the writes.
-func (m *merge) save() Counts {
-	return m.saveSeeing(func(*targetState, reconcile.Result, reconcile.Changes) {})
+func (m *merge) deriveAll() {
+	for _, t := range m.targets {
+		m.derive(t)
+	}
 }
 
-// saveSeeing is save, and shows see what becomes of each target.
-func (m *merge) saveSeeing(see func(*targetState, reconcile.Result, reconcile.Changes)) Counts {
-	var counts Counts
-	var inserts, updates []on[timeline.Row]
-	var removals []on[reconcile.Removal]
-	var put, drop []on[timeline.LabelState]
-	var made, kept []targetRecord
+// save derives every locked target, and queues the writes of whatever differs.
+func (m *merge) save(ctx context.Context) (Counts, error) {
+	m.deriveAll()
+	return m.write(ctx)
+}
+
+// write is save for targets that have been derived.
+func (m *merge) write(ctx context.Context) (Counts, error) {
+	made := 0
+	for _, t := range m.targets {
+		made += len(t.changes.Insert)
+	}
+	if err := m.needRowIDs(ctx, made); err != nil {
+		return Counts{}, err
+	}
+	var (
+		targets  writes[targetRow]
+		evidence evidenceWrites
+		rows     rowWrites
+		derived  derivedWrites
+	)
 	for _, id := range m.ids {
 		t := m.targets[id]
-		res, changes := m.derive(t)
-		see(t, res, changes)
-		m.archive.note(t, res, changes)
-		for _, r := range changes.Insert {
-			if r.ID == 0 {
-				inserts = append(inserts, on[timeline.Row]{id, r})
-			} else { // back from the archive, as the mirror wrote it
-				updates = append(updates, on[timeline.Row]{id, r})
-			}
-		}
-		for _, u := range changes.Update {
-			updates = append(updates, on[timeline.Row]{id, u.New})
-			if u.New.State == timeline.Confirmed && u.Old.State != timeline.Confirmed {
-				counts.Confirmed++
-			}
-		}
-		for _, r := range changes.Remove {
-			removals = append(removals, on[reconcile.Removal]{id, r})
-		}
-		counts.Unchanged += len(res.Rows) - len(changes.Insert) - len(changes.Update)
-		for _, s := range res.Labels {
-			if !slices.ContainsFunc(t.states, s.Equal) {
-				put = append(put, on[timeline.LabelState]{id, s})
-			}
-		}
-		for _, s := range t.states {
-			if !slices.ContainsFunc(res.Labels, func(o timeline.LabelState) bool { return o.Label == s.Label }) {
-				drop = append(drop, on[timeline.LabelState]{id, s})
-			}
-		}
-		if t.gone == "" && !t.hidden {
-			t.dueBy(res.NextRead)
-		}
-		if t.stored {
-			kept = append(kept, t.targetRecord)
+		m.rowIDs = rows.add(t, m.rowIDs)
+		m.archive.note(t, t.result, t.changes)
+		evidence.add(t)
+		derived.add(id, t.derived, t.result.Derived())
+		if t.encode(t.result.Life); t.stored {
+			targets.update = append(targets.update, owned[targetRow]{id, t.targetRow})
 		} else {
-			made = append(made, t.targetRecord)
+			targets.insert = append(targets.insert, owned[targetRow]{id, t.targetRow})
 		}
 	}
-	counts.New, counts.Updated, counts.Merged = len(inserts), len(updates)-counts.Confirmed, len(removals)
 
-	queueTargets(m.batch, insertTargets, made) // first, since it is their lock
-	queueInsertSightings(m.batch, m.newSightings)
-	queueEvents(m.batch, insertEvents, m.newEvents)
-	queueEvents(m.batch, replaceEvents, m.changedEvents)
+	targetsTable.queue(m.batch, targets) // first, since a new target's key is its lock
+	evidence.queue(m.batch)
 	m.archive.queueBeforeRows(m.batch)
-	queueRemoveRows(m.batch, removals)
-	m.queueRows(updateRows, updates)
-	m.queueRows(insertRows, inserts)
+	queueRemoveRows(m.batch, rows.removals)
+	m.queueRows(updateRows, rows.updates)
+	m.queueRows(insertRows, rows.inserts)
 	queueReclaimKeys(m.batch, m.archive.rekeyed)
-	queueStates(m.batch, put, drop)
-	queueTargets(m.batch, updateTargets, kept)
+	derived.queue(m.batch)
+	for _, id := range m.ids {
+		queueLabelsMoved(m.batch, repoOfTarget(id), m.targets[id].result.Replaced)
+	}
 	if len(m.misnamed) > 0 {
 		m.batch.Queue(readSoon, m.misnamed)
 	}
-	return counts
+	return rows.counts, nil
+}
+
+// rowWrites is what a merge has to do to label_events.
+type rowWrites struct {
+	inserts, updates []owned[timeline.Row]
+	removals         []owned[reconcile.Removal]
+	counts           Counts
+}
+
+// add takes in a target's changes, and gives its new rows ids. It returns those left over.
+func (w *rowWrites) add(t *targetState, ids []int64) []int64 {
+	for _, r := range t.changes.Insert {
+		if r.ID != 0 { // back from the archive, as the mirror wrote it
+			w.updates = append(w.updates, owned[timeline.Row]{t.id, r})
+			w.counts.Updated++
+		}
+	}
+	for i := range t.result.Rows {
+		if r := &t.result.Rows[i]; r.ID == 0 {
+			r.ID, ids = ids[0], ids[1:]
+			w.inserts = append(w.inserts, owned[timeline.Row]{t.id, r.Row})
+			w.counts.New++
+		}
+	}
+	for _, u := range t.changes.Update {
+		w.updates = append(w.updates, owned[timeline.Row]{t.id, u.New})
+		if u.New.State == timeline.Confirmed && u.Old.State != timeline.Confirmed {
+			w.counts.Confirmed++
+		} else {
+			w.counts.Updated++
+		}
+	}
+	for _, r := range t.changes.Remove {
+		w.removals = append(w.removals, owned[reconcile.Removal]{t.id, r})
+	}
+	w.counts.Merged += len(t.changes.Remove)
+	w.counts.Unchanged += len(t.result.Rows) - len(t.changes.Insert) - len(t.changes.Update)
+	return ids
 }

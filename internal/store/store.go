@@ -27,4 +27,8 @@ type Store struct {
 func New(db *pg.DB, window time.Duration) *Store { return &Store{DB: db, window: window} }
 
 // Migrate brings the schema up to date.
-func (s *Store) Migrate(ctx context.Context) error { return s.DB.Migrate(ctx) }
+func (s *Store) Migrate(ctx context.Context) error { return s.DB.Migrate(ctx, s.deriveFormat1) }
+
+// deriveFormat1 derives the targets that have nothing stored beside their rows. The old views
+// answer meanwhile, so that no answer is ever drawn from a target that is still to be done.
+func (s *Store) deriveFormat1(ctx context.Context) error { return s.RederiveOutdated(ctx, 1) }

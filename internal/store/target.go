@@ -1,94 +1,119 @@
 package store
 
 import (
-	"strconv"
+	"encoding/json"
+	"errors"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/reconcile"
 	"labeltrail/internal/timeline"
 )
 
-// RepoID is our number for a repository.
-type RepoID int32
+// targetRow is a row of lt_targets.
+type targetRow struct {
+	reconcile.Record
+	read timeline.Read // BeganAt is zero before any
+	// The parts of the Record that are stored as text.
+	readLabels, cameWith, observations, earlierCloses string
 
-// TargetID packs a repository, a type and a number. It needs no look-up, and keeps a
-// repository's rows together in every index.
-type TargetID = int64
+	rules        int64 // the reconcile.Version that derived the rest; zero if none has
+	life         timeline.Life
+	closedDuring string // life.Closed
+}
 
-// TargetIDOf returns a target's id.
-func TargetIDOf(repo RepoID, key timeline.TargetKey) TargetID {
-	id := int64(repo)<<32 | int64(key.Number)
-	if key.Type == timeline.PR {
-		id |= 1 << 31
+var targetsTable = newTable(tableSpec[targetRow]{
+	name: "lt_targets", target: "id",
+	implied: map[string]string{
+		"repo_id": "n.target >> 32", "number": "n.target & 2147483647", "type": "CASE WHEN n.target & 2147483648 = 0 THEN 'issue' ELSE 'pr' END",
+	},
+	rest: actorColumns("author", func(t *targetRow) *timeline.Actor { return &t.Author },
+		nullText("title", func(t *targetRow) *string { return &t.Title }),
+		nullText("status", func(t *targetRow) *string { return (*string)(&t.Status) }),
+		boolean("draft", func(t *targetRow) *bool { return &t.Draft }),
+		boolean("confidential", func(t *targetRow) *bool { return &t.Confidential }),
+		timestamp("created_at", func(t *targetRow) *time.Time { return &t.CreatedAt }),
+		timestamp("updated_at", func(t *targetRow) *time.Time { return &t.UpdatedAt }),
+		timestamp("closed_at", func(t *targetRow) *time.Time { return &t.ClosedAt }),
+		timestamp("merged_at", func(t *targetRow) *time.Time { return &t.MergedAt }),
+		nullText("earlier_closes", func(t *targetRow) *string { return &t.earlierCloses }).cast("jsonb"),
+		timestamp("moved_in_at", func(t *targetRow) *time.Time { return &t.MovedInAt }),
+		nullText("came_with", func(t *targetRow) *string { return &t.cameWith }).cast("jsonb"),
+		nullText("gone", func(t *targetRow) *string { return (*string)(&t.Gone) }),
+		timestamp("gone_at", func(t *targetRow) *time.Time { return &t.GoneAt }),
+		nullText("moved_to", func(t *targetRow) *string { return &t.MovedTo }),
+		timestamp("read_began_at", func(t *targetRow) *time.Time { return &t.read.BeganAt }),
+		nullText("read_labels", func(t *targetRow) *string { return &t.readLabels }).cast("bigint[]"),
+		nullBigint("read_through", func(t *targetRow) *int64 { return &t.read.Through }),
+		nullText("read_states", func(t *targetRow) *string { return (*string)(&t.read.States) }),
+		nullText("observations", func(t *targetRow) *string { return &t.observations }).cast("jsonb"),
+		timestamp("settled_at", func(t *targetRow) *time.Time { return &t.SettledAt }),
+		timestamp("marked_at", func(t *targetRow) *time.Time { return &t.MarkedAt }),
+		timestamp("read_due_at", func(t *targetRow) *time.Time { return &t.DueAt }),
+		bigint("read_failures", func(t *targetRow) *int64 { return &t.Failures }),
+		nullBigint("rules", func(t *targetRow) *int64 { return &t.rules }),
+		nullText("derived_status", func(t *targetRow) *string { return (*string)(&t.life.Status) }),
+		boolean("derived_draft", func(t *targetRow) *bool { return &t.life.Draft }),
+		timestamp("derived_closed_at", func(t *targetRow) *time.Time { return &t.life.ClosedAt }),
+		timestamp("derived_merged_at", func(t *targetRow) *time.Time { return &t.life.MergedAt }),
+		nullText("closed_during", func(t *targetRow) *string { return &t.closedDuring }).cast("tstzmultirange"),
+	),
+})
+
+// forUpdate locks the targets that a load finds.
+const forUpdate = ` ORDER BY id FOR UPDATE`
+
+// decode fills in the parts of the Record that are stored as text.
+func (t *targetRow) decode() error {
+	if !t.read.BeganAt.IsZero() {
+		t.Read = new(t.read)
+		if err := fromJSON(arrayAsJSON.Replace(t.readLabels), &t.Read.Labels); err != nil {
+			return err
+		}
 	}
-	return id
+	return errors.Join(fromJSON(t.cameWith, &t.CameWith), fromJSON(t.observations, &t.Observations), fromJSON(t.earlierCloses, &t.EarlierCloses))
 }
 
-// TargetIDs returns the ids of some of a repository's targets.
-func TargetIDs(repo RepoID, keys []timeline.TargetKey) []TargetID {
-	return pg.Column(keys, func(k *timeline.TargetKey) TargetID { return TargetIDOf(repo, *k) })
-}
-
-func repoOfTarget(id TargetID) RepoID { return RepoID(id >> 32) }
-
-// KeyOf unpacks a target's id.
-func KeyOf(id TargetID) timeline.TargetKey {
-	key := timeline.TargetKey{Type: timeline.Issue, Number: int(id & timeline.MaxNumber)}
-	if id&(1<<31) != 0 {
-		key.Type = timeline.PR
+// encode is the reverse of decode, for a target whose life has just been derived.
+func (t *targetRow) encode(life timeline.Life) {
+	if t.Read != nil {
+		t.read, t.readLabels = *t.Read, jsonAsArray.Replace(toJSON(t.Read.Labels))
 	}
-	return key
+	t.cameWith, t.observations, t.earlierCloses = toJSON(t.CameWith), toJSON(t.Observations), toJSON(t.EarlierCloses)
+	t.rules, t.life, t.closedDuring = reconcile.Version, life, multirange(life.Closed)
 }
 
-// TargetRange returns the least and greatest id that a repository's targets can have.
-func TargetRange(repo RepoID) (first, last TargetID) {
-	return int64(repo) << 32, int64(repo)<<32 | (1<<32 - 1)
-}
+// An array of numbers differs between JSON and PostgreSQL only in its brackets.
+var arrayAsJSON, jsonAsArray = strings.NewReplacer("{", "[", "}", "]"), strings.NewReplacer("[", "{", "]", "}")
 
-// debounce is how long a marked target waits, so that a burst of deliveries costs one read.
-const debounce = 2 * time.Second
-
-// targetRecord is a row of lt_targets.
-type targetRecord struct {
-	id     TargetID
-	stored bool
-	timeline.Target
-	gone         timeline.Gone
-	goneAt       time.Time
-	movedTo      string
-	cameWith     string        // JSON
-	read         timeline.Read // BeganAt is zero before any
-	settledAt    time.Time
-	markedAt     time.Time
-	dueAt        time.Time
-	readFailures int32
-}
-
-// mark asks for a read that begins after now.
-func (t *targetRecord) mark(now time.Time, delay time.Duration) {
-	if now.After(t.markedAt) {
-		t.markedAt = now
+func fromJSON[T any](text string, into *T) error {
+	if text == "" {
+		return nil
 	}
-	t.dueBy(now.Add(delay))
+	return json.Unmarshal([]byte(text), into)
 }
 
-func (t *targetRecord) dueBy(at time.Time) {
-	if !at.IsZero() && (t.dueAt.IsZero() || at.Before(t.dueAt)) {
-		t.dueAt = at
-	}
+// toJSON returns "" for nil.
+func toJSON[T any](v T) string {
+	text, _ := json.Marshal(v) // numbers, strings and storable times cannot fail
+	return strings.TrimSuffix(string(text), "null")
 }
 
-// setGone keeps the first time, and the best reason, for a target's going.
-func (t *targetRecord) setGone(gone timeline.Gone, now time.Time) {
-	if t.gone == "" {
-		t.goneAt = now
+// multirange spells periods as PostgreSQL prints them in UTC, or returns "" for none.
+func multirange(periods []timeline.Period) string {
+	if len(periods) == 0 {
+		return ""
 	}
-	if t.gone == "" || t.gone == timeline.Missing {
-		t.gone = gone
+	bound := func(t time.Time) string {
+		if t.IsZero() {
+			return ""
+		}
+		return t.UTC().Format(`"2006-01-02 15:04:05.999999-07"`)
 	}
+	return "{" + strings.Join(pg.Column(periods, func(p *timeline.Period) string { return "[" + bound(p.From) + "," + bound(p.Until) + ")" }), ",") + "}"
 }
 
 // unpackedID gives lt_targets' id, repo_id, number and type.
@@ -100,91 +125,4 @@ func queueMakeTargets(b *pgx.Batch, ids []TargetID) {
 		INSERT INTO lt_targets (id, repo_id, number, type)
 		SELECT `+unpackedID+` FROM unnest($1::bigint[]) id
 		ON CONFLICT (id) DO UPDATE SET read_failures = 0 WHERE false`, ids)
-}
-
-// forUpdate makes queueLoadTargets lock the targets that it finds.
-const forUpdate = ` ORDER BY id FOR UPDATE`
-
-func queueLoadTargets(b *pgx.Batch, ids []TargetID, lock string, fn func(targetRecord)) {
-	t := targetRecord{stored: true}
-	var labels []int64
-	pg.Each(b, `
-		SELECT id, title, author_id, author_login, status, confidential, created_at, updated_at, closed_at, merged_at,
-		       moved_in_at, gone, gone_at, moved_to, read_began_at, read_labels, read_through, settled_at, marked_at,
-		       read_due_at, read_failures, came_with::text
-		FROM lt_targets WHERE id = ANY($1)`+lock, []any{ids},
-		[]any{
-			&t.id, pg.NullText(&t.Title), pg.NullInt(&t.Author.ID), pg.NullText(&t.Author.Login), pg.NullText((*string)(&t.Status)), &t.Confidential,
-			pg.NullTime(&t.CreatedAt), pg.NullTime(&t.UpdatedAt), pg.NullTime(&t.ClosedAt), pg.NullTime(&t.MergedAt), pg.NullTime(&t.MovedInAt),
-			pg.NullText((*string)(&t.gone)), pg.NullTime(&t.goneAt), pg.NullText(&t.movedTo), pg.NullTime(&t.read.BeganAt), &labels,
-			pg.NullInt(&t.read.Through), pg.NullTime(&t.settledAt), pg.NullTime(&t.markedAt), pg.NullTime(&t.dueAt), &t.readFailures, pg.NullText(&t.cameWith),
-		},
-		func() {
-			t.TargetKey = KeyOf(t.id)
-			t.read.Labels = pg.Column(labels, func(id *int64) timeline.LabelID { return timeline.LabelID(*id) })
-			fn(t)
-		})
-}
-
-const (
-	targetColumns = `title, author_id, author_login, status, confidential, created_at, updated_at, closed_at, merged_at,
-		moved_in_at, gone, gone_at, moved_to, read_began_at, read_labels, read_through, settled_at, marked_at, read_due_at, read_failures, came_with`
-	targetValues = `nullif(n.title, ''), nullif(n.author_id, 0), nullif(n.author_login, ''), nullif(n.status, ''), n.confidential,
-		n.created_at, n.updated_at, n.closed_at, n.merged_at, n.moved_in_at, nullif(n.gone, ''), n.gone_at, nullif(n.moved_to, ''),
-		n.read_began_at, n.read_labels::bigint[], n.read_through, n.settled_at, n.marked_at, n.read_due_at, n.read_failures,
-		nullif(n.came_with, '')::jsonb`
-)
-
-var (
-	newTargets = pg.Arrays(`id bigint, title text, author_id bigint, author_login text, status text, confidential boolean,
-		created_at timestamptz, updated_at timestamptz, closed_at timestamptz, merged_at timestamptz, moved_in_at timestamptz,
-		gone text, gone_at timestamptz, moved_to text, read_began_at timestamptz, read_labels text, read_through bigint,
-		settled_at timestamptz, marked_at timestamptz, read_due_at timestamptz, read_failures integer, came_with text`)
-	insertTargets = `INSERT INTO lt_targets (id, repo_id, number, type, ` + targetColumns + `) SELECT ` + unpackedID + `, ` + targetValues + ` FROM ` + newTargets
-	updateTargets = `UPDATE lt_targets t SET (` + targetColumns + `) = (` + targetValues + `) FROM ` + newTargets + ` WHERE t.id = n.id`
-)
-
-func queueTargets(b *pgx.Batch, sql string, targets []targetRecord) {
-	if len(targets) == 0 {
-		return
-	}
-	type T = targetRecord
-	times := func(field func(*T) time.Time) []zeronull.Timestamptz {
-		return pg.Column(targets, func(t *T) zeronull.Timestamptz { return pg.OrNull(field(t)) })
-	}
-	b.Queue(sql,
-		pg.Column(targets, func(t *T) int64 { return t.id }),
-		pg.Column(targets, func(t *T) string { return t.Title }),
-		pg.Column(targets, func(t *T) int64 { return t.Author.ID }),
-		pg.Column(targets, func(t *T) string { return t.Author.Login }),
-		pg.Column(targets, func(t *T) string { return string(t.Status) }),
-		pg.Column(targets, func(t *T) bool { return t.Confidential }),
-		times(func(t *T) time.Time { return t.CreatedAt }),
-		times(func(t *T) time.Time { return t.UpdatedAt }),
-		times(func(t *T) time.Time { return t.ClosedAt }),
-		times(func(t *T) time.Time { return t.MergedAt }),
-		times(func(t *T) time.Time { return t.MovedInAt }),
-		pg.Column(targets, func(t *T) string { return string(t.gone) }),
-		times(func(t *T) time.Time { return t.goneAt }),
-		pg.Column(targets, func(t *T) string { return t.movedTo }),
-		times(func(t *T) time.Time { return t.read.BeganAt }),
-		pg.Column(targets, func(t *T) string { return arrayLiteral(t.read.Labels) }),
-		pg.Column(targets, func(t *T) int64 { return t.read.Through }),
-		times(func(t *T) time.Time { return t.settledAt }),
-		times(func(t *T) time.Time { return t.markedAt }),
-		times(func(t *T) time.Time { return t.dueAt }),
-		pg.Column(targets, func(t *T) int32 { return t.readFailures }),
-		pg.Column(targets, func(t *T) string { return t.cameWith }))
-}
-
-// arrayLiteral spells ids as text, since unnest would flatten an array of arrays.
-func arrayLiteral(ids []timeline.LabelID) string {
-	text := []byte{'{'}
-	for i, id := range ids {
-		if i > 0 {
-			text = append(text, ',')
-		}
-		text = strconv.AppendInt(text, int64(id), 10)
-	}
-	return string(append(text, '}'))
 }

@@ -79,41 +79,45 @@ func (m *Mirror) withdraw(ctx context.Context, tx *merge, ids []TargetID, checkO
 		if reason := tx.obstacle(t, importedAt[id]); reason != "" {
 			result.Obstacles = append(result.Obstacles, Obstacle{t.TargetKey, reason})
 		}
-		imported := make(map[int64]bool, len(t.imports))
-		for _, i := range t.imports {
+		imported := make(map[int64]bool, len(t.Imports))
+		for _, i := range t.Imports {
 			imported[i.ID] = true
 		}
-		result.Rows, result.Gained = result.Rows+len(t.imports), result.Gained+len(t.imports)-len(t.rows)
+		result.Rows, result.Gained = result.Rows+len(t.Imports), result.Gained+len(t.Imports)-len(t.rows)
 		t.rows = slices.DeleteFunc(t.rows, func(r timeline.Row) bool { return imported[r.ID] })
-		t.imports, t.importedInto = nil, nil
+		t.Imports, t.importedInto = nil, nil
+	}
+	tx.deriveAll()
+	for _, t := range tx.targets {
+		result.Gained += len(t.result.Rows)
+	}
+	if checkOnly || len(result.Obstacles) > 0 {
+		return result, nil
 	}
 	m.queueRestore(tx.batch, ids)
-	tx.saveSeeing(func(_ *targetState, res reconcile.Result, _ reconcile.Changes) { result.Gained += len(res.Rows) })
+	_, err = tx.write(ctx)
 	// A target that only the import told of goes with it.
-	tx.batch.Queue(`
-		DELETE FROM lt_targets t WHERE id = ANY($1) AND read_began_at IS NULL AND updated_at IS NULL AND gone IS NULL
-		AND NOT EXISTS (SELECT FROM label_events WHERE target_id = t.id)`, ids)
-	if checkOnly || len(result.Obstacles) > 0 {
-		tx.batch = &pgx.Batch{}
-	}
-	return result, nil
+	queueDeleteTargets(tx.batch, ids, `read_began_at IS NULL AND updated_at IS NULL AND gone IS NULL
+		AND NOT EXISTS (SELECT FROM label_events WHERE target_id = t.id)`)
+	return result, err
 }
 
 // obstacle says what has happened to a target since its import that an undo would lose or double.
 func (m *merge) obstacle(t *targetState, importedAt time.Time) string {
-	_, changes := m.derive(t)
+	m.derive(t)
+	changes := t.changes
 	edited := slices.ContainsFunc(changes.Update, func(u reconcile.Update) bool {
 		// A label's id and name can come later than its rows.
 		return u.Old.Action != u.New.Action || u.Old.Actor != u.New.Actor || !u.Old.At.Equal(u.New.At) ||
 			(u.Old.LabelName != u.New.LabelName && u.Old.Label < 0 && u.New.Label < 0)
 	})
 	switch {
-	case len(t.imports) == 0:
+	case len(t.Imports) == 0:
 		return ""
 	case t.read.BeganAt.After(importedAt):
 		return "a backfill has read it since, and its confirmed rows would double the restored ones"
-	case t.goneAt.After(importedAt):
-		return "it has since been found " + string(t.gone)
+	case t.GoneAt.After(importedAt):
+		return "it has since been found " + string(t.Gone)
 	case edited || len(changes.Insert)+len(changes.Remove) > 0:
 		return "its rows have been edited or deleted since, or RECONCILE_WINDOW is not what it was"
 	}

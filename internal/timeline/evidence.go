@@ -83,8 +83,8 @@ type Sighting struct {
 	Actor      Actor
 	At         time.Time // the payload's time; a provider leaves it zero to mean ReceivedAt
 	ReceivedAt time.Time
-	// Initial marks a label listed by a delivery that may not be a real opening.
-	// It is stored only if nothing is known about the target from before it.
+	// Initial marks a label that a delivery lists as given at the target's creation.
+	// A hook's test button sends the same, at any time.
 	Initial bool
 }
 
@@ -120,11 +120,23 @@ type Read struct {
 	BeganAt time.Time // by the database's clock
 	Labels  []LabelID
 	Through int64 // the Order of the newest event that Labels reflects
+	States  StateHistory
 }
 
-// Covers reports whether the read must have shown the action behind s.
+// Observation is what one read showed of one label. It outlasts its read only where the
+// events do not explain the label's coming or going, and it bounds the time of that.
+type Observation struct {
+	Label   LabelID   `json:"label"`
+	Name    string    `json:"name"` // the label's at that time
+	On      bool      `json:"on"`
+	At      time.Time `json:"at"`      // the read's BeganAt
+	Through int64     `json:"through"` // and its Through
+}
+
+// Covers reports whether the read must have shown the action behind s. A payload's time
+// can be stale, so the read must also follow the delivery, unless that time is the creation's.
 func (r *Read) Covers(s Sighting) bool {
-	return r != nil && r.BeganAt.After(s.ReceivedAt) && !r.BeganAt.Before(s.At.Add(Lag))
+	return r != nil && (s.Initial || r.BeganAt.After(s.ReceivedAt)) && !r.BeganAt.Before(s.At.Add(Lag))
 }
 
 // CoversImport reports whether the read must have shown the action behind i.
@@ -134,14 +146,22 @@ func (r *Read) CoversImport(i Import) bool {
 
 // Evidence is everything known about one target.
 type Evidence struct {
+	Target                    // as the newest payload or read described it
+	EarlierCloses []time.Time // the ClosedAt of older descriptions, oldest first
+	Gone          Gone
+	GoneAt        time.Time // when that was noticed
+
 	Sightings []Sighting
 	Events    []Event
 	Imports   []Import
-	Read      *Read // the one that began last; nil before any
-	Labels    Labels
+	States    []StateReport
+
+	Read         *Read // the one that began last; nil before any
+	Observations []Observation
+	CameWith     map[LabelID]string // if it was moved in, its labels' names at the first read
+
+	Labels Labels
 	// Unlisted is the labels that no list of the repository's labels has shown, though
 	// they are not yet known to be deleted. Only imports need it.
-	Unlisted  []LabelID
-	MovedInAt time.Time          // when the target came from another repository, if it did
-	CameWith  map[LabelID]string // then, its labels' names at the first read
+	Unlisted []LabelID
 }

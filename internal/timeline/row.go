@@ -34,20 +34,3 @@ func (r Row) Equal(o Row) bool {
 	r.At = o.At
 	return same && r == o
 }
-
-// LabelState says that a label is on a target, or that it has lapsed: its last
-// row adds it, yet the provider no longer shows it.
-type LabelState struct {
-	Label LabelID
-	On    bool
-	Actor Actor
-	State State
-	Since time.Time // the time of the add behind it; zero if there is none
-}
-
-// Equal reports whether s and o would be stored alike.
-func (s LabelState) Equal(o LabelState) bool {
-	same := s.Since.Equal(o.Since)
-	s.Since = o.Since
-	return same && s == o
-}

@@ -24,6 +24,9 @@ type StateReport struct {
 	ReceivedAt time.Time // set when a delivery is stored; zero for a timeline's event
 }
 
+// FromTimeline reports whether r is an event, and not a delivery's word.
+func (r StateReport) FromTimeline() bool { return r.ReceivedAt.IsZero() }
+
 // StateHistory says which state actions a read lists in full.
 type StateHistory string
 

@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -101,25 +100,6 @@ type Target struct {
 	ClosedAt     time.Time
 	MergedAt     time.Time
 	MovedInAt    time.Time // when it came from another repository
-}
-
-// Updated returns t brought up to date by another description of it. An older
-// one only fills gaps, so that a late delivery cannot reopen or expose a target.
-func (t Target) Updated(by Target) Target {
-	newer, older := by, t
-	if by.UpdatedAt.Before(t.UpdatedAt) || (t.Status == Merged && by.Status != Merged) {
-		newer, older = t, by
-	}
-	newer.Title = cmp.Or(newer.Title, older.Title)
-	newer.Author = newer.Author.Or(older.Author)
-	newer.Status = cmp.Or(newer.Status, older.Status)
-	newer.CreatedAt = cmp.Or(newer.CreatedAt, older.CreatedAt)
-	newer.MovedInAt = cmp.Or(newer.MovedInAt, older.MovedInAt)
-	if newer.Status == older.Status {
-		newer.ClosedAt = cmp.Or(newer.ClosedAt, older.ClosedAt)
-		newer.MergedAt = cmp.Or(newer.MergedAt, older.MergedAt)
-	}
-	return newer
 }
 
 // Snapshot is one complete fetch of a target: its whole timeline and present labels.

@@ -23,6 +23,7 @@ const (
 	Misattributed Kind = "misattributed" // a row names another account
 	Altered       Kind = "altered"       // a row is wrong in some other way
 	WrongPresent  Kind = "wrong_present" // the views
+	WrongAnswer   Kind = "wrong_answer"  // stored intervals, signs or states
 	Outdated      Kind = "outdated"      // a rename, deletion or move has not been noticed
 )
 
@@ -98,6 +99,10 @@ func ofTarget(f store.Finding) (found []Difference) {
 		case len(wrong) > 0:
 			add(Altered, u.Old.ID, describe(u.Old)+": "+strings.Join(wrong, ", "))
 		}
+	}
+
+	if len(f.Stale) > 0 && f.Unfounded.Empty() { // else they name rows that are already reported
+		add(WrongAnswer, 0, "its stored "+strings.Join(f.Stale, " and its ")+" are not what its evidence yields")
 	}
 
 	want := slices.Clone(f.Want)

@@ -34,7 +34,7 @@ func newSchedule(t *testing.T) *Schedule {
 	db, err := pg.Open(t.Context(), testrig.Database(t))
 	must(t, err)
 	t.Cleanup(db.Close)
-	must(t, db.Migrate(t.Context()))
+	must(t, store.New(db, time.Minute).Migrate(t.Context()))
 	return New(store.New(db, time.Minute))
 }
 

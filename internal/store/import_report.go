@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"labeltrail/internal/reconcile"
 	"labeltrail/internal/timeline"
 )
 
@@ -49,9 +50,9 @@ func (h holding) compare(o holding) int {
 	return cmp.Or(cmp.Compare(h.label, o.label), cmp.Compare(h.repo, o.repo))
 }
 
-// shown works out what present_labels says of a target that has these states, rows of
-// ours and rows of another writer. It sorts foreign.
-func (t *targetState) shown(repo *repoState, states []timeline.LabelState, own []timeline.Row, foreign []externalRow) []holding {
+// presentLabels lays another writer's rows over ours as the view lt_replayed_spans does, for a
+// dry run has no views to ask. It sorts foreign.
+func presentLabels(repo *repoState, intervals []timeline.Interval, own []timeline.Row, foreign []externalRow) []holding {
 	slices.SortFunc(foreign, func(a, b externalRow) int {
 		if a.LabelName != b.LabelName || a.repo != b.repo {
 			return cmp.Or(cmp.Compare(a.LabelName, b.LabelName), cmp.Compare(a.repo, b.repo))
@@ -59,10 +60,10 @@ func (t *targetState) shown(repo *repoState, states []timeline.LabelState, own [
 		return cmp.Or(b.At.Compare(a.At), cmp.Compare(b.ID, a.ID))
 	})
 	var held []holding
-	for _, s := range states {
+	for _, s := range reconcile.Present(intervals) {
 		label := repo.labels[s.Label]
-		if s.On && t.gone == "" && !label.Deleted && !slices.ContainsFunc(foreign, func(r externalRow) bool {
-			return r.repo == repo.FullName && r.LabelName == label.Name && r.At.After(s.Since)
+		if !label.Deleted && !slices.ContainsFunc(foreign, func(r externalRow) bool {
+			return r.repo == repo.FullName && r.LabelName == label.Name && r.At.After(s.AppliedAt)
 		}) {
 			h := holding{repo: repo.FullName, label: label.Name, on: true, login: s.Actor.Login}
 			if s.Actor.ID != 0 {
@@ -80,7 +81,7 @@ func (t *targetState) shown(repo *repoState, states []timeline.LabelState, own [
 		}
 		overtaken := h.repo == repo.FullName && slices.ContainsFunc(own, func(r timeline.Row) bool {
 			return r.LabelName == h.label && !r.At.Before(newest.At) && (r.State != timeline.Unconfirmed ||
-				slices.ContainsFunc(states, func(s timeline.LabelState) bool { return s.Label == r.Label && s.Since.Equal(r.At) }))
+				slices.ContainsFunc(intervals, func(i timeline.Interval) bool { return i.Label == r.Label && i.AppliedAt.Equal(r.At) }))
 		})
 		if !overtaken && (h.on || h.tied) {
 			held = append(held, h)
@@ -90,7 +91,7 @@ func (t *targetState) shown(repo *repoState, states []timeline.LabelState, own [
 	return held
 }
 
-// appendChanges appends the differences between two results of shown.
+// appendChanges appends the differences between two results of presentLabels.
 func appendChanges(changes []ViewChange, key timeline.TargetKey, before, after []holding) []ViewChange {
 	for len(before)+len(after) > 0 {
 		var was, is holding

@@ -1,0 +1,42 @@
+-- Formulas that several views share. None reads a table, so each is inlined, and needs no grant.
+
+-- An actor's role at a time, from the period of lt_roles that holds that time, if one does.
+CREATE OR REPLACE FUNCTION lt_role(role text, actor_known boolean, first_listed_at timestamptz) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN actor_known AND first_listed_at IS NOT NULL THEN coalesce(role, 'none') END;
+
+CREATE OR REPLACE FUNCTION lt_role_basis(changing boolean, actor_known boolean, first_listed_at timestamptz, last_listed_at timestamptz, at timestamptz)
+RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN NOT actor_known OR first_listed_at IS NULL THEN NULL
+            WHEN at < first_listed_at THEN 'assumed'
+            WHEN at >= last_listed_at THEN 'pending'
+            WHEN changing THEN 'changing'
+            ELSE 'observed' END;
+
+-- A label's name at a moment. names[1] is its first, and it left names[i] at renamed_at[i]. We
+-- learn of a rename late, so a name that a webhook had already used counts from then.
+CREATE OR REPLACE FUNCTION lt_name_at(names text[], renamed_at timestamptz[], webhook_name text, moment timestamptz) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN names[greatest(width_bucket(moment, renamed_at) + 1, array_position(names, webhook_name))];
+
+-- The time from start until stop for which a target was open.
+CREATE OR REPLACE FUNCTION lt_open_periods(closed_during tstzmultirange, start timestamptz, stop timestamptz) RETURNS tstzmultirange
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN tstzmultirange(tstzrange(start, stop)) - coalesce(closed_during, '{}');
+
+CREATE OR REPLACE FUNCTION lt_total_seconds(periods tstzmultirange) RETURNS double precision
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (SELECT coalesce(sum(date_part('epoch', upper(p) - lower(p))), 0) FROM unnest(periods) p);
+
+-- The length of lt_open_periods. Only a target that was reopened in that time needs the periods worked out.
+CREATE OR REPLACE FUNCTION lt_open_seconds(closed_during tstzmultirange, start timestamptz, stop timestamptz) RETURNS double precision
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN stop <= start THEN 0
+            WHEN closed_during IS NULL OR stop <= lower(closed_during) THEN date_part('epoch', stop - start)
+            WHEN closed_during @> tstzrange(lower(closed_during), stop) THEN greatest(date_part('epoch', lower(closed_during) - start), 0)
+            ELSE lt_total_seconds(lt_open_periods(closed_during, start, stop)) END;
+
+-- Whether a moment lies outside the part of a span in which the label was surely on.
+CREATE OR REPLACE FUNCTION lt_is_guess(started_at timestamptz, earliest_end timestamptz, moment timestamptz) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN moment < started_at OR (moment > earliest_end) IS TRUE;

@@ -1,0 +1,27 @@
+-- label_events with what is known about each row's label, target and actor. Its order is
+-- ("timestamp", seq, id).
+CREATE OR REPLACE VIEW label_history AS
+SELECT e.id, e.repo_full_name, e.target_type, e.target_number,
+       coalesce(l.name, e.label_name) AS label_name, e.action, e.actor_github_id, e.actor_login, e."timestamp",
+       e.state, e.platform, e.github_node_id, e.label_id,
+       -- A webhook carries the name of the time. A timeline may carry a later one.
+       coalesce(CASE WHEN e.sighting_id IS NULL THEN
+                    (SELECT c.old_name FROM lt_label_changes c
+                     WHERE c.repo_id = e.repo_id AND c.label_id = e.label_id AND c.kind = 'renamed'
+                       AND c.at > e."timestamp" AND c.new_name = e.seen_name
+                     ORDER BY c.at, c.id LIMIT 1) END,
+                e.seen_name, e.label_name) AS label_name_then,
+       l.deleted_at IS NOT NULL OR coalesce(e.label_id = 0, false) AS label_deleted,
+       t.gone AS target_gone, coalesce(t.confidential, false) AS confidential,
+       e.seq, e.repo_id, e.target_id, coalesce(l.color, '') AS color,
+       lt_role(p.role, a.known, r.roles_first_listed_at) AS actor_role,
+       lt_role_basis(p.changing, a.known, r.roles_first_listed_at, r.roles_listed_at, e."timestamp") AS actor_role_basis
+FROM label_events e
+LEFT JOIN lt_named_labels l ON l.repo_id = e.repo_id AND l.id = e.label_id
+LEFT JOIN lt_targets t ON t.id = e.target_id
+LEFT JOIN lt_repos r ON r.id = coalesce(e.repo_id, (SELECT id FROM lt_repos WHERE full_name = e.repo_full_name LIMIT 1))
+CROSS JOIN LATERAL (SELECT coalesce(e.actor_github_id, e.actor_login) IS NOT NULL AS known) a
+-- A mirror's row may name its actor by login alone.
+LEFT JOIN lt_roles p ON p.repo_id = r.id AND e."timestamp" >= p.valid_from AND e."timestamp" < p.valid_until
+    AND p.actor_id = coalesce(e.actor_github_id, CASE WHEN e.actor_login IS NOT NULL THEN
+        (SELECT actor_id FROM lt_roles WHERE repo_id = r.id AND lower(actor_login) = lower(e.actor_login) ORDER BY valid_until DESC LIMIT 1) END);

@@ -1,0 +1,26 @@
+-- Every span, stored or replayed.
+CREATE OR REPLACE VIEW lt_all_spans AS
+SELECT * FROM lt_stored_spans s
+WHERE NOT EXISTS (SELECT FROM label_events e WHERE e.target_id IS NULL AND e.repo_full_name = s.repo_full_name
+                  AND e.target_number = s.target_number AND e.target_type = s.target_type AND e.label_name = s.label_name)
+UNION ALL
+SELECT * FROM lt_replayed_spans;
+
+-- The same, with the applier's role and the label's name at the time. The present labels and
+-- the as-of answers are filters of this view.
+CREATE OR REPLACE VIEW lt_spans AS
+SELECT s.*,
+       (SELECT m.association FROM maintainers m WHERE m.repo_full_name = lower(s.repo_full_name) AND m.github_id = s.actor_github_id) AS actor_association,
+       lt_role(p.role, a.known, s.roles_first_listed_at) AS actor_role,
+       lt_role_basis(p.changing, a.known, s.roles_first_listed_at, s.roles_listed_at, s.applied_at) AS actor_role_basis,
+       -- An as-of answer lists it from listed_from until just before listed_until.
+       coalesce(s.earliest_start, s.started_at) AS listed_from, coalesce(s.credit_until, s.ended_at) AS listed_until,
+       CASE WHEN s.by_webhook THEN s.seen_name END AS webhook_name,
+       -- A timeline may carry a later name than the label had then.
+       coalesce(CASE WHEN NOT s.by_webhook AND NOT s.external AND s.seen_name = ANY (s.names[width_bucket(s.applied_at, s.renamed_at) + 2:])
+                     THEN lt_name_at(s.names, s.renamed_at, NULL, s.applied_at) END, s.seen_name, s.label_name) AS label_name_then
+FROM lt_all_spans s
+CROSS JOIN LATERAL (SELECT coalesce(s.actor_github_id, s.actor_login) IS NOT NULL AS known) a
+LEFT JOIN lt_roles p ON p.repo_id = s.repo_id AND s.applied_at >= p.valid_from AND s.applied_at < p.valid_until
+    AND p.actor_id = coalesce(s.actor_github_id, CASE WHEN s.actor_login IS NOT NULL THEN
+        (SELECT actor_id FROM lt_roles WHERE repo_id = s.repo_id AND lower(actor_login) = lower(s.actor_login) ORDER BY valid_until DESC LIMIT 1) END);

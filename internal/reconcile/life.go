@@ -1,0 +1,206 @@
+package reconcile
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"labeltrail/internal/reconcile/match"
+	"labeltrail/internal/timeline"
+)
+
+// A state is to a target as a label is: one action turns it on, another turns it off, and
+// each is told of by a webhook and by the timeline. So the same pairing serves both.
+type stateKind struct{ on, off timeline.StateAction }
+
+var (
+	closedState = stateKind{timeline.Close, timeline.Reopen}
+	mergedState = stateKind{on: timeline.Merge}
+	draftState  = stateKind{timeline.Draft, timeline.Ready}
+)
+
+// life derives a target's state changes, and from them and its description where it stands.
+func (d *derivation) life() (timeline.Life, []timeline.StateChange) {
+	life := timeline.Life{Status: d.Status, Draft: d.Draft}
+	drafts := d.stateChanges(draftState, timeline.AllStates)
+	if last := lastCounted(drafts); last != nil && !d.describedAfter(last) {
+		life.Draft = last.Action == timeline.Draft
+	}
+	closes := d.stateChanges(closedState, timeline.ClosesOnly)
+	for _, at := range d.EarlierCloses {
+		closes = d.withClose(closes, at)
+	}
+	merges := d.stateChanges(mergedState, timeline.ClosesOnly)
+	if d.Status == timeline.Merged && lastCounted(merges) == nil {
+		merges = d.withInferred(merges, timeline.Merge, cmp.Or(d.MergedAt, d.ClosedAt, d.UpdatedAt))
+	}
+	if merge := lastCounted(merges); merge != nil {
+		life.Status, life.MergedAt = timeline.Merged, cmp.Or(d.MergedAt, merge.At)
+		if life.ClosedAt = life.MergedAt; d.Status == timeline.Merged {
+			life.ClosedAt = cmp.Or(d.ClosedAt, life.MergedAt)
+		}
+		closes = withoutCloseOfMerge(closes, merge.At)
+	} else {
+		closes = d.withDescribedState(closes)
+		life.Status, life.ClosedAt = d.closedOrOpen(closes)
+	}
+	changes := slices.Concat(drafts, closes, merges)
+	slices.SortStableFunc(changes, func(a, b timeline.StateChange) int { return a.At.Compare(b.At) })
+	for i := range changes {
+		changes[i].Seq = int64(i)
+	}
+	life.Closed = closedPeriods(changes)
+	return life, changes
+}
+
+// stateChanges pairs the reports of one state. Only a read that lists that much covers them.
+func (d *derivation) stateChanges(kind stateKind, listed timeline.StateHistory) (changes []timeline.StateChange) {
+	label := timeline.Label{ID: 1}
+	var ev timeline.Evidence
+	for _, r := range d.States {
+		action := timeline.Labeled
+		if r.Action == kind.off {
+			action = timeline.Unlabeled
+		} else if r.Action != kind.on {
+			continue
+		}
+		if r.FromTimeline() {
+			ev.Events = append(ev.Events, timeline.Event{ID: r.ID, Order: r.Order, Label: label, Action: action, Actor: r.Actor, At: r.At})
+		} else {
+			ev.Sightings = append(ev.Sightings, timeline.Sighting{ID: r.ID, Label: label, Action: action, Actor: r.Actor, At: r.At, ReceivedAt: r.ReceivedAt})
+		}
+	}
+	if len(ev.Events)+len(ev.Sightings) == 0 {
+		return nil
+	}
+	if d.Read != nil && (d.Read.States == listed || d.Read.States == timeline.AllStates) {
+		ev.Read = &timeline.Read{BeganAt: d.Read.BeganAt}
+	}
+	state := &derivation{Evidence: ev, window: d.window}
+	entries, _ := state.entries()
+	for _, e := range entries {
+		change := timeline.StateChange{Action: kind.on, Actor: e.actor, At: e.at, State: e.state}
+		if e.action == timeline.Unlabeled {
+			change.Action = kind.off
+		}
+		changes = append(changes, change)
+	}
+	d.stateRead = soonest(d.stateRead, state.nextRead(slices.DeleteFunc(entries, func(e *entry) bool { return e.sighting == nil })))
+	return changes
+}
+
+func lastCounted(changes []timeline.StateChange) *timeline.StateChange {
+	for i := len(changes) - 1; i >= 0; i-- {
+		if changes[i].State != timeline.Unconfirmed {
+			return &changes[i]
+		}
+	}
+	return nil
+}
+
+// describedAfter reports whether the target's description is newer than a change. Within one
+// instant, webhooks' descriptions have no order, while their actions do.
+func (d *derivation) describedAfter(c *timeline.StateChange) bool {
+	return d.UpdatedAt.After(c.At) || (d.UpdatedAt.Equal(c.At) && c.State == timeline.Confirmed)
+}
+
+// withDescribedState adds the close or reopening that only the description tells of.
+func (d *derivation) withDescribedState(closes []timeline.StateChange) []timeline.StateChange {
+	last := lastCounted(closes)
+	isClosed := last != nil && last.Action == timeline.Close
+	switch {
+	case last != nil && !d.describedAfter(last):
+	case d.Status == timeline.Closed && last == nil:
+		return d.withInferred(closes, timeline.Close, cmp.Or(d.ClosedAt, d.UpdatedAt))
+	case d.Status == timeline.Closed && !isClosed:
+		return d.withInferred(closes, timeline.Close, later(cmp.Or(d.ClosedAt, d.UpdatedAt), last.At))
+	case d.Status == timeline.Open && isClosed && d.Read != nil && d.Read.States != timeline.NoStates && d.Read.BeganAt.After(d.UpdatedAt):
+		// The timeline lacks the reopening for good, and the last update keeps moving.
+		return d.withInferred(closes, timeline.Reopen, last.At)
+	case d.Status == timeline.Open && isClosed:
+		return d.withInferred(closes, timeline.Reopen, d.UpdatedAt)
+	}
+	return closes
+}
+
+// withClose adds a close that an older description gave, unless a change accounts for it.
+func (d *derivation) withClose(closes []timeline.StateChange, at time.Time) []timeline.StateChange {
+	i := firstChangeAfter(closes, at)
+	if last := lastCounted(closes[:i]); last != nil && last.Action == timeline.Close {
+		return closes
+	}
+	for _, c := range closes {
+		if c.State != timeline.Unconfirmed && c.Action == timeline.Close && d.inWindow(c.At, at) {
+			return closes
+		}
+	}
+	return d.withInferred(closes, timeline.Close, at)
+}
+
+// withInferred adds a change that a description proves and no event shows. It takes the place
+// and the actor of an unconfirmed one that fits.
+func (d *derivation) withInferred(changes []timeline.StateChange, action timeline.StateAction, at time.Time) []timeline.StateChange {
+	if at.IsZero() {
+		return changes
+	}
+	inferred := timeline.StateChange{Action: action, At: at, State: timeline.Provisional}
+	if d.Read != nil && d.Read.BeganAt.After(at) {
+		inferred.State = timeline.Confirmed
+	}
+	if i := slices.IndexFunc(changes, func(c timeline.StateChange) bool {
+		return c.State == timeline.Unconfirmed && c.Action == action && d.inWindow(c.At, at)
+	}); i >= 0 {
+		inferred.Actor, changes = changes[i].Actor, slices.Delete(changes, i, i+1)
+	}
+	return slices.Insert(changes, firstChangeAfter(changes, at), inferred)
+}
+
+func firstChangeAfter(changes []timeline.StateChange, at time.Time) int {
+	i, _ := slices.BinarySearchFunc(changes, at.Add(1), func(c timeline.StateChange, t time.Time) int { return c.At.Compare(t) })
+	return i
+}
+
+// withoutCloseOfMerge drops the close that GitHub records beside each merge.
+func withoutCloseOfMerge(closes []timeline.StateChange, merge time.Time) []timeline.StateChange {
+	for n := len(closes); n > 0 && closes[n-1].Action == timeline.Close && !closes[n-1].At.Before(merge.Add(-match.UsualSkew)); n-- {
+		closes = closes[:n-1]
+	}
+	return closes
+}
+
+// closedOrOpen returns the status of an unmerged target, and the time of the close that stands.
+func (d *derivation) closedOrOpen(closes []timeline.StateChange) (timeline.Status, time.Time) {
+	switch last := lastCounted(closes); {
+	case last == nil:
+		return d.Status, time.Time{}
+	case last.Action == timeline.Reopen:
+		return timeline.Open, time.Time{}
+	case d.Status == timeline.Closed && !d.ClosedAt.IsZero() && (d.describedAfter(last) || d.inWindow(d.ClosedAt, last.At)):
+		return timeline.Closed, d.ClosedAt // the provider's own figure, which its event can trail by a second
+	default:
+		return timeline.Closed, last.At
+	}
+}
+
+func closedPeriods(changes []timeline.StateChange) (periods []timeline.Period) {
+	closed := false
+	for _, c := range changes {
+		switch n := len(periods) - 1; {
+		case c.State == timeline.Unconfirmed:
+		case (c.Action == timeline.Close || c.Action == timeline.Merge) && !closed:
+			if closed = true; n >= 0 && periods[n].Until.Equal(c.At) {
+				periods[n].Until = time.Time{}
+			} else {
+				periods = append(periods, timeline.Period{From: c.At})
+			}
+		case c.Action == timeline.Reopen && closed:
+			if closed, periods[n].Until = false, c.At; c.At.Equal(periods[n].From) {
+				periods = periods[:n]
+			}
+		}
+		if c.Action == timeline.Merge && closed && c.State != timeline.Unconfirmed {
+			break // nothing reopens it
+		}
+	}
+	return periods
+}
