@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/pg"
 )
 
 type faultKind struct {
@@ -31,9 +32,7 @@ var faultKinds = []*faultKind{
 		s.proxy.CutAll()
 		s.hosts[pick%len(s.hosts)].server.CloseClientConnections()
 	}},
-	{"ended sessions", 2, func(s *sim, _ int) {
-		query(s.fleet, pgx.RowTo[bool], `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'labeltrail'`)
-	}},
+	{"ended sessions", 2, func(s *sim, _ int) { s.endSessions() }},
 	{"Valkey frozen or thawed", 4, func(s *sim, _ int) {
 		if s.frozen {
 			s.mendValkey()
@@ -52,6 +51,29 @@ var faultKinds = []*faultKind{
 		h := s.hosts[pick%len(s.hosts)]
 		s.requestRead(h.driver.Repos[0].FullName(), true)
 	}},
+	{"suspended replica", 2, func(s *sim, pick int) {
+		longest := pg.StallTime + 10*time.Second // some outlast every lock and lease
+		if s.short {
+			longest = 8 * time.Second
+		}
+		s.suspend(direct+pick%(replicas-direct), longest*time.Duration(1+pick/replicas%8)/8)
+	}},
+	{"bot loop", 2, func(s *sim, pick int) { s.hosts[pick%len(s.hosts)].startBotLoop() }},
+	{"read-only database", 1, func(s *sim, _ int) {
+		// Each session keeps the default that it began with, this one too.
+		conn, done := s.connect()
+		defer done()
+		_, err := conn.Exec(s.Context(), `ALTER DATABASE labeltrail SET default_transaction_read_only = on`)
+		must(s.T, err)
+		s.endSessions()
+		time.Sleep(time.Second)
+		_, err = conn.Exec(s.Context(), `ALTER DATABASE labeltrail RESET default_transaction_read_only`)
+		must(s.T, err)
+	}},
+}
+
+func (f *fleet) endSessions() {
+	query(f, pgx.RowTo[bool], `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name LIKE 'labeltrail%'`)
 }
 
 // fault strikes while a round's webhooks are being sent.

@@ -34,6 +34,7 @@ type fleet struct {
 	frozen   bool
 	env      []string
 	replicas [replicas]*testrig.Process
+	wakeAt   [replicas]time.Time // of one that is suspended
 	routes   []*host
 	logged   map[string]int // errors in the logs of the replicas that have ended
 }
@@ -59,10 +60,24 @@ func (f *fleet) start(i int) {
 		url, _, _ = strings.Cut(f.proxy.URL(), "&") // with prepared statements, as in production
 	}
 	f.replicas[i] = testrig.Serve(f.t, append(slices.Clip(f.env), "DATABASE_URL="+url)...)
+	f.wakeAt[i] = time.Time{}
+	f.route()
+}
+
+// suspend stops a replica wherever it is, with its requests and transactions open.
+func (f *fleet) suspend(i int, length time.Duration) {
+	f.replicas[i].Suspend()
+	f.wakeAt[i] = time.Now().Add(length)
+	time.AfterFunc(length, f.replicas[i].Resume)
+	f.route()
+}
+
+// route sends webhooks to the replicas that are awake, as a load balancer would.
+func (f *fleet) route() {
 	for _, h := range f.routes {
 		var urls []string
-		for _, p := range f.replicas {
-			if p != nil {
+		for i, p := range f.replicas {
+			if p != nil && time.Now().After(f.wakeAt[i]) {
 				urls = append(urls, p.URL+"/webhooks/"+h.name)
 			}
 		}

@@ -48,6 +48,7 @@ type host struct {
 	owners, made int
 	round        int
 	stormEnds    int
+	loop         botLoop
 
 	mu       sync.Mutex
 	accepted map[string]bool // the ids of label webhooks that were answered 202
@@ -146,6 +147,9 @@ func (h *host) act(round int) {
 			h.driver = forge.NewDriver(h.world, h.options)
 		}
 		h.driver.Step()
+		if round < h.loop.ends {
+			h.stepBotLoop()
+		}
 	}
 }
 

@@ -103,6 +103,7 @@ func (s *sim) playRound(round int, faults []fault) {
 	defer func() { <-least }()
 	var sending sync.WaitGroup
 	defer sending.Wait()
+	s.route()
 	for _, h := range s.hosts {
 		h.act(round)
 		sending.Go(func() { h.send(s.Context()) })
@@ -116,6 +117,9 @@ func (s *sim) playRound(round int, faults []fault) {
 // calmDown ends the faults, and delivers the webhooks that are still on their way.
 func (s *sim) calmDown() {
 	s.mendValkey()
+	for _, p := range s.replicas {
+		p.Resume()
+	}
 	for _, h := range s.hosts {
 		h.calmDown(s.Context())
 		// Nothing can tell the service of a repository none of whose webhooks arrived.
