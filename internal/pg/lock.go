@@ -2,6 +2,7 @@ package pg
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -27,8 +28,23 @@ func (d *DB) Transact(ctx context.Context, fn func(pgx.Tx) error) error {
 		case <-ctx.Done():
 			return err
 		}
+		_ = d.EndStalled(ctx, StallTime) // the next try meets any fault of the database itself
 		err = pgx.BeginFunc(ctx, d.Writes, fn)
 		<-d.retries
 	}
+	return err
+}
+
+// StallTime is how long a suspended process can keep a lock.
+const StallTime = 30 * time.Second
+
+// EndStalled ends this role's sessions that hold names or a repository, and have waited
+// longer than limit for their client. PostgreSQL does that by itself between statements, but
+// not for a client that stopped halfway through sending one or reading its rows.
+func (d *DB) EndStalled(ctx context.Context, limit time.Duration) error {
+	_, err := d.Writes.Exec(ctx, `
+		SELECT pg_terminate_backend(pid) FROM pg_stat_activity a
+		WHERE datname = current_database() AND usename = session_user AND wait_event_type = 'Client' AND state_change < now() - $1::interval
+		  AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND classid IN ($2, $3))`, limit, uint32(LockNames), uint32(LockRepo))
 	return err
 }
