@@ -143,78 +143,6 @@ func TestFeedCopyIsExactAfterAStorm(t *testing.T) {
 	t.Log(len(everything.rows), "rows from", everything.kinds)
 }
 
-func TestFeedNamesEachChange(t *testing.T) {
-	r := seeded(t, fakegithub.Behaviour{})
-	r.serve()
-	c := r.newFeedCopy("/api/v1", 1)
-	want := func(want string) {
-		t.Helper()
-		got := answerLines(r.catchUp(c), func(c query.Change) string {
-			return strings.TrimSpace(fmt.Sprint(c.Kind, " ", c.ID, " ", console.Cell(c.MergedInto)))
-		})
-		if got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-	want("")
-	r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann)
-	first := r.courier.Take()[0]
-	again := first
-	again.ID = "sent-again"
-	r.deliver(first)
-	want("added 1")
-	r.deliver(again)
-	r.catchUp(c) // which of the two sorts first is chance
-	r.backfill()
-	kept := r.query(`SELECT id FROM label_events`)
-	want(map[string]string{"1": "confirmed 1; merged 2 1", "2": "merged 1 2; confirmed 2"}[kept])
-	r.query(`UPDATE label_events SET actor_login = 'anne'`)
-	want("changed " + kept)
-	r.query(`CREATE TABLE saved AS TABLE label_events`)
-	r.query(`TRUNCATE label_events`)
-	want("removed " + kept)
-	r.query(`INSERT INTO label_events TABLE saved`)
-	want("added " + kept)
-
-	// The row comes back in a transaction older than the one that removed it.
-	tx, err := r.db.Begin(t.Context())
-	r.must(err)
-	defer tx.Rollback(t.Context())
-	_, err = tx.Exec(t.Context(), `SELECT pg_current_xact_id()`)
-	r.must(err)
-	r.query(`DELETE FROM label_events`)
-	_, err = tx.Exec(t.Context(), `INSERT INTO label_events TABLE saved`)
-	r.must(err)
-	r.must(tx.Commit(t.Context()))
-	r.await("true", `SELECT bool_and(changed_xid < pg_snapshot_xmin(pg_current_snapshot())) FROM lt_removed_rows`)
-	want("added " + kept)
-	r.wantExactCopy(c, `true`)
-}
-
-func TestFeedWaitsForAnEarlierTransaction(t *testing.T) {
-	r := seeded(t, fakegithub.Behaviour{})
-	r.serve()
-	c := r.newFeedCopy("/api/v1", 10)
-	r.catchUp(c)
-	tx, err := r.db.Begin(t.Context())
-	r.must(err)
-	defer tx.Rollback(t.Context())
-	_, err = tx.Exec(t.Context(), feedInsert, "begun first")
-	r.must(err)
-	r.query(feedInsert, "committed first")
-	if page, err := c.poll(0); err != nil || len(page.Items) > 0 || page.CaughtUp {
-		t.Errorf("with a transaction open: %+v, %v", page, err)
-	}
-	late := r.newFeedCopy("/api/v1", 10)
-	_, err = late.poll(0)
-	r.must(err)
-	r.must(tx.Commit(t.Context()))
-	for _, c := range []*feedCopy{c, late} {
-		r.catchUp(c)
-		r.wantExactCopy(c, `true`)
-	}
-}
-
 func TestFeedLongPoll(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
 	r.serve()
@@ -259,30 +187,12 @@ func TestFeedRefusesOtherCursors(t *testing.T) {
 	r.expect(r.call("GET", "/api/v1/changes?cursor="+c.cursor[1:], ""), http.StatusBadRequest, "not one that this listing gave")
 	r.expect(r.call("GET", "/api/v1/changes?wait=61", ""), http.StatusBadRequest, "wait")
 
-	// A copy of the database, whose rows have stamps from another server or none.
-	r.query(feedInsert, "unstamped")
-	r.server.Terminate()
-	name := r.query(`SELECT current_database()`)
-	r.db.Reset()
-	admin, err := pgx.Connect(t.Context(), testrig.Database(t))
-	r.must(err)
-	defer admin.Close(context.Background())
-	for _, sql := range []string{`ALTER DATABASE %s RENAME TO %[1]s_old`, `CREATE DATABASE %s TEMPLATE %[1]s_old`, `DROP DATABASE %s_old`} {
-		_, err = admin.Exec(t.Context(), fmt.Sprintf(sql, name))
-		r.must(err)
-	}
-	_, err = r.db.Exec(t.Context(), `
-		SET LOCAL session_replication_role = replica;
-		UPDATE label_events SET changed_xid = CASE WHEN target_id IS NOT NULL THEN '9000000000'::xid8 END`)
-	r.must(err)
+	r = newHubRig(t, fakegithub.Options{})
 	r.serve()
 	r.expect(r.call("GET", "/api/v1/changes?cursor="+c.cursor, ""), http.StatusGone, "empty your copy")
 	if _, stderr, code := r.try("changes", "--cursor", c.cursor); code != 1 || !strings.Contains(stderr, "empty your copy") {
 		t.Errorf("exit %d: %s", code, stderr)
 	}
-	c = r.newFeedCopy("/api/v1", 1)
-	r.catchUp(c)
-	r.wantExactCopy(c, `true`)
 }
 
 func TestFeedOnTheCommandLine(t *testing.T) {

@@ -37,9 +37,12 @@ type Bed struct {
 }
 
 // New returns an empty Bed.
-func New(t testing.TB) *Bed {
+func New(t testing.TB) *Bed { return On(t, testrig.Database(t)) }
+
+// On returns a Bed on a database of the test's making.
+func On(t testing.TB, databaseURL string) *Bed {
 	b := &Bed{TB: t}
-	db, err := pg.Open(t.Context(), testrig.Database(t))
+	db, err := pg.Open(t.Context(), databaseURL)
 	b.Must(err)
 	t.Cleanup(db.Close)
 	b.Store = store.New(db, 2*time.Minute)
