@@ -135,7 +135,7 @@ func (b browser) holds(expression string) {
 }
 
 // maxTabs is how many presses of Tab may lead to any main part of a page.
-const maxTabs = 16
+const maxTabs = 20
 
 // tabTo presses Tab until a matching element has the focus.
 func (b browser) tabTo(selector string) {

@@ -96,7 +96,7 @@ func pagesTarget(b browser) {
 func pagesRepository(b browser) {
 	b.visit(http.StatusOK, "/")
 	b.see(".health", "Catching up")
-	b.load(http.StatusOK, chromedp.Click(chromedp.CSS(".repos a")))
+	b.load(http.StatusOK, chromedp.Click(chromedp.CSS(".repos .repo")))
 	b.seePart("#chart", "to 2025-03-10") // it has been quiet since
 	b.holds(`document.querySelector(".band").getBoundingClientRect().height > 100`)
 	b.see("#times tbody tr", "bug 2 0 2d 2d")
@@ -111,7 +111,7 @@ func pagesRepository(b browser) {
 	b.seePart(".problem", "minutes or months")
 	b.enter(http.StatusOK, "[name=since]", "2025-03-05")
 	b.see("#times tbody tr", "bug 1 0 2d 2d")
-	export := b.eval(`document.querySelector(".actions a").href`)
+	export := b.eval(`document.querySelector("#latest [download]").href`)
 	if got := b.exportedColumn(send("GET", export, http.Header{"X-Api-Key": {apiKey}}, nil).Body, "actor_login"); !slices.Equal(got, []string{"bob", "ann"}) {
 		b.Errorf("%s has %v", export, got)
 	}

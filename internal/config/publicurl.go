@@ -11,7 +11,7 @@ var (
 	plainPath = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*$`)
 	// ownPath matches the paths with which one of our routes may begin. Under one of them,
 	// nothing would tell whether the proxy had stripped it.
-	ownPath = regexp.MustCompile(`^/(api|webhooks|assets|metrics|openapi\.json|login|logout|find)$|^/(api/v1|webhooks/git(hub|lab)|repos|issues|pulls|owners)(/|$)`)
+	ownPath = regexp.MustCompile(`^/(api|webhooks|assets|metrics|openapi\.json|login|logout|find)$|^/(api/v1|webhooks/git(hub|lab)|repos|issues|pulls|owners|all)(/|$)`)
 )
 
 // publicURL takes a URL, a host with no scheme for https, or a path alone.

@@ -57,7 +57,7 @@ func (s *site) find(v visit) (page, error) {
 }
 
 func (s *site) findExactly(v visit, text string) (page, error) {
-	ref, err := timeline.ParseRef(text, s.GitHubHost)
+	ref, err := s.Hosts.ParseScope(text)
 	if err != nil {
 		return page{}, err
 	}

@@ -24,6 +24,7 @@ func TestFind(t *testing.T) {
 		" Widgets ": widgets, "acme/widgets": widgets, "widgets#1": pull, "widgets 1": pull, "acme/widgets # 1": pull,
 		"https://github.com/acme/widgets/issues/1": pull, "https://github.com/Acme/widgets/pull/1/files#diff-1": pull,
 		"acme/tools/gadgets": gadgets, "tools/gadgets": gadgets, "gadg": gadgets, "vault": "/repos/acme/vault",
+		"Acme": "/owners/acme", "https://github.com/bob": "/owners/bob", "gitlab.com/acme/tools": "/owners/gitlab.com%2Facme%2Ftools",
 		"http://localhost:8080" + pull + "?at=merged": pull + "?at=merged", "127.0.0.1:8080" + gadgets: gadgets, pull: pull,
 		"http://localhost:8080/api/v1" + pull: pull,
 	} {

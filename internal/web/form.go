@@ -13,22 +13,30 @@ import (
 type field struct {
 	Name, Caption, Hint string
 	Value               string
-	IsLabel             bool // a label's name can hold a comma, so each value has a box of its own
+	Choices             []string // for a menu, after the one that Hint names
+	IsLabel             bool     // a label's name can hold a comma, so each value has a box of its own
 }
 
-var (
-	sinceField = field{Name: "since", Caption: "Since", Hint: "a date, or 30d"}
-	untilField = field{Name: "until", Caption: "Until", Hint: "now"}
-	labelField = field{Name: "label", Caption: "Label", Hint: "any", IsLabel: true}
-	trustField = field{Name: "trust", Caption: "Trusted bots", Hint: "none"}
-)
+// fields describes the filters that have a box, in the form's order.
+var fields = []field{
+	{Name: "at", Caption: "As of", Hint: "now, merged, a date"},
+	{Name: "since", Caption: "Since", Hint: "a date, or 30d"},
+	{Name: "until", Caption: "Until", Hint: "now"},
+	{Name: "label", Caption: "Label", Hint: "any", IsLabel: true},
+	{Name: "label_glob", Caption: "Label like", Hint: "such as bounty*", IsLabel: true},
+	{Name: "author", Caption: "Opened by", Hint: "anyone"},
+	{Name: "actor", Caption: "Labelled by", Hint: "anyone"},
+	{Name: "trust", Caption: "Trusted bots", Hint: "none"},
+	{Name: "status", Caption: "Status", Hint: "any", Choices: []string{"open", "closed", "merged"}},
+	{Name: "type", Caption: "Type", Hint: "any", Choices: []string{"issue", "pr"}},
+}
 
-// form is a page's filters. It holds every parameter in force, so that Apply drops none.
+// form is a page's filters. It holds every one in force, so that Apply drops none.
 type form struct {
-	Presets []preset
-	Fields  []field
-	Hidden  []field
-	Labels  []string // suggestions
+	Presets              []preset
+	Main, Folded, Hidden []field
+	Unfolded             bool     // a folded filter is in force
+	Labels               []string // suggestions
 }
 
 // preset is a period one click away.
@@ -41,29 +49,39 @@ func (q params) preset(name, since, until string) preset {
 	return preset{name, q.With("since", since, "until", until), q.Get("since") == since && q.Get("until") == until}
 }
 
-func newForm(q params, fields ...field) form {
-	var f form
+func (f *form) fill(q params, l list) {
 	rest := q.changed().values
 	for _, box := range fields {
-		values := rest[box.Name]
+		switch values := rest[box.Name]; {
+		case !slices.Contains(l.filters, box.Name):
+		case slices.Contains(l.boxes, box.Name):
+			f.Main = append(f.Main, box.holding(values)...)
+		default:
+			f.Folded, f.Unfolded = append(f.Folded, box.holding(values)...), f.Unfolded || values != nil
+		}
 		rest.Del(box.Name)
-		if !box.IsLabel {
-			box.Value = strings.Join(values, ", ")
-			f.Fields = append(f.Fields, box)
-			continue
-		}
-		for _, value := range values {
-			f.Fields = append(f.Fields, field{Name: box.Name, Caption: box.Caption, Value: value, IsLabel: true})
-			box.Caption, box.Hint = "Or", "another label"
-		}
-		f.Fields = append(f.Fields, box)
 	}
 	for _, name := range slices.Sorted(maps.Keys(rest)) {
 		for _, value := range rest[name] {
 			f.Hidden = append(f.Hidden, field{Name: name, Value: value})
 		}
 	}
-	return f
+}
+
+// holding returns the boxes that show a filter's values.
+func (box field) holding(values []string) (boxes []field) {
+	if !box.IsLabel {
+		if box.Value = strings.Join(values, ", "); box.Choices != nil && box.Value != "" && !slices.Contains(box.Choices, box.Value) {
+			box.Choices = slices.Concat(box.Choices, []string{box.Value})
+		}
+		return []field{box}
+	}
+	for _, box.Value = range values {
+		boxes = append(boxes, box)
+		box.Caption, box.Hint = "or", "another"
+	}
+	box.Value = ""
+	return append(boxes, box)
 }
 
 // period is the times that a form's boxes were taken to mean.
@@ -73,8 +91,12 @@ type period struct {
 	FixedLink string
 }
 
-func newPeriod(p when.Period, q params, now time.Time) period {
-	return period{p, p.Since.After(now), fixedLink(q, now)}
+// newPeriod returns nil for all time.
+func newPeriod(p when.Period, q params, now time.Time) *period {
+	if p == (when.Period{}) {
+		return nil
+	}
+	return &period{p, p.Since.After(now), fixedLink(q, now)}
 }
 
 // fixedLink returns the address of the same answer with its times written out, if one was

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"labeltrail/internal/console"
+	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
 )
@@ -25,6 +26,7 @@ var functions = template.FuncMap{
 	"stamp":    stamp,
 	"ago":      ago,
 	"sentence": sentence,
+	"kind":     func(k query.SignKind) string { return signNames[k] },
 	"deref":    console.Cell[string],
 	"repo":     func(name string) repoName { return repoName(name) },
 }
@@ -69,9 +71,13 @@ func ago(t time.Time) string {
 
 // sentence gives an error's text a capital and a full stop.
 func sentence(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
 	if word, _, _ := strings.Cut(text, " "); !strings.Contains(word, "/") { // a repository keeps its case
-		first = unicode.ToUpper(first)
+		text = capital(text)
 	}
-	return console.Text(string(first)+text[size:]) + "."
+	return console.Text(text) + "."
+}
+
+func capital(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
 }

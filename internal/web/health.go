@@ -1,7 +1,9 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"labeltrail/internal/console"
@@ -28,7 +30,7 @@ var tones = []tone{bad, warn, busy, good, plain}
 // are signed in, without the details.
 type health struct {
 	Repo       repoName
-	Platform   timeline.Platform
+	Platform   string
 	Private    bool
 	LastReadAt *time.Time
 
@@ -42,7 +44,7 @@ type health struct {
 }
 
 func (s *site) healthOf(v visit, r query.RepoStatus) health {
-	h := health{Repo: repoName(r.FullName), Platform: r.Platform, Private: r.Private, LastReadAt: r.LastReadAt}
+	h := health{LastReadAt: r.LastReadAt}
 	h.Tone, h.Summary, h.Caveat = s.judge(r)
 	if v.publicOnly() {
 		return h
@@ -83,11 +85,40 @@ func (s *site) judge(r query.RepoStatus) (_ tone, summary, caveat string) {
 	return good, "In sync", ""
 }
 
-// repoHealth is the health that a repository's pages show.
-func (s *site) repoHealth(v visit, repo store.Repo) (health, error) {
-	status, err := s.Answers.Status(v.Context(), repo.ID)
-	if len(status.Repos) == 0 {
-		return health{Tone: plain, Summary: "Never read", Caveat: "These are another writer's rows, and nothing has checked them against the provider."}, err
+// scopeHealth is the sync of a scope's repositories.
+type scopeHealth struct {
+	Repos    []health
+	Unlisted int
+	Doubtful int // those with a caveat
+}
+
+// maxRepos is how many repositories a page lists. The rest are found by name.
+const maxRepos = 300
+
+func (s *site) scopeHealth(v visit, scope query.Scope, repos []store.Repo) (scopeHealth, error) {
+	status, err := s.Answers.Status(v.Context(), scope.Repo.ID)
+	return s.sumUp(v, status, repos), err
+}
+
+func (s *site) sumUp(v visit, status query.Status, repos []store.Repo) (sum scopeHealth) {
+	byID := map[store.RepoID]query.RepoStatus{}
+	for _, r := range status.Repos {
+		byID[r.ID] = r
 	}
-	return s.healthOf(v, status.Repos[0]), nil
+	for _, repo := range repos {
+		h := health{Tone: plain, Summary: "Never read", Caveat: "These are another writer's rows, and nothing has checked them against the provider."}
+		if r, ok := byID[repo.ID]; ok {
+			h = s.healthOf(v, r)
+		}
+		if h.Repo, h.Platform, h.Private = repoName(repo.FullName), s.Hosts.Site(repo.Platform).Name, repo.Private; h.Caveat != "" {
+			sum.Doubtful++
+		}
+		sum.Repos = append(sum.Repos, h)
+	}
+	if sum.Unlisted = max(len(repos)-maxRepos, 0); sum.Unlisted > 0 {
+		// Those that need a look are the last to be left out.
+		slices.SortStableFunc(sum.Repos, func(a, b health) int { return cmp.Compare(slices.Index(tones, a.Tone), slices.Index(tones, b.Tone)) })
+		sum.Repos = sum.Repos[:maxRepos]
+	}
+	return sum
 }

@@ -1,20 +1,16 @@
 package web
 
 import (
-	"cmp"
-	"slices"
+	"time"
 
 	"labeltrail/internal/doctor"
 	"labeltrail/internal/github"
 	"labeltrail/internal/query"
 )
 
-// maxRepos is how many repositories a page lists. The rest are found by name.
-const maxRepos = 300
-
 type homePage struct {
-	Repos      []health
-	Unlisted   int
+	scopeHealth
+	Tabs       []link
 	Accounts   []query.AccountStatus
 	PublicOnly bool
 	BaseURL    string
@@ -27,16 +23,14 @@ func (s *site) home(v visit) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	home := homePage{PublicOnly: v.publicOnly(), BaseURL: s.origin(v.Request) + s.link("")}
-	for _, r := range status.Repos {
-		if !r.Private || !home.PublicOnly {
-			home.Repos = append(home.Repos, s.healthOf(v, r))
-		}
+	everything := query.Scope{PublicOnly: v.publicOnly()}
+	repos, err := s.Answers.Repos(v.Context(), everything)
+	if err != nil {
+		return page{}, err
 	}
-	if home.Unlisted = max(len(home.Repos)-maxRepos, 0); home.Unlisted > 0 {
-		// Those that need a look are the last to be left out.
-		slices.SortStableFunc(home.Repos, func(a, b health) int { return cmp.Compare(slices.Index(tones, a.Tone), slices.Index(tones, b.Tone)) })
-		home.Repos = home.Repos[:maxRepos]
+	home := homePage{
+		scopeHealth: s.sumUp(v, status, repos), Tabs: tabs(everything, "/", time.Now()),
+		PublicOnly: v.publicOnly(), BaseURL: s.origin(v.Request) + s.link(""),
 	}
 	if !home.PublicOnly {
 		home.Accounts, home.NewAppURL = status.Accounts, github.NewAppURL(s.GitHubHost, home.BaseURL)

@@ -61,7 +61,7 @@ func newLanes(p *targetPage, rows []query.HistoryRow, intervals []query.Interval
 	for _, anchor := range p.Anchors {
 		l.End = &marker{x.at(*p.Info.Moment(anchor)), string(anchor), string(anchor)}
 	}
-	if p.AsOf != nil && p.At.Anchor == "" {
+	if p.AsOf != nil && p.At().Anchor == "" {
 		l.AsOf = &marker{x.at(*p.AsOf), "as-of", "as of"}
 	}
 	for _, r := range rows {

@@ -63,7 +63,7 @@ func ownPage(next string) string {
 	if err != nil || strings.Contains(u.Path, "/..") {
 		return "/"
 	}
-	for _, prefix := range []string{"/repos/", "/issues/", "/pulls/", "/find?"} {
+	for _, prefix := range []string{wholeStorePath, "/owners/", "/repos/", "/issues/", "/pulls/", "/find?"} {
 		if strings.HasPrefix(next, prefix) {
 			return next
 		}

@@ -10,7 +10,7 @@ import (
 	"labeltrail/internal/timeline"
 )
 
-// apiPrefix turns a page's path into that of the route with the same answer.
+// apiPrefix begins the API's routes.
 const apiPrefix = "/api/v1"
 
 // repoName is a repository's full name.
@@ -25,8 +25,14 @@ func (n repoName) route() string {
 // Path is the repository's page.
 func (n repoName) Path() string { return "/repos/" + n.route() }
 
-// Parents is the parts of the name before Base.
-func (n repoName) Parents() []string { return strings.Split(path.Dir(string(n)), "/") }
+// Owner is the account or group that holds the repository.
+func (n repoName) Owner() string { return path.Dir(string(n)) }
+
+// OwnerPath is the page of Owner.
+func (n repoName) OwnerPath() string { return ownerPath(n.Owner()) }
+
+// Parents is the parts of Owner.
+func (n repoName) Parents() []string { return strings.Split(n.Owner(), "/") }
 
 // Base is the last part of the name.
 func (n repoName) Base() string { return path.Base(string(n)) }
@@ -40,20 +46,29 @@ func TargetPath(repo string, key timeline.TargetKey) string {
 	return fmt.Sprintf("/%s/%s/%d", word, repoName(repo).route(), key.Number)
 }
 
+func ownerPath(owner string) string { return "/owners/" + url.PathEscape(owner) }
+
+// wholeStorePath begins the pages about every repository.
+const wholeStorePath = "/all"
+
 func scopePath(scope query.Scope) string {
-	if scope.Target.Number != 0 {
+	switch {
+	case scope.IsTarget():
 		return TargetPath(scope.Repo.FullName, scope.Target)
+	case scope.Repo.FullName != "":
+		return repoName(scope.Repo.FullName).Path()
+	case scope.Owner != "":
+		return ownerPath(scope.Owner)
 	}
-	return repoName(scope.Repo.FullName).Path()
+	return wholeStorePath
 }
+
+func listPath(scope query.Scope, route string, values url.Values) string {
+	return strings.TrimSuffix(strings.TrimSuffix(scopePath(scope)+"/"+route, "/")+"?"+values.Encode(), "?")
+}
+
+// routePath returns the path of the API's route for a list's page.
+func routePath(page string) string { return apiPrefix + strings.TrimPrefix(page, wholeStorePath) }
 
 // targetLink leads to a target's page.
 type targetLink struct{ Path, Name, Title string }
-
-func linkTo(repo timeline.Repo, key timeline.TargetKey, title string) targetLink {
-	mark := "#"
-	if repo.Platform == timeline.GitLab && key.Type == timeline.PR {
-		mark = "!"
-	}
-	return targetLink{TargetPath(repo.FullName, key), fmt.Sprint(mark, key.Number), title}
-}

@@ -12,6 +12,7 @@ import (
 	"github.com/PuerkitoBio/goquery"
 
 	"labeltrail/internal/access"
+	"labeltrail/internal/api"
 	"labeltrail/internal/backfill"
 	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/config"
@@ -79,7 +80,7 @@ func newRig(t *testing.T) *rig {
 
 	r.config = Config{
 		Answers: query.New(r.store), Access: access.Guard{Policy: access.Policy{Keys: []string{"other", apiKey}}, DB: db},
-		GitHubHost: settings.GitHub.Host, ReadInterval: settings.Interval, CanRead: r.backfill.CanRead, Log: log,
+		Hosts: settings.Hosts(), GitHubHost: settings.GitHub.Host, ReadInterval: settings.Interval, CanRead: r.backfill.CanRead, Log: log,
 	}
 	r.on(1, 0)
 	r.acme, r.ann, r.bob = r.NewAccount("acme", forge.Org), r.NewAccount("ann", forge.User), r.NewAccount("bob", forge.User)
@@ -130,12 +131,21 @@ type view struct {
 	response *httptest.ResponseRecorder
 }
 
+// patientRecorder takes the deadlines that a download sets.
+type patientRecorder struct{ *httptest.ResponseRecorder }
+
+func (patientRecorder) SetWriteDeadline(time.Time) error { return nil }
+
 // send serves each request with a new handler, as another replica would.
 func (r *rig) send(req *http.Request) view {
 	r.Helper()
 	w := httptest.NewRecorder()
 	served := req.Clone(r.Context())
-	http.StripPrefix(r.config.PublicURL.Path, New(r.config)).ServeHTTP(w, served)
+	handler := New(r.config)
+	if strings.Contains(req.URL.Path, apiPrefix+"/") {
+		handler = api.New(api.Config{Store: r.store, Answers: r.config.Answers, Access: r.config.Access.Policy, Metrics: http.NotFoundHandler(), Log: r.config.Log})
+	}
+	http.StripPrefix(r.config.PublicURL.Path, handler).ServeHTTP(patientRecorder{w}, served)
 	doc, err := goquery.NewDocumentFromReader(strings.NewReader(w.Body.String()))
 	r.must(err)
 	return view{r, doc, req, w}

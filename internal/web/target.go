@@ -2,15 +2,12 @@ package web
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"labeltrail/internal/query"
-	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
 )
@@ -19,16 +16,13 @@ import (
 const maxRows = 1000
 
 type targetPage struct {
-	Repo      store.Repo
+	*question
 	Info      query.TargetInfo
-	Link      targetLink
+	Number    string
 	Kind      string
-	Source    string // its address at the provider
-	Health    health
-	Query     params
+	Provider  string
+	Source    string // its address there
 	FixedLink string
-	Problem   string // with "as of"
-	At        when.Moment
 	AsOf      *time.Time // nil for the present
 	Anchors   []when.Anchor
 	Labels    []query.PresentLabel
@@ -52,53 +46,33 @@ type entry struct {
 	Gone     bool
 }
 
-func (s *site) target(kind timeline.TargetType) handler {
-	return func(v visit) (page, error) {
-		ctx, ref := v.Context(), refOf(v)
-		number, err := strconv.ParseUint(v.PathValue("number"), 10, 31)
-		if ref.Target = (timeline.TargetKey{Type: kind, Number: int(number)}); err != nil || number == 0 {
-			return page{}, timeline.Errorf(timeline.ErrNotFound, "%.40q is not the number of an issue or pull request", v.PathValue("number"))
-		}
-		scope, err := s.subject(v, ref)
-		if err != nil {
-			return page{}, err
-		}
-		if scope.Target.Type != kind {
-			return page{redirect: strings.TrimSuffix(scopePath(scope)+"?"+v.URL.RawQuery, "?")}, nil
-		}
-		p := &targetPage{Repo: scope.Repo, Query: paramsOf(v), Link: linkTo(scope.Repo.Repo, scope.Target, "")}
-		p.Kind, p.Source = describeTarget(scope)
-		if p.Info, err = s.Answers.Target(ctx, scope); err != nil {
-			return page{}, err
-		}
-		if p.Health, err = s.repoHealth(v, scope.Repo); err != nil {
-			return page{}, err
-		}
-		result := page{template: "target", title: scope.Repo.FullName + p.Link.Name, repo: scope.Repo.FullName, body: p}
-		if err := s.fillAsOf(v, scope, p); errors.Is(err, timeline.ErrInvalid) {
-			p.Problem, result.status = err.Error(), http.StatusBadRequest
-		} else if err != nil {
-			return page{}, err
-		}
-		return result, s.fillHistory(v, scope, p)
+func (s *site) target(v visit) (page, error) {
+	q, err := s.newQuestion(v, list{filters: []string{"at"}})
+	if err != nil {
+		return page{}, err
 	}
-}
-
-func describeTarget(scope query.Scope) (kind, source string) {
-	repo, pr := scope.Repo, scope.Target.Type == timeline.PR
-	kind, path := "Issue", "issues"
-	switch {
-	case repo.Platform == timeline.GitLab && pr:
-		kind, path = "Merge request", "-/merge_requests"
-	case repo.Platform == timeline.GitLab:
-		path = "-/issues"
-	case pr:
-		kind, path = "Pull request", "pull"
+	scope := q.Scope
+	if strings.HasPrefix(v.URL.Path, "/pulls/") != (scope.Target.Type == timeline.PR) {
+		return page{redirect: listPath(scope, "", v.URL.Query())}, nil
 	}
-	if repo.Host != "" {
-		source = fmt.Sprintf("https://%s/%s/%s/%d", repo.Host, repo.Path(), path, scope.Target.Number)
+	provider := s.Hosts.Site(scope.Repo.Platform)
+	p := &targetPage{
+		question: q, Number: q.number(scope.Repo, scope.Target), Kind: "Issue",
+		Provider: provider.Name, Source: s.Hosts.TargetURL(scope.Repo.Repo, scope.Target),
 	}
-	return kind, source
+	if scope.Target.Type == timeline.PR {
+		p.Kind = capital(provider.PullRequest)
+	}
+	if p.Info, err = s.Answers.Target(v.Context(), scope); err != nil {
+		return page{}, err
+	}
+	result := page{template: "target", title: q.Name(), repo: scope.Repo.FullName, body: p}
+	if err := s.fillAsOf(v, scope, p); errors.Is(err, timeline.ErrInvalid) {
+		p.Problem, result.status = err.Error(), http.StatusBadRequest
+	} else if err != nil {
+		return page{}, err
+	}
+	return result, s.fillHistory(v, scope, p)
 }
 
 func (s *site) fillAsOf(v visit, scope query.Scope, p *targetPage) error {
@@ -107,9 +81,8 @@ func (s *site) fillAsOf(v visit, scope query.Scope, p *targetPage) error {
 			p.Anchors = append(p.Anchors, anchor)
 		}
 	}
-	now := time.Now()
-	p.FixedLink = fixedLink(p.Query, now)
-	f, err := query.TypedFilter{At: p.Query.Get("at")}.Parse(now)
+	p.FixedLink = fixedLink(p.Query, p.now)
+	f, err := query.TypedFilter{At: p.Query.Get("at")}.Parse(p.now)
 	if err != nil {
 		return err
 	}
@@ -117,7 +90,7 @@ func (s *site) fillAsOf(v visit, scope query.Scope, p *targetPage) error {
 	if err != nil {
 		return err
 	}
-	if p.At, p.Labels = f.At, labels.Items; f.At.Anchor != "" {
+	if p.filter, p.Labels = f, labels.Items; f.At.Anchor != "" {
 		p.AsOf = p.Info.Moment(f.At.Anchor)
 	} else if !f.At.IsPresent() {
 		p.AsOf = &f.At.Time
@@ -166,8 +139,8 @@ func (s *site) fillHistory(v visit, scope query.Scope, p *targetPage) error {
 	for _, anchor := range p.Anchors {
 		p.Entries = append(p.Entries, entry{At: *p.Info.Moment(anchor), Anchor: anchor})
 	}
-	if !p.At.Time.IsZero() {
-		p.Entries = append(p.Entries, entry{At: p.At.Time})
+	if !p.At().Time.IsZero() {
+		p.Entries = append(p.Entries, entry{At: p.At().Time})
 	}
 	slices.SortStableFunc(p.Entries, func(a, b entry) int { return a.At.Compare(b.At) })
 	p.Lanes = newLanes(p, rows, p.Intervals, time.Now())

@@ -12,13 +12,17 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 	"time"
 
 	"labeltrail/internal/access"
 	"labeltrail/internal/api"
 	"labeltrail/internal/doctor"
+	"labeltrail/internal/github"
+	"labeltrail/internal/gitlab"
 	"labeltrail/internal/httperr"
+	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
 )
@@ -44,6 +48,7 @@ const maxForm = 16 << 10
 type Config struct {
 	Answers      *query.Answers
 	Access       access.Guard
+	Hosts        provider.Hosts
 	GitHubHost   string
 	PublicURL    url.URL       // where browsers reach us, perhaps under a path; zero to go by each request
 	ReadInterval time.Duration // between incremental reads
@@ -58,6 +63,7 @@ type Config struct {
 type site struct {
 	Config
 	templates *template.Template
+	lists     map[string]list // by route
 }
 
 // link turns one of our paths into the address that a browser must ask for. Paths are
@@ -89,9 +95,10 @@ func (v visit) publicOnly() bool { return v.level < access.Reader }
 type page struct {
 	template, title string
 	body            any
-	repo            string // the repository that it is about, where the search box looks for "#7"
-	status          int    // zero for 200
-	redirect        string // a path, in place of all the above
+	question        *question // shown above the body, or with no template alone
+	repo            string    // the repository that it is about, where the search box looks for "#7"
+	status          int       // zero for 200
+	redirect        string    // a path, in place of all the above
 	cookie          *http.Cookie
 }
 
@@ -99,19 +106,30 @@ type handler func(visit) (page, error)
 
 // New returns the handler for every path that is not the API's or a webhook's.
 func New(c Config) http.Handler {
-	s, mux := &site{Config: c}, http.NewServeMux()
+	if c.Hosts == nil {
+		c.Hosts = provider.Hosts{gitlab.Site("gitlab.com"), github.Site(c.GitHubHost)}
+	}
+	s, mux := &site{Config: c, lists: newLists()}, http.NewServeMux()
 	s.templates = template.Must(template.New("").Funcs(functions).Funcs(template.FuncMap{"link": s.link}).ParseFS(templateFiles, "templates/*.html"))
 	for pattern, handle := range map[string]handler{
 		"GET /{$}":                            guarded(s.home),
 		"GET /find":                           guarded(s.find),
-		"GET /repos/{owner}/{repo}":           guarded(s.repo),
-		"GET /issues/{owner}/{repo}/{number}": guarded(s.target(timeline.Issue)),
-		"GET /pulls/{owner}/{repo}/{number}":  guarded(s.target(timeline.PR)),
+		"GET /issues/{owner}/{repo}/{number}": guarded(s.target),
+		"GET /pulls/{owner}/{repo}/{number}":  guarded(s.target),
 		"GET /login":                          s.loginForm,
 		"POST /login":                         s.login,
 		"POST /logout":                        s.logout,
 	} {
 		mux.Handle(pattern, s.serve(handle))
+	}
+	for _, l := range s.lists {
+		scopes := []string{wholeStorePath, "/owners/{owner}", "/repos/{owner}/{repo}"}
+		if l.route != "" { // a target has an overview of its own
+			scopes = append(scopes, "/issues/{owner}/{repo}/{number}", "/pulls/{owner}/{repo}/{number}")
+		}
+		for _, scope := range scopes {
+			mux.Handle("GET "+path.Join(scope, l.route), s.serve(guarded(s.answering(l))))
+		}
 	}
 	mux.Handle("GET /assets/style.css", asset("text/css; charset=utf-8", styleSheet))
 	mux.Handle("GET /assets/icon.svg", asset("image/svg+xml", icon))
@@ -191,17 +209,21 @@ func (s *site) errorPage(v visit, err error) page {
 type frame struct {
 	Title, Version, Assets, Here, Query, Repo string
 	SignedIn, MayRead                         bool
+	Question                                  *question
 	Body                                      template.HTML
 }
 
 func (s *site) render(w http.ResponseWriter, v visit, p page) {
 	var body, whole bytes.Buffer
-	err := s.templates.ExecuteTemplate(&body, p.template, p.body)
+	var err error
+	if p.template != "" {
+		err = s.templates.ExecuteTemplate(&body, p.template, p.body)
+	}
 	if err == nil {
 		err = s.templates.ExecuteTemplate(&whole, "frame", frame{
 			Title: p.title, Version: s.Version, Assets: assetVersion, Here: v.URL.RequestURI(), Query: v.URL.Query().Get("q"), Repo: p.repo,
 			SignedIn: v.level >= access.Reader, MayRead: v.level > access.None && p.template != "login",
-			Body: template.HTML(body.String()), // escaped as it was made
+			Question: p.question, Body: template.HTML(body.String()), // escaped as it was made
 		})
 	}
 	if err != nil {

@@ -61,8 +61,10 @@ func TestEveryLinkWorksUnderAProxysPath(t *testing.T) {
 			}
 		}
 	})
-	if !paths["/trail/pulls/acme/widgets/1"] {
-		t.Errorf("the links lead only to %v", paths)
+	for _, path := range []string{"pulls/acme/widgets/1", "owners/acme/signs", "all/labels", "repos/acme/widgets/label-events"} {
+		if !paths["/trail/"+path] {
+			t.Errorf("no link leads to %s", path)
+		}
 	}
 	home.submit(".find", "q", "https://tools.example/trail/pulls/acme/widgets/1?at=merged").leadsTo("/trail/pulls/acme/widgets/1?at=merged")
 	r.post(home.request.Header, "/trail/logout", nil).leadsTo("/trail/")

@@ -1,0 +1,133 @@
+package web
+
+import (
+	"cmp"
+	"net/url"
+	"time"
+
+	"labeltrail/internal/pg"
+	"labeltrail/internal/query"
+	"labeltrail/internal/timeline"
+	"labeltrail/internal/when"
+)
+
+// pageSize is how many items a list's page holds.
+const pageSize = 100
+
+// list is an answer that has a page for every scope.
+type list struct {
+	route   string // ends its page's path, and its API route; empty for the overview
+	title   string
+	filters []string
+	boxes   []string              // the filters that are not folded away
+	prepare func(*question) error // fills in defaults and presets; may be nil
+	answer  func(*question) (any, error)
+}
+
+func (l list) template() string { return cmp.Or(l.route, "overview") }
+
+func newLists() map[string]list {
+	byRoute := map[string]list{}
+	for _, l := range []list{
+		{"", "Overview", overviewFilters, []string{"since", "until", "label", "trust"}, choosePeriod, answerOverview},
+		{"labels", "Labels", query.LabelFilters, []string{"at", "since", "until", "label_glob", "author", "min_role"}, offerMonths, answerLabels},
+		{"label-events", "History", query.HistoryFilters, []string{"since", "until", "label", "actor"}, nil, answerHistory},
+		{"label-intervals", "Intervals", query.IntervalFilters, []string{"since", "until", "label"}, nil, answerIntervals},
+		{"signs", "Signs", query.SignFilters, []string{"since", "until", "label", "actor", "trust"}, nil, answerSigns},
+	} {
+		byRoute[l.route] = l
+	}
+	return byRoute
+}
+
+// tabs leads to a scope's lists, each as it is most often wanted.
+func tabs(scope query.Scope, current string, now time.Time) []link {
+	tab := func(name, route string, values url.Values) link {
+		if scope.IsTarget() {
+			values = nil
+		}
+		return link{name, listPath(scope, route, values), route == current}
+	}
+	payout := url.Values{"at": {string(when.Merged)}, "since": {month(now, 0)}, "until": {month(now, 0)}}
+	var all []link
+	if scope.Name() == "" {
+		all = append(all, link{"Sync", "/", current == "/"})
+	}
+	return append(all,
+		tab("Overview", "", nil),
+		tab("Payout", "labels", payout),
+		tab("Signs", "signs", nil),
+		tab("History", "label-events", url.Values{"since": {"7d"}}),
+	)
+}
+
+// month names the month that is some months before a time's.
+func month(t time.Time, before int) string {
+	t = t.UTC()
+	return time.Date(t.Year(), t.Month()-time.Month(before), 1, 0, 0, 0, 0, time.UTC).Format("2006-01")
+}
+
+func offerMonths(q *question) error {
+	if at, _ := when.ParseMoment(q.Query.Get("at"), q.now); at.Anchor != "" { // a bad one is refused later
+		this, last := month(q.now, 0), month(q.now, 1)
+		q.Form.Presets = []preset{q.Query.preset("This month", this, this), q.Query.preset("Last month", last, last), q.Query.preset("All", "", "")}
+	}
+	return nil
+}
+
+// card is an answer, with the question that makes its links.
+type card[A any] struct {
+	*question
+	Answer A
+}
+
+func newCard[A query.Answer](q *question, answer A) card[A] {
+	q.Warn(answer.Warned()...)
+	return card[A]{q, answer}
+}
+
+// At is the moment asked about.
+func (q *question) At() when.Moment { return q.filter.At }
+
+func answerLabels(q *question) (any, error) {
+	labels, err := q.site.Answers.Labels(q.Context(), q.Scope, q.filter, q.page(pageSize))
+	return newCard(q, labels), err
+}
+
+func answerIntervals(q *question) (any, error) {
+	intervals, err := q.site.Answers.Intervals(q.Context(), q.Scope, q.filter, q.page(pageSize))
+	if err != nil {
+		return nil, err
+	}
+	return newCard(q, intervals), q.findTitles(pg.Column(intervals.Items, func(i *query.Interval) query.On { return i.On }))
+}
+
+func answerHistory(q *question) (any, error) {
+	history, err := q.site.Answers.History(q.Context(), q.Scope, q.filter, q.page(pageSize))
+	if err != nil {
+		return nil, err
+	}
+	return newCard(q, history), q.findTitles(targetsOf(history.Items))
+}
+
+func targetsOf(rows []query.HistoryRow) []query.On {
+	return pg.Column(rows, func(r *query.HistoryRow) query.On { return targetOf(*r) })
+}
+
+// targetOf has no number for another writer's row that names no target.
+func targetOf(r query.HistoryRow) query.On {
+	on := query.On{TargetType: timeline.TargetType(r.TargetType), Repo: r.Repo}
+	if r.TargetNumber != nil {
+		on.TargetNumber = *r.TargetNumber
+	}
+	return on
+}
+
+// row is an action in a list of several targets'.
+type row struct {
+	query.HistoryRow
+	Target targetLink
+}
+
+// Row gives an action its target.
+func (q *question) Row(r query.HistoryRow) row { return row{r, q.Titled(targetOf(r))} }

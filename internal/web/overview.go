@@ -1,0 +1,108 @@
+package web
+
+import (
+	"fmt"
+	"net/url"
+
+	"golang.org/x/sync/errgroup"
+
+	"labeltrail/internal/query"
+	"labeltrail/internal/when"
+)
+
+// overviewSize is how much of each list the overview shows.
+const overviewSize = 12
+
+var overviewFilters = []string{"since", "until", "label", "label_glob", "trust", "sign"}
+
+// overview is the first page of a repository, an owner or the whole store.
+type overview struct {
+	*question
+	Chart  *chart
+	Times  card[times]
+	Signs  card[signs]
+	Latest []query.HistoryRow
+}
+
+// choosePeriod gives the period a start if it has none, so that the boxes hold what is
+// shown: 90 days, up to now or to the last action of a scope that has long been quiet.
+func choosePeriod(q *question) error {
+	oldest, err := q.site.Answers.History(q.Context(), q.Scope, query.Filter{}, query.Page{Limit: 1})
+	if err != nil {
+		return err
+	}
+	newest, err := q.site.Answers.Latest(q.Context(), q.Scope, query.Filter{}, 1)
+	if err != nil {
+		return err
+	}
+	if values := q.Query.values; !values.Has("since") {
+		if !values.Has("until") && len(newest) > 0 && newest[0].Timestamp.Before(q.now.AddDate(0, 0, -query.DefaultDays)) {
+			values.Set("until", date(newest[0].Timestamp))
+		}
+		if until, err := when.Parse(values.Get("until"), q.now); err == nil {
+			values.Set("since", date(until.Last.AddDate(0, 0, 1-query.DefaultDays)))
+		} else {
+			values.Set("since", fmt.Sprint(query.DefaultDays, "d"))
+		}
+	}
+	q.Form.Presets = []preset{q.Query.preset("30 days", "30d", ""), q.Query.preset("90 days", "90d", ""), q.Query.preset("A year", "1y", "")}
+	if len(oldest.Items) > 0 {
+		q.Form.Presets = append(q.Form.Presets, q.Query.preset("All", date(oldest.Items[0].Timestamp), ""))
+	}
+	return nil
+}
+
+func answerOverview(q *question) (any, error) {
+	answers, p := q.site.Answers, overview{question: q}
+	var spent query.LabelTimes
+	var found signs
+	g, ctx := errgroup.WithContext(q.Context())
+	g.Go(func() error {
+		days, err := answers.Days(ctx, q.Scope, q.charted(), q.now)
+		p.Chart = newChart(days)
+		return err
+	})
+	g.Go(func() (err error) {
+		spent, err = answers.Times(ctx, q.Scope, q.filter)
+		return err
+	})
+	g.Go(func() (err error) {
+		if found, err = findSigns(ctx, q, overviewSize); err == nil {
+			p.Latest, err = answers.Latest(ctx, q.Scope, q.filter, overviewSize)
+		}
+		return err
+	})
+	if err := g.Wait(); err != nil {
+		return nil, err
+	}
+	p.Times, p.Signs = newCard(q, newTimes(spent)), newCard(q, found)
+	for _, t := range spent.Items {
+		q.Form.Labels = append(q.Form.Labels, t.LabelName)
+	}
+	return p, q.findTitles(append(found.targets(), targetsOf(p.Latest)...))
+}
+
+// charted is the filter with as much of its period as a chart can hold.
+func (q *question) charted() query.Filter {
+	f := q.filter
+	if f.Until.IsZero() || f.Until.After(q.now) {
+		f.Until = q.now
+	}
+	if limit := f.Until.AddDate(0, 0, 1-query.MaxDays); f.Since.Before(limit) {
+		f.Since = limit
+	}
+	return f
+}
+
+// ChartDownload is the path of the chart's figures.
+func (p overview) ChartDownload() string {
+	f := p.charted()
+	return routePath(listPath(p.Scope, "label-days", url.Values{
+		"label": f.Labels, "label_glob": f.Globs, "since": {date(f.Since)}, "until": {date(f.Until)}, "format": {"csv"}, "bom": {"true"},
+	}))
+}
+
+// OpenWith is the path of the targets that were open with a label at the end of a day.
+func (p overview) OpenWith(label, day string) string {
+	return listPath(p.Scope, "labels", url.Values{"label": {label}, "at": {day}, "status": {"open"}})
+}

@@ -1,0 +1,228 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"labeltrail/internal/query"
+	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
+)
+
+// question is a visit to a page about a scope. It holds what is shown above the answer,
+// and makes the links to related answers.
+type question struct {
+	visit
+	site   *site
+	list   list
+	filter query.Filter
+	repos  map[string]store.Repo
+	titles map[query.On]string
+	now    time.Time
+
+	Scope   query.Scope
+	Query   params
+	Sync    scopeHealth
+	Form    form
+	Period  *period
+	Problem string // with the filters, in place of an answer
+	query.Notes
+}
+
+// scopeOf finds what a page's path names.
+func (s *site) scopeOf(v visit) (query.Scope, error) {
+	owner, repo, number := v.PathValue("owner"), v.PathValue("repo"), v.PathValue("number")
+	switch {
+	case owner == "":
+		return query.Scope{PublicOnly: v.publicOnly()}, nil
+	case repo == "":
+		return s.subject(v, timeline.Ref{Owner: owner})
+	case number == "":
+		return s.subject(v, timeline.Ref{FullName: owner + "/" + repo})
+	}
+	n, err := strconv.ParseUint(number, 10, 31)
+	if err != nil || n == 0 {
+		return query.Scope{}, timeline.Errorf(timeline.ErrNotFound, "%.40q is not the number of an issue or pull request", number)
+	}
+	key := timeline.TargetKey{Type: timeline.Issue, Number: int(n)}
+	if strings.HasPrefix(v.URL.Path, "/pulls/") {
+		key.Type = timeline.PR
+	}
+	return s.subject(v, timeline.Ref{FullName: owner + "/" + repo, Target: key})
+}
+
+func (s *site) newQuestion(v visit, l list) (*question, error) {
+	scope, err := s.scopeOf(v)
+	if err != nil {
+		return nil, err
+	}
+	repos, err := s.Answers.Repos(v.Context(), scope)
+	if err != nil {
+		return nil, err
+	}
+	q := &question{visit: v, site: s, list: l, now: time.Now(), Scope: scope, Query: paramsOf(v), repos: map[string]store.Repo{}}
+	for _, repo := range repos {
+		q.repos[repo.FullName] = repo
+	}
+	for _, name := range slices.Sorted(maps.Keys(q.Query.values)) {
+		if name != "cursor" && !slices.Contains(l.filters, name) {
+			q.Query.values.Del(name)
+			if len(q.Warnings) < maxIgnored {
+				q.Warn(fmt.Sprintf("the parameter %.40q is ignored: this page takes %s", name, strings.Join(l.filters, ", ")))
+			}
+		}
+	}
+	q.Sync, err = s.scopeHealth(v, scope, repos)
+	return q, err
+}
+
+// maxIgnored is how many unknown parameters a page warns of.
+const maxIgnored = 10
+
+// answering returns the handler for a list.
+func (s *site) answering(l list) handler {
+	return func(v visit) (page, error) {
+		q, err := s.newQuestion(v, l)
+		if err == nil && l.prepare != nil {
+			err = l.prepare(q)
+		}
+		if err != nil {
+			return page{}, err
+		}
+		q.Form.fill(q.Query, l)
+		p := page{title: strings.TrimSuffix(l.title+": "+q.Name(), ": "), repo: q.Scope.Repo.FullName, question: q}
+		if q.filter, err = query.ReadFilter(q.Query.values, l.filters).Parse(q.now); err == nil {
+			q.Period = newPeriod(q.filter.Period, q.Query, q.now)
+			p.body, err = l.answer(q)
+		}
+		if errors.Is(err, timeline.ErrInvalid) {
+			q.Problem, p.status = err.Error(), http.StatusBadRequest
+			return p, nil
+		}
+		p.template = l.template()
+		return p, err
+	}
+}
+
+func (q *question) page(limit int) query.Page {
+	return query.Page{Cursor: q.Query.Get("cursor"), Limit: limit}
+}
+
+// Name is the scope's, or nothing for the whole store.
+func (q *question) Name() string {
+	if q.Scope.IsTarget() {
+		return q.Scope.Name() + q.number(q.Scope.Repo, q.Scope.Target)
+	}
+	return q.Scope.Name()
+}
+
+// Crumbs is the owner and the repository above the scope.
+func (q *question) Crumbs() (crumbs []link) {
+	if name := repoName(q.Scope.Repo.FullName); name != "" {
+		crumbs = append(crumbs, link{Name: name.Owner(), Path: name.OwnerPath()})
+		if q.Scope.IsTarget() {
+			crumbs = append(crumbs, link{Name: name.Base(), Path: name.Path()})
+		}
+	}
+	return crumbs
+}
+
+// RepoList is the path that shows the sync of each of the scope's repositories.
+func (q *question) RepoList() string {
+	if q.Scope.Owner == "" {
+		return "/"
+	}
+	return scopePath(q.Scope) + "#repos"
+}
+
+// link is a named path.
+type link struct {
+	Name, Path string
+	Current    bool
+}
+
+// Tabs leads to the scope's lists.
+func (q *question) Tabs() []link { return tabs(q.Scope, q.list.route, q.now) }
+
+// List returns the path of one of the scope's lists, with those of the filters in force
+// that it takes, and with changes as for params.With.
+func (q *question) List(route string, changes ...string) string {
+	values := url.Values{}
+	for _, name := range q.site.lists[route].filters {
+		if all := q.Query.All(name); all != nil {
+			values[name] = all
+		}
+	}
+	return listPath(q.Scope, route, params{values}.changed(changes...).values)
+}
+
+// Download returns the path of a list as CSV that Excel opens rightly.
+func (q *question) Download(route string) string {
+	return routePath(q.List(route, "format", "csv", "bom", "true"))
+}
+
+// Target leads to a target, by its number and, in a scope of several, its repository's name.
+func (q *question) Target(on query.On, title *string) targetLink {
+	l := targetLink{TargetPath(on.Repo, on.Key()), q.number(q.repos[on.Repo], on.Key()), q.titles[on]}
+	if title != nil {
+		l.Title = *title
+	}
+	if q.Scope.Repo.FullName == "" {
+		l.Name = strings.TrimPrefix(on.Repo, q.Scope.Owner+"/") + l.Name
+	}
+	return l
+}
+
+// Titled is Target for an item that has no title of its own. Call findTitles first.
+func (q *question) Titled(on query.On) targetLink { return q.Target(on, nil) }
+
+func (q *question) number(repo store.Repo, key timeline.TargetKey) string {
+	if key.Type == timeline.PR && repo.Platform != "" {
+		return fmt.Sprint(q.site.Hosts.Site(repo.Platform).PullMark, key.Number)
+	}
+	return fmt.Sprint("#", key.Number)
+}
+
+func (q *question) findTitles(targets []query.On) error {
+	byRepo := map[string][]timeline.TargetKey{}
+	for _, on := range targets {
+		byRepo[on.Repo] = append(byRepo[on.Repo], on.Key())
+	}
+	q.titles = map[query.On]string{}
+	for name, keys := range byRepo {
+		titles, err := q.site.Answers.Titles(q.Context(), query.Scope{Repo: q.repos[name], PublicOnly: q.Scope.PublicOnly}, keys)
+		if err != nil {
+			return err
+		}
+		for key, title := range titles {
+			q.titles[query.On{TargetType: key.Type, TargetNumber: key.Number, Repo: name}] = title
+		}
+	}
+	return nil
+}
+
+// Trusting returns the trusted accounts with one more.
+func (q *question) Trusting(login string) string {
+	return strings.Join(slices.Concat(q.Query.All("trust"), []string{login}), ", ")
+}
+
+// pager leads to a list's other pages.
+type pager struct{ First, Next string }
+
+// Pager is for a list that goes one way.
+func (q *question) Pager(next *string) (p pager) {
+	if q.Query.Get("cursor") != "" {
+		p.First = q.Query.With()
+	}
+	if next != nil {
+		p.Next = q.Query.With("cursor", *next)
+	}
+	return p
+}
