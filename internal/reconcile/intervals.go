@@ -168,7 +168,7 @@ func (r *replay) observe(o timeline.Observation) {
 		if add := r.lastAdd(); o.On && add != nil && r.last.event != nil && add != r.last && add != r.on.lastCredit().add {
 			r.on.credits = append(r.on.credits, credit{from: r.on.lastCredit().from, add: add})
 		}
-	case r.explainedByNextRow(o):
+	case r.explainedByNextRow(o), r.mayLag(o) && r.Read != nil && o.At.Before(r.Read.BeganAt):
 		return
 	case o.On:
 		r.keep(o)
@@ -182,10 +182,14 @@ func (r *replay) observe(o timeline.Observation) {
 	r.sure, r.seen = later(r.sure, o.At), &o
 }
 
-// keep notes an observation that the rows contradict, unless its labels may only have lagged
-// behind the last of them.
+// mayLag reports whether a read's labels may only have lagged behind the last row. It then
+// decides the present while it is the last read, and nothing afterwards.
+func (r *replay) mayLag(o timeline.Observation) bool {
+	return r.last != nil && o.At.Before(r.last.at.Add(timeline.Lag))
+}
+
 func (r *replay) keep(o timeline.Observation) {
-	if r.last == nil || !o.At.Before(r.last.at.Add(timeline.Lag)) {
+	if !r.mayLag(o) {
 		r.used = append(r.used, o)
 	}
 }

@@ -150,7 +150,8 @@ func (d *derivation) withInferred(changes []timeline.StateChange, action timelin
 	if i := slices.IndexFunc(changes, func(c timeline.StateChange) bool {
 		return c.State == timeline.Unconfirmed && c.Action == action && d.inWindow(c.At, at)
 	}); i >= 0 {
-		inferred.Actor, changes = changes[i].Actor, slices.Delete(changes, i, i+1)
+		inferred.Actor = changes[i].Actor
+		changes = slices.Delete(changes, i, i+1)
 	}
 	return slices.Insert(changes, firstChangeAfter(changes, at), inferred)
 }
