@@ -66,3 +66,23 @@ func TestDoctorExitsOneWhenSomethingIsBroken(t *testing.T) {
 		t.Errorf("exit %d: %s", code, stderr)
 	}
 }
+
+func TestServerTellsOfARevokedTokenAndOfRefusedWebhooks(t *testing.T) {
+	r := loopbackRig(t, fakegithub.Options{})
+	r.hub.Revoke(fakegithub.Token)
+	server := r.serve(append(r.credentials, "GITHUB_WEBHOOK_SECRET=another", "PUBLIC_READ=true", "PUBLIC_URL=https://tools.example/trail")...)
+	testrig.Eventually(t, patience, "the failed check in the log", func() bool { return strings.Contains(server.Logs(), "Bad credentials") })
+	home := r.call(http.MethodGet, "/trail/", "")
+	r.expect(home, http.StatusOK, "Broken: github.com, credential.")
+	r.expect(home, http.StatusOK, "webhook_url=https%3A%2F%2Ftools.example%2Ftrail%2Fwebhooks%2Fgithub")
+	if visitor := send(http.MethodGet, server.URL, nil, nil); visitor.Status != http.StatusOK || strings.Contains(visitor.Body, "credential") {
+		t.Errorf("a visitor got %d %s", visitor.Status, visitor.Body)
+	}
+
+	r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann)
+	r.expect(r.post(server, r.courier.Take()[0]), http.StatusUnauthorized, "")
+	server.Terminate()
+	if stdout, _, code := testrig.Run(t, r.env, "doctor"); code != 1 || !strings.Contains(stdout, "1 refused for a missing or wrong signature") {
+		t.Errorf("exit %d: %s", code, stdout)
+	}
+}

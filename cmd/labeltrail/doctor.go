@@ -26,7 +26,7 @@ func (a *app) doctorCommand() *cobra.Command {
 func (a *app) doctor(ctx context.Context, args []string) (err error) {
 	var repo timeline.Ref
 	if len(args) > 0 {
-		if repo, err = timeline.ParseRef(args[0], a.settings.GitHub.Host); err != nil {
+		if repo, err = a.settings.Hosts().ParseRef(args[0]); err != nil {
 			return err
 		}
 	}

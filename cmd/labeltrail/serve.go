@@ -33,20 +33,21 @@ func (a *app) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	ctx, stop := context.WithCancel(ctx)
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	defer stop()
 	if a.settings.DatabaseURL == "" {
 		if err := a.settings.KeepSecrets(a.settings.DataDir, a.log); err != nil {
 			return err
 		}
-		ctx, stop := context.WithCancel(ctx)
-		var wg sync.WaitGroup
 		wg.Go(func() { a.revivePrivate(ctx, db) })
-		defer wg.Wait()
-		defer stop()
 	}
 	srv, err := server.Listen(a.settings, db, a.log, releaseVersion())
 	if err != nil {
 		return err
 	}
+	wg.Go(func() { srv.Monitor.Run(ctx) })
 	return srv.Run(ctx)
 }
 

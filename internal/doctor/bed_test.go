@@ -20,7 +20,6 @@ import (
 	"labeltrail/internal/pg"
 	"labeltrail/internal/store"
 	"labeltrail/internal/testrig"
-	"labeltrail/internal/timeline"
 )
 
 func TestMain(m *testing.M) { testrig.Main(m) }
@@ -116,7 +115,7 @@ func (b *bed) run() Report {
 		return open(b.T, b.env["DATABASE_URL"])
 	}}
 	if b.repo != "" {
-		o.Repo = must(timeline.ParseRef(b.repo, "github.com"))
+		o.Repo = must(o.Settings.Hosts().ParseRef(b.repo))
 	}
 	return Run(b.Context(), o)
 }

@@ -15,6 +15,7 @@ import (
 	"labeltrail/internal/api"
 	"labeltrail/internal/backfill"
 	"labeltrail/internal/config"
+	"labeltrail/internal/doctor"
 	"labeltrail/internal/httperr"
 	"labeltrail/internal/jobs"
 	"labeltrail/internal/live"
@@ -22,6 +23,7 @@ import (
 	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
 	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
 	"labeltrail/internal/web"
 )
 
@@ -32,11 +34,14 @@ const drainTimeout = 25 * time.Second
 type Server struct {
 	URL      string
 	Backfill *backfill.Service
+	// Monitor is for the caller to run: the demo does not, since its providers' clocks are staged.
+	Monitor *doctor.Monitor
 
 	listener net.Listener
 	http     *http.Server
 	receiver *live.Receiver
 	jobs     *jobs.Runner
+	webhooks *doctor.WebhookLog
 	closing  context.CancelFunc
 	log      *slog.Logger
 }
@@ -61,7 +66,12 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	}
 	answers := query.New(db)
 	meter := metrics.New(answers, gate.State)
-	srv.receiver = live.New(live.Config{Store: db, Gate: gate, AllowedOwners: s.Owners, ClaimTTL: s.ClaimTTL, Log: log, Observe: meter.Delivery})
+	srv.Monitor, srv.webhooks = doctor.NewMonitor(srv.Backfill, s), doctor.NewWebhookLog(db.DB, log)
+	observe := func(platform timeline.Platform, outcome string, took time.Duration) {
+		meter.Delivery(platform, outcome, took)
+		srv.webhooks.Count(platform, outcome)
+	}
+	srv.receiver = live.New(live.Config{Store: db, Gate: gate, AllowedOwners: s.Owners, ClaimTTL: s.ClaimTTL, Log: log, Observe: observe})
 
 	mux := http.NewServeMux()
 	for path, hook := range map[string]provider.Webhook{"github": hub, "github-app": hub, "gitlab": lab} {
@@ -84,7 +94,7 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	}
 	mux.Handle("/", web.New(web.Config{
 		Answers: answers, Access: guard, GitHubHost: s.GitHub.Host, PublicURL: s.PublicURL,
-		ReadInterval: s.Interval, CanRead: srv.Backfill.CanRead, Version: version, Log: log,
+		ReadInterval: s.Interval, CanRead: srv.Backfill.CanRead, FailedChecks: srv.Monitor.FailedChecks, Version: version, Log: log,
 	}))
 
 	srv.http = &http.Server{
@@ -106,6 +116,7 @@ func (s *Server) Run(ctx context.Context) error {
 	afterDrain, drained := context.WithCancel(context.WithoutCancel(ctx))
 	var wg sync.WaitGroup
 	wg.Go(func() { s.receiver.Run(afterDrain) })
+	wg.Go(func() { s.webhooks.Run(afterDrain) })
 	if gate := s.receiver.Gate; gate != nil {
 		wg.Go(func() { gate.Run(afterDrain) })
 	}
