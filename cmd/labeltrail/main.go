@@ -84,6 +84,7 @@ func (a *app) root() *cobra.Command {
 		a.historyCommand(),
 		a.labelsCommand(),
 		a.migrateCommand(),
+		a.purgeCommand(),
 		a.reportCommand(),
 		a.serveCommand(),
 		a.statusCommand(),
