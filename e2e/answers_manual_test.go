@@ -21,6 +21,7 @@ func TestAnswersInTheManual(t *testing.T) {
 	}
 	r.world.AddLabel(pr, r.world.NewLabel(r.repo, "bounty", r.ann), r.ann)
 	r.world.AddLabel(pr, r.bug, r.bob)
+	r.world.AddLabel(r.open(forge.PR), r.bug, r.ann)
 	r.pass(96 * time.Hour)
 	r.world.Merge(pr, r.ann)
 	r.backfill()

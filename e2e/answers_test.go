@@ -171,7 +171,7 @@ func TestTimeInLabel(t *testing.T) {
 
 	times := func(page query.LabelTimes) string {
 		return answerLines(page.Items, func(t query.LabelTime) string {
-			return fmt.Sprintf("%s %d %d %.4g %.4g", t.LabelName, t.Intervals, t.Running, min(t.Median/3600, 999), min(t.P90/3600, 999))
+			return fmt.Sprintf("%s %d %d %.4g %.4g", t.LabelName, t.Intervals, t.Running, min(*t.Median/3600, 999), min(*t.P90/3600, 999))
 		})
 	}
 	wantAnswer(r.rig, "bug 3 0 10 42; docs 1 1 999 999", times, widgetsAPI+"/label-times", "report", "times", "acme/widgets")
@@ -184,9 +184,9 @@ func TestTimeInLabel(t *testing.T) {
 	wantAnswer(r.rig, "2025-03-01 bug[0 1 1 0 0 0]; docs[0 0 0 0 1 1]", days, widgetsAPI+"/label-days?since=2025-03&until=2025-03-06", "report", "days", "acme/widgets", "--since=2025-03", "--until=2025-03-06")
 	wantAnswer(r.rig, "2025-03-03 bug[1 0]", days, widgetsAPI+"/label-days?since=2025-03-03&until=2025-03-04", "report", "days", "acme/widgets", "--since=2025-03-03", "--until=2025-03-04")
 	r.expect(r.call("GET", widgetsAPI+"/label-days?since=1999", ""), http.StatusBadRequest, "at most 3660")
-	r.expect(r.call("GET", widgetsAPI+"/label-days?since=2999", ""), http.StatusOK, `{"days":[],"items":[]}`)
+	r.expect(r.call("GET", widgetsAPI+"/label-days?since=2999", ""), http.StatusOK, `{"days":[],"items":[],"warnings":["the period begins in the future`)
 	r.wantRefusal("choose times, intervals", "report", "time", "acme/widgets")
-	r.wantRefusal("about a whole repository", "report", "times", "acme/widgets#1")
+	wantAnswer(r.rig, "bug 2 0 5 9", times, targetPath(a)+"/label-times", "report", "times", "acme/widgets#1")
 	if out := r.run("report", "acme/widgets"); !strings.Contains(out, "10h") || !strings.Contains(out, "leads, not findings") {
 		t.Errorf("the overview:\n%s", out)
 	}
@@ -310,6 +310,7 @@ func TestSigns(t *testing.T) {
 	r.want("not_maintainer; own_target; unconfirmed", `SELECT sign FROM label_signs() WHERE target_number = 4 ORDER BY 1`)
 
 	r.query(`DELETE FROM maintainers`)
+	r.query(`UPDATE lt_repos SET roles_first_listed_at = NULL`)
 	r.expect(r.call("GET", widgetsAPI+"/signs?sign=not_maintainer", ""), http.StatusOK, `"maintainers_known":false`)
 	r.want("0", `SELECT count(*) FROM label_signs() WHERE sign = 'not_maintainer'`)
 }

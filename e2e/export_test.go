@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/csv"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -35,13 +36,25 @@ func TestCommandsPrintWhatRoutesSend(t *testing.T) {
 		"report signs https://github.com/acme --sign own-target": ofOwner + "/signs?sign=own-target&",
 		"report intervals --type pr":                             "/api/v1/label-intervals?type=pr&",
 		"report times acme/widgets --label-glob b*":              widgetsAPI + "/label-times?label_glob=b*&",
+		"report flow-targets acme --from bug --to merged":        ofOwner + "/flow-targets?from=bug&to=merged&",
+		"report flow acme --to bug --by week":                    ofOwner + "/flow?to=bug&by=week&",
 		"report days acme/widgets":                               widgetsAPI + "/label-days?",
 	} {
 		for flags, params := range map[string]string{" --bom": "format=csv&bom=true", " --format JSONL": "format=jsonl"} {
 			printed := strings.TrimSpace(r.run(strings.Fields(command + flags)...))
-			if sent := r.call("GET", path+params, "").Body; printed != sent || !strings.Contains(sent, "bug") && !strings.Contains(sent, "=1+1") {
+			if sent := r.call("GET", path+params, "").Body; printed != sent || strings.Count(sent, "\n")+strings.Count(sent, "{") == 0 {
 				t.Errorf("%s%s printed\n%s\nand %s sent\n%s", command, flags, printed, path, sent)
 			}
+		}
+	}
+	for command, want := range map[string]string{
+		"report waiting acme --label =1+1":  `acme/widgets +issue +1 +=1\+1 .* bob +- +A title`,
+		"report flow --to merged --by week": `\n2025-02-24 +1 +0 +10min +10min +1 +0 +0`,
+		"labels acme --at merged":           `acme/widgets +pr +2 +bug +ann +MEMBER .* confirmed +write \(assumed\) +bob`,
+		"history acme/widgets#2":            `labeled +bug +ann .*\n.* merged +- +ann +confirmed`,
+	} {
+		if out := r.run(strings.Fields(command)...); !regexp.MustCompile(want).MatchString(out) {
+			t.Errorf("%s printed\n%s", command, out)
 		}
 	}
 	stdout, stderr, code := r.try("labels", "acme", "--label", "bgu", "--json")

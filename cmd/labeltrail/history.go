@@ -14,12 +14,11 @@ import (
 	"labeltrail/internal/export"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
-	"labeltrail/internal/when"
 )
 
 func (a *app) historyCommand() *cobra.Command {
 	return a.asking(&cobra.Command{
-		Use: "history TARGET", Short: "Show an issue's or pull request's label actions", Args: cobra.ExactArgs(1),
+		Use: "history TARGET", Short: "Show an issue's or pull request's label actions, closes and moves", Args: cobra.ExactArgs(1),
 		Example: "  labeltrail history acme/widgets#7\n  labeltrail history https://github.com/acme/widgets/pull/7",
 	}, asks{provider.Hosts.ParseTarget, query.HistoryFilters, anyFormat}, printHistory)
 }
@@ -29,6 +28,7 @@ type targetHistory struct {
 	Target       query.TargetInfo    `json:"target"`
 	Items        []query.HistoryRow  `json:"items"`
 	LabelChanges []query.LabelChange `json:"label_changes"`
+	TargetEvents []query.TargetEvent `json:"target_events"`
 	query.Notes
 }
 
@@ -45,37 +45,38 @@ func printHistory(ctx context.Context, q question) (err error) {
 		return err
 	}
 	q.warn(all)
-	if h.Items, h.LabelChanges, h.Notes = all.Items, all.LabelChanges, all.Notes; q.format == export.JSON {
+	if h.Items, h.LabelChanges, h.TargetEvents, h.Notes = all.Items, all.LabelChanges, all.TargetEvents, all.Notes; q.format == export.JSON {
 		return console.JSON(os.Stdout, h)
 	}
 	if h.Target.Gone != nil {
 		fmt.Fprintln(os.Stderr, console.Text(strings.TrimSpace("This target is gone: "+*h.Target.Gone+" "+console.Cell(h.Target.MovedTo))))
 	}
+	return h.printTable()
+}
 
+func (h targetHistory) printTable() error {
 	type line struct {
 		at    time.Time
 		cells []string
 	}
 	var lines []line
 	for _, r := range h.Items {
-		note := notes(formerName(r.LabelNameThen, r.LabelName), noteIf(r.LabelDeleted, "label since deleted"))
-		lines = append(lines, line{r.Timestamp, []string{string(r.Action), r.LabelName, console.Cell(r.ActorLogin), string(r.State), note}})
+		note := notes(noteIf(r.LabelNameThen != r.LabelName, `then named "`+r.LabelNameThen+`"`), noteIf(r.LabelDeleted, "label since deleted"))
+		lines = append(lines, line{r.Timestamp, []string{string(r.Action), r.LabelName, console.Cell(r.ActorLogin), string(r.State), r.RoleText(), note}})
 	}
 	for _, c := range h.LabelChanges {
 		note := ""
 		if c.NewName != nil {
 			note = `to "` + *c.NewName + `"`
 		}
-		lines = append(lines, line{c.NoticedAt, []string{"label " + c.Kind, c.OldName, console.Cell(c.ActorLogin), "", note}})
+		lines = append(lines, line{c.NoticedAt, []string{"label " + c.Kind, c.OldName, console.Cell(c.ActorLogin), "", "", note}})
 	}
-	for _, anchor := range []when.Anchor{when.Merged, when.Closed} {
-		if at := h.Target.Moment(anchor); at != nil {
-			lines = append(lines, line{*at, []string{string(anchor), "", "", "", ""}})
-			break
-		}
+	for _, e := range h.TargetEvents {
+		note := notes(noteIf(e.MovedTo != nil, "to "+console.Cell(e.MovedTo)), noteIf(e.Event == console.Cell(h.Target.Gone), "noticed at this time"))
+		lines = append(lines, line{e.Timestamp, []string{e.Event, "", console.Cell(e.ActorLogin), console.Cell(e.State), "", note}})
 	}
 	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
-	table := console.NewTable(os.Stdout, "TIME", "ACTION", "LABEL", "ACTOR", "STATE", "NOTE")
+	table := console.NewTable(os.Stdout, "TIME", "ACTION", "LABEL", "ACTOR", "STATE", "ROLE", "NOTE")
 	for _, l := range lines {
 		table.Row(append([]string{exactTime(&l.at)}, l.cells...)...)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -15,7 +16,8 @@ import (
 func (a *app) labelsCommand() *cobra.Command {
 	return a.asking(&cobra.Command{
 		Use: "labels [SCOPE]", Short: "Show the labels now or at any moment, and who applied them", Args: cobra.MaximumNArgs(1),
-		Example: "  labeltrail labels acme/widgets#7 --at merged\n  labeltrail labels acme/widgets --at 2026-03-04 --label bug",
+		Example: "  labeltrail labels acme/widgets#7 --at merged\n  labeltrail labels acme/widgets --at 2026-03-04 --label bug\n" +
+			"  labeltrail labels acme --at merged --since 2026-03 --until 2026-03 --author ann --label-glob 'bounty*' --min-role triage",
 	}, asks{parseScope, query.LabelFilters, anyFormat}, printLabels)
 }
 
@@ -26,12 +28,18 @@ func printLabels(ctx context.Context, q question) error {
 				fmt.Fprintln(os.Stderr, "as of", when.Format(at))
 			}
 		},
-		headings: q.targetHeadings("LABEL", "APPLIED BY", "ASSOCIATION", "AT", "STATE", "NOTE"),
+		headings: q.targetHeadings("LABEL", "APPLIED BY", "ASSOCIATION", "AT", "STATE", "ROLE", "AUTHOR", "NOTE", "TITLE"),
 		row: func(l query.PresentLabel) []string {
-			return q.targetCells(l.On, l.Name, console.Cell(l.ActorLogin), console.Cell(l.Association), exactTime(l.AppliedAt), string(l.State), formerName(l.NameThen, l.Name))
+			name := cmp.Or(l.NameAsOf, l.Name)
+			note := notes(noteIf(l.Estimated, "estimated"), noteIf(l.Name != name, `now named "`+l.Name+`"`),
+				noteIf(l.NameThen != "" && l.NameThen != name, `applied as "`+l.NameThen+`"`), noteIf(l.WithOpening, "with the opening"))
+			return q.targetCells(l.On, name, console.Cell(l.ActorLogin), console.Cell(l.Association), exactTime(l.AppliedAt), string(l.State),
+				l.RoleText(), console.Cell(l.AuthorLogin), note, console.Cell(l.Title))
 		},
 		after: func(page query.LabelPage) {
-			fmt.Fprintf(os.Stderr, "total: %s (%s provisional)\n", console.Count(page.Total.Labels), console.Count(page.Total.Provisional))
+			t := page.Total
+			fmt.Fprintf(os.Stderr, "total: %s (%s provisional, %s unconfirmed, %s pending, %s estimated)\n",
+				console.Count(t.Labels), console.Count(t.Provisional), console.Count(t.Unconfirmed), console.Count(t.Pending), console.Count(t.Estimated))
 		},
 	})
 }

@@ -5,10 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +12,6 @@ import (
 	"labeltrail/internal/export"
 	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
-	"labeltrail/internal/when"
 )
 
 // output is how an answer is to be printed.
@@ -128,44 +123,4 @@ func dataOut() io.Writer {
 		return console.NewLines(os.Stdout)
 	}
 	return os.Stdout
-}
-
-// targetHeadings begin a table of targets. The repository is shown where the scope has several.
-func (q question) targetHeadings(others ...string) []string {
-	return q.withRepo("REPOSITORY", append([]string{"TYPE", "NUMBER"}, others...))
-}
-
-func (q question) targetCells(on query.On, others ...string) []string {
-	return q.withRepo(on.Repo, append([]string{string(on.TargetType), strconv.Itoa(on.TargetNumber)}, others...))
-}
-
-func (q question) withRepo(repo string, cells []string) []string {
-	if q.scope.Repo.FullName != "" {
-		return cells
-	}
-	return append([]string{repo}, cells...)
-}
-
-// exactTime keeps GitLab's milliseconds, so that a time pasted into --at includes its action and no later one.
-func exactTime(t *time.Time) string {
-	if t == nil {
-		return ""
-	}
-	return when.Format(*t)
-}
-
-// notes joins those that are not empty.
-func notes(all ...string) string {
-	return strings.Join(slices.DeleteFunc(all, func(note string) bool { return note == "" }), "; ")
-}
-
-func noteIf(holds bool, note string) string {
-	if holds {
-		return note
-	}
-	return ""
-}
-
-func formerName(then, now string) string {
-	return noteIf(then != "" && then != now, `then named "`+then+`"`)
 }

@@ -10,7 +10,6 @@ import (
 
 	"labeltrail/internal/console"
 	"labeltrail/internal/export"
-	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
 )
 
@@ -21,14 +20,15 @@ func (a *app) overviewCommand() *cobra.Command {
 	var json bool
 	cmd := a.asking(&cobra.Command{
 		Use: "report SCOPE", Short: "Show time in label, and signs of gaming",
-		Example: "  labeltrail report acme/widgets --since 90d\n  labeltrail report signs acme/widgets --label bounty --trust dependabot\n  labeltrail report intervals acme/widgets#7",
+		Example: "  labeltrail report acme/widgets --since 90d\n  labeltrail report signs acme/widgets --label bounty --trust dependabot\n  labeltrail report intervals acme/widgets#7\n" +
+			"  labeltrail report waiting acme --label awaiting-review --without blocked\n  labeltrail report flow acme --from opened --to triaged --by month",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 2 && !strings.Contains(args[0], "/") {
-				return fmt.Errorf("%.40q is not a kind of report: choose times, intervals, days or signs", args[0])
+				return fmt.Errorf("%.40q is not a kind of report: choose times, intervals, days, signs, waiting or flow", args[0])
 			}
 			return cobra.ExactArgs(1)(cmd, args)
 		},
-	}, asks{parse: provider.Hosts.ParseRef, filters: slices.Concat(query.DayFilters, []string{"trust"})}, func(ctx context.Context, q question) error {
+	}, asks{parse: parseScope, filters: slices.Concat(query.DayFilters, []string{"trust", "at"})}, func(ctx context.Context, q question) error {
 		if json {
 			return printOverviewJSON(ctx, q)
 		}
@@ -68,7 +68,7 @@ type overview struct {
 	Signs     query.SignPage      `json:"signs"`
 }
 
-// Warned returns the signs' warnings, which include the others'.
+// Warned returns the warnings of the part that streams.
 func (o overview) Warned() []string { return o.Signs.Warnings }
 
 func printOverviewJSON(ctx context.Context, q question) (err error) {
@@ -76,9 +76,11 @@ func printOverviewJSON(ctx context.Context, q question) (err error) {
 	if q.scope.IsTarget() {
 		o.Intervals = &query.IntervalPage{}
 		*o.Intervals, err = q.answers.Intervals(ctx, q.scope, q.filter, query.All)
+		q.warn(o.Intervals)
 	} else {
 		o.Times = &query.LabelTimes{}
 		*o.Times, err = q.answers.Times(ctx, q.scope, q.filter)
+		q.warn(o.Times)
 	}
 	if err != nil {
 		return err

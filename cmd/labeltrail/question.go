@@ -84,11 +84,11 @@ func (a *app) asking(cmd *cobra.Command, can asks, answer func(context.Context, 
 
 var parseScope = provider.Hosts.ParseScope
 
-// parseWholeRepo is for a question that one target cannot answer.
+// parseWholeRepo is for a question that neither an owner nor one target can answer.
 func parseWholeRepo(hosts provider.Hosts, input string) (timeline.Ref, error) {
 	ref, err := hosts.ParseRef(input)
 	if err == nil && ref.Target.Number != 0 {
-		err = timeline.Errorf(timeline.ErrInvalid, "%q is one target, and this is about a whole repository: write %s, or see `labeltrail report intervals`", input, ref.FullName)
+		err = timeline.Errorf(timeline.ErrInvalid, "%q is one target, and this is about a whole repository: write %s", input, ref.FullName)
 	}
 	return ref, err
 }

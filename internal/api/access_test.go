@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,7 +16,7 @@ import (
 )
 
 // lists are the questions that every kind of scope takes.
-var lists = strings.Fields("labels label-events label-intervals signs export")
+var lists = strings.Fields("labels label-events label-intervals signs export label-times label-days waiting flow flow-targets")
 
 // fill turns a route into a request about a target.
 func fill(route string, t *querytest.Target) (method, path string) {
@@ -40,7 +41,7 @@ func TestEveryRouteIsDescribed(t *testing.T) {
 		"GET /api/v1/health", "GET /api/v1/changes", "GET /api/v1/admin/status", "GET /api/v1/admin/jobs/{id}",
 		"POST /api/v1/admin/backfill", "POST /api/v1/admin/repos/register", "POST /api/v1/admin/repos/untrack",
 		"GET /metrics", "POST /webhooks/github", "POST /webhooks/github-app", "POST /webhooks/gitlab",
-		repo + "/label-times", repo + "/label-days", repo + "/changes", issue, pull, issue + "/evidence", pull + "/evidence",
+		repo + "/changes", issue, pull, issue + "/evidence", pull + "/evidence",
 	}
 	for _, name := range lists {
 		for _, scope := range []string{"GET /api/v1", "GET /api/v1/owners/{owner}", repo, issue, pull} {
@@ -95,6 +96,7 @@ func TestPublicRead(t *testing.T) {
 		b.Write(name, number, "hush-theirs", timeline.Labeled, "hush-writer", 3)
 	}
 
+	shown := regexp.MustCompile(`bug|Title 1|"waiting":1,|,0,1,0,0\n`) // a flow has only counts
 	for _, route := range slices.DeleteFunc(b.routes(), needsNoKey) {
 		method, path := fill(route, open)
 		if isAdmin(route) {
@@ -105,10 +107,10 @@ func TestPublicRead(t *testing.T) {
 		}
 		for _, path := range []string{path, path + "?at=1h", path + "?format=csv"} {
 			public, whole := b.send(method, path, nil), b.get(path)
-			if public.status != http.StatusOK || strings.Contains(public.body, "hush") || !strings.Contains(public.body, "bug") && !strings.HasSuffix(route, "}") {
+			if public.status != http.StatusOK || strings.Contains(public.body, "hush") || !shown.MatchString(public.body) {
 				t.Errorf("%s with no key: %d %s", path, public.status, public.body)
 			}
-			if !strings.Contains(route, "{number}") && !strings.Contains(whole.body, "hush") {
+			if !strings.Contains(route, "{number}") && !strings.Contains(whole.body, "hush") && shown.MatchString(whole.body) {
 				t.Errorf("%s with a key: %s", path, whole.body)
 			}
 		}

@@ -30,7 +30,15 @@ func (s *server) routeAnswers() {
 		operation: operation{name: "signs", summary: "Leads that labels may have been gamed, newest first", filters: query.SignFilters},
 		counts:    new(true),
 	}, a.Signs, a.StreamSigns)
+	routeList(s, list{
+		operation: operation{name: "waiting", summary: "Open targets that have a label, the longest in it first", filters: query.WaitingFilters},
+	}, a.Waiting, a.StreamWaiting)
+	routeList(s, list{
+		operation: operation{name: "flow-targets", summary: "Each target's time from one milestone to another", filters: query.FlowTargetFilters},
+		byTarget:  true,
+	}, a.FlowTargets, a.StreamFlowTargets)
 
+	routeSummary(s, operation{name: "flow", summary: "Count, median and 90th percentile of the time from one milestone to another", filters: query.FlowFilters}, a.Flow)
 	routeSummary(s, operation{name: "label-times", summary: "Count, median and 90th percentile of the time in each label", filters: query.TimeFilters}, a.Times)
 	routeSummary(s, operation{name: "label-days", summary: "Open targets with each label, by day; the last 90 days by default", filters: query.DayFilters},
 		func(ctx context.Context, scope query.Scope, f query.Filter) (query.LabelDays, error) {
@@ -90,7 +98,7 @@ func (l list) readPage(r *request) (query.Page, error) {
 
 func routeSummary[A query.Summary[T], P warnable[A], T any](s *server, op operation, get func(context.Context, query.Scope, query.Filter) (A, error)) {
 	op = op.withFiles()
-	for _, kind := range []scopeKind{repoScope} {
+	for _, kind := range everyScope {
 		register[A](s, op, kind, orDownload(s, op, query.StreamOf(get), func(w http.ResponseWriter, r *request) error {
 			answer, err := get(r.Context(), r.scope, r.filter)
 			P(&answer).Warn(r.Warnings...)

@@ -20,6 +20,7 @@ const (
 	feedCursor
 	wideTargetCursor
 	newerSignCursor
+	waitCursor
 )
 
 var errCursor = timeline.Errorf(timeline.ErrInvalid, "the cursor is not one that this listing gave: pass next_cursor unchanged, or leave it out to begin")

@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -29,6 +30,7 @@ type LabelDay struct {
 	Day         string `json:"day"`
 	LabelName   string `json:"label_name"`
 	OpenTargets int    `json:"open_targets"`
+	Estimated   int    `json:"estimated"`
 }
 
 // Rows returns the counts above zero, by day.
@@ -36,7 +38,10 @@ func (d LabelDays) Rows() (rows []LabelDay) {
 	for i, day := range d.Days {
 		for _, series := range d.Items {
 			if n := series.OpenTargets[i]; n > 0 {
-				rows = append(rows, LabelDay{day, series.LabelName, n})
+				rows = append(rows, LabelDay{Day: day, LabelName: series.LabelName, OpenTargets: n})
+				if series.Estimated != nil {
+					rows[len(rows)-1].Estimated = series.Estimated[i]
+				}
 			}
 		}
 	}
@@ -48,9 +53,10 @@ type LabelSeries struct {
 	LabelName   string `json:"label_name"`
 	Color       string `json:"color"`
 	OpenTargets []int  `json:"open_targets" doc:"One for each of days."`
+	Estimated   []int  `json:"estimated,omitempty" doc:"For how many of those it is a guess. Left out if for none."`
 }
 
-// Days counts a repository's open targets by label and day, up to today.
+// Days counts a scope's open targets by label and day, up to today.
 func (a *Answers) Days(ctx context.Context, scope Scope, f Filter, now time.Time) (LabelDays, error) {
 	const day = 24 * time.Hour
 	last := now.UTC().Truncate(day)
@@ -67,22 +73,37 @@ func (a *Answers) Days(ctx context.Context, scope Scope, f Filter, now time.Time
 		result.Days[i] = first.AddDate(0, 0, i).Format(time.DateOnly)
 	}
 	err := a.ask(ctx, scope, f.withoutActors(), func(ctx context.Context, q *question) error {
-		w := newWhere().bind(pgx.NamedArgs{"repo": scope.Repo.FullName, "public": scope.PublicOnly, "first": first, "last": last})
+		w := q.whereTargets().bind(pgx.NamedArgs{"first": first, "last": last})
 		q.narrowLabels(w, `h.label_name`)
 		result.Notes = q.Notes
-		var name, color string
-		var offsets, counts []int
+		var series LabelSeries
+		var offsets, changes, guesses []int
 		b := &pgx.Batch{}
-		pg.Each(b, `SELECT label_name, color, array_agg(day - @first::date), array_agg(open_targets)
-		FROM label_days(@repo, @first, @last, @public) h`+w.String()+`GROUP BY label_name, color ORDER BY sum(open_targets) DESC, label_name`,
-			[]any{w.args}, []any{&name, &color, &offsets, &counts}, func() {
-				series := LabelSeries{LabelName: name, Color: color, OpenTargets: make([]int, count)}
-				for i, offset := range offsets {
-					series.OpenTargets[offset] = counts[i]
+		pg.Each(b, `
+			SELECT label_name, max(color), array_agg(day - @first::date), array_agg(change), array_agg(guesses)
+			FROM (SELECT label_name, day, max(color) AS color, sum(change) AS change, sum(change * estimated::integer) AS guesses
+			      FROM lt_day_changes(@first, @last) h`+w.String()+`GROUP BY label_name, day) d
+			GROUP BY label_name HAVING sum(change * (@last::date - day + 1)) > 0 ORDER BY sum(change * (@last::date - day + 1)) DESC, label_name`,
+			[]any{w.args}, []any{&series.LabelName, &series.Color, &offsets, &changes, &guesses}, func() {
+				series.OpenTargets, series.Estimated = runningTotals(count, offsets, changes), runningTotals(count, offsets, guesses)
+				if slices.Max(series.Estimated) == 0 {
+					series.Estimated = nil
 				}
 				result.Items = append(result.Items, series)
 			})
 		return q.tx.SendBatch(ctx, b).Close()
 	})
 	return result, err
+}
+
+// runningTotals returns, for each of some days, the sum of the changes up to that day.
+func runningTotals(days int, offsets, changes []int) []int {
+	totals := make([]int, days)
+	for i, offset := range offsets {
+		totals[offset] = changes[i]
+	}
+	for i := 1; i < days; i++ {
+		totals[i] += totals[i-1]
+	}
+	return totals
 }

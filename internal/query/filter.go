@@ -23,32 +23,34 @@ type Filter struct {
 	Actors   []string // logins, or id:123
 	Authors  []string // likewise
 	Trusted  []string // likewise
+	MinRole  timeline.Role
 	Statuses []timeline.Status
 	Type     timeline.TargetType
 	Signs    []SignKind
 	when.Period
 	At       when.Moment
 	From, To Milestone
+	By       Step
+	Only     string // the part of a list that one of its counts stands for
+	Opening  *bool  // whether a sign's label came with its target's opening
 
 	warnings []string
 }
 
-// Milestone is a point in a target's life: an event, or else the first add of a label.
-type Milestone struct{ Event, Label string }
-
 // withoutActors is f for a question in which nobody acts, and spares looking them up.
 func (f Filter) withoutActors() Filter {
-	f.Actors, f.Trusted = nil, nil
+	f.Actors, f.Trusted, f.MinRole = nil, nil, ""
 	return f
 }
 
 // TypedFilter is a Filter as a person wrote it. Lists may also have commas between their
 // items, but for labels, since a name can hold one.
 type TypedFilter struct {
-	Labels, Globs, Without   []string
-	Actors, Authors, Trusted []string
-	Statuses, Signs          []string
-	Type, Since, Until, At   string
+	Labels, Globs, Without         []string
+	Actors, Authors, Trusted       []string
+	Statuses, Signs                []string
+	Type, MinRole, Only, Opening   string
+	Since, Until, At, From, To, By string
 }
 
 // Parse checks and reads t.
@@ -56,13 +58,23 @@ func (t TypedFilter) Parse(now time.Time) (Filter, error) {
 	f := Filter{
 		Labels: names(t.Labels), Globs: names(t.Globs), Without: names(t.Without),
 		Actors: words(t.Actors), Authors: words(t.Authors), Trusted: words(t.Trusted),
+		From: parseMilestone(t.From), To: parseMilestone(t.To), Only: timeline.Text(strings.ToLower(strings.TrimSpace(t.Only))),
 	}
-	var errs [5]error
+	var errs [8]error
+	var opening string
 	f.Signs, errs[0] = chooseEach(t.Signs, "kind of sign", SignKinds)
 	f.Statuses, errs[1] = chooseEach(t.Statuses, "status", []timeline.Status{timeline.Open, timeline.Closed, timeline.Merged})
 	f.Type, errs[2] = choose(t.Type, "type", []timeline.TargetType{timeline.Issue, timeline.PR})
 	f.Period, errs[3] = when.ParsePeriod(t.Since, t.Until, now)
 	f.At, errs[4] = when.ParseMoment(t.At, now)
+	f.MinRole, errs[5] = choose(t.MinRole, "role", timeline.Roles)
+	f.By, errs[6] = choose(t.By, "step", []Step{Week, Month})
+	if opening, errs[7] = choose(t.Opening, "value of opening", []string{"true", "false"}); opening != "" {
+		f.Opening = new(opening == "true")
+	}
+	if f.Since.After(now) {
+		f.warnings = append(f.warnings, "the period begins in the future, at "+when.Format(f.Since))
+	}
 	if err := errors.Join(errs[:]...); err != nil {
 		return Filter{}, err
 	}
@@ -75,6 +87,8 @@ func (t TypedFilter) Parse(now time.Time) (Filter, error) {
 // synonyms are what the providers, and their users, call our words.
 var synonyms = map[string]string{
 	"issues": "issue", "prs": "pr", "pull": "pr", "pulls": "pr", "pull_request": "pr", "mr": "pr", "merge_request": "pr", "opened": "open",
+	"owner": "admin", "maintainer": "maintain", "developer": "write", "reporter": "triage", "planner": "triage", "guest": "read",
+	"weekly": "week", "monthly": "month",
 }
 
 // choose reads one of a few words. Nothing is the zero value.

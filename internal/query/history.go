@@ -29,22 +29,24 @@ type HistoryRow struct {
 	LabelNameThen string            `json:"label_name_then" doc:"The earliest name known for the label since the action."`
 	LabelDeleted  bool              `json:"label_deleted"`
 	Color         string            `json:"color"`
-	Repo          string            `json:"repo_full_name"`
-	Seq           int64             `json:"-"`
-	RepoID        *store.RepoID     `json:"-"`
+	Standing
+	Repo     string          `json:"repo_full_name"`
+	Seq      int64           `json:"-"`
+	RepoID   *store.RepoID   `json:"-"`
+	TargetID *store.TargetID `json:"-"`
 }
 
 // historyColumns, of label_history h, fill a HistoryRow.
 const historyColumns = `h.id, h.label_name, h.action, h.actor_github_id, h.actor_login, h."timestamp", h.state, h.github_node_id, h.platform,
 	h.target_type, h.target_number, h.target_gone, CASE WHEN h.label_id > 0 THEN h.label_id END, h.label_name_then, h.label_deleted, h.color,
-	h.repo_full_name, h.seq, h.repo_id`
+	` + standingColumns + `, h.repo_full_name, h.seq, h.repo_id, ` + targetID
 
 var historyTies = [2]string{`h.seq`, `h.id`}
 
 // LabelChange is a row of the view label_changes.
 type LabelChange struct {
 	LabelID    int64     `json:"label_id"`
-	Kind       string    `json:"kind" enum:"renamed,deleted"`
+	Kind       string    `json:"kind" enum:"renamed,deleted,moved"`
 	OldName    string    `json:"old_name"`
 	NewName    *string   `json:"new_name"`
 	ActorID    *string   `json:"actor_github_id" doc:"Null unless its webhook arrived."`
@@ -56,10 +58,22 @@ type LabelChange struct {
 
 const labelChangeColumns = `label_id, kind, old_name, new_name, actor_github_id, actor_login, noticed_at, repo_full_name, id`
 
+// TargetEvent is a row of the view label_target_events, or a target's coming or going.
+type TargetEvent struct {
+	Event      string    `json:"event" doc:"closed, reopened, merged, drafted or ready; moved_in; or how it left: deleted, transferred, converted or missing."`
+	ActorID    *string   `json:"actor_github_id"`
+	ActorLogin *string   `json:"actor_login"`
+	Timestamp  time.Time `json:"timestamp" doc:"For a target that left, when that was noticed."`
+	State      *string   `json:"state" doc:"As for a label action. Null for a coming or going."`
+	MovedTo    *string   `json:"moved_to,omitempty"`
+	On
+}
+
 // HistoryPage is part of a history, oldest first.
 type HistoryPage struct {
 	List[HistoryRow]
-	LabelChanges []LabelChange `json:"label_changes" doc:"Renames and deletions of the labels on this page."`
+	LabelChanges []LabelChange `json:"label_changes" doc:"Renames, deletions and moves of the labels on this page."`
+	TargetEvents []TargetEvent `json:"target_events" doc:"What else happened in the period to the targets on this page."`
 }
 
 func (q *question) history() statement[HistoryRow] {
@@ -76,9 +90,11 @@ func (a *Answers) History(ctx context.Context, scope Scope, f Filter, page Page)
 		if result.Items, err = pageByTime(ctx, q, q.history(), historyTies, forwards, after, page.Limit+1); err != nil {
 			return err
 		}
-		if len(result.Items) > page.Limit {
-			last := result.Items[page.Limit-1]
-			result.Items, result.NextCursor = result.Items[:page.Limit], historyCursor.spellPosition(position{last.Timestamp, last.Seq, last.ID})
+		result.cut(page.Limit, func(last HistoryRow) *string {
+			return historyCursor.spellPosition(position{last.Timestamp, last.Seq, last.ID})
+		})
+		if result.TargetEvents, err = q.targetEvents(ctx, result.Items); err != nil {
+			return err
 		}
 		result.Notes = q.Notes
 		result.LabelChanges, err = pg.List(ctx, q.tx, pgx.RowToStructByPos[LabelChange], `
@@ -88,6 +104,26 @@ func (a *Answers) History(ctx context.Context, scope Scope, f Filter, page Page)
 		return err
 	})
 	return result, err
+}
+
+// targetEvents returns the events of some rows' targets. A target that is asked about needs no row.
+func (q *question) targetEvents(ctx context.Context, rows []HistoryRow) ([]TargetEvent, error) {
+	ids := pg.Column(rows, func(r *HistoryRow) *store.TargetID { return r.TargetID })
+	if q.scope.IsTarget() {
+		ids = []*store.TargetID{new(store.TargetIDOf(q.scope.Repo.ID, q.scope.Target))}
+	}
+	w := newWhere().add(`h."timestamp" IS NOT NULL`, pgx.NamedArgs{"ids": ids, "public": q.scope.PublicOnly}).period(`h."timestamp"`, q.Period)
+	return pg.List(ctx, q.tx, pgx.RowToStructByPos[TargetEvent], `
+		SELECT event, actor_github_id, actor_login, "timestamp", state, CASE WHEN NOT @public THEN moved_to END, `+onColumns+`
+		FROM (
+			SELECT event, actor_github_id, actor_login, "timestamp", state, NULL AS moved_to, seq, `+onColumns+`
+			FROM label_target_events h WHERE target_id = ANY (@ids)
+			UNION ALL
+			SELECT m.event, NULL, NULL, m.at, NULL, m.moved_to, NULL, t.type, t.number, r.full_name
+			FROM lt_targets t JOIN lt_repos r ON r.id = t.repo_id
+			CROSS JOIN LATERAL (VALUES ('moved_in', t.moved_in_at, NULL), (t.gone, t.gone_at, t.moved_to)) m (event, at, moved_to)
+			WHERE t.id = ANY (@ids) AND m.event IS NOT NULL) h`+w.String()+`
+		ORDER BY "timestamp", `+targetOrder+`, seq`, w.args)
 }
 
 // StreamHistory is History for all pages, with the rows alone.

@@ -19,13 +19,16 @@ type Interval struct {
 	EndedByLogin   *string        `json:"ended_by_login"`
 	EndReason      *string        `json:"end_reason" doc:"unlabeled, lapsed, label_deleted or target_gone."`
 	Running        bool           `json:"running" doc:"The label is on, and the target is open."`
-	Seconds        float64        `json:"seconds" doc:"Until the label came off, the target closed, or now."`
+	Seconds        float64        `json:"seconds" doc:"Until the label came off, or now, while the target was open."`
 	State          timeline.State `json:"state" enum:"provisional,confirmed,unconfirmed"`
-	Estimated      bool           `json:"estimated" doc:"One of its ends has no action behind it."`
+	Estimated      bool           `json:"estimated" doc:"One of its ends has no action behind it, and is a guess."`
 	StartRowID     *int64         `json:"start_row_id"`
 	EndRowID       *int64         `json:"end_row_id"`
 	LabelID        *int64         `json:"label_id"`
 	Color          string         `json:"color"`
+	EarliestStart  *time.Time     `json:"earliest_start" doc:"Set if the label went on with no event: it did so between this and started_at."`
+	EarliestEnd    *time.Time     `json:"earliest_end" doc:"Set if it came off with no event: it did so between this and ended_at."`
+	WithOpening    bool           `json:"with_opening" doc:"The author applied it while opening the target, as a template does."`
 	On
 }
 
@@ -51,19 +54,30 @@ func (i Interval) Note() string {
 // IntervalPage is the intervals of some targets.
 type IntervalPage struct{ List[Interval] }
 
+const clocked = `h.started_at <= now() AND lt_is_clocked(h.target_closed_during, h.started_at, least(h.ended_at, now()))`
+
+// intervalParts are the conditions for a LabelTime's counts.
+var intervalParts = map[string]string{
+	"counted": clocked, "running": clocked + ` AND h.running`, "finished": clocked + ` AND NOT h.running`, "estimated": clocked + ` AND h.estimated`,
+}
+
 func (q *question) intervals() statement[Interval] {
 	w := q.whereTargets().period(`h.started_at`, q.Period)
 	q.narrowLabels(w, `h.label_name`)
+	q.narrowToPart(w, intervalParts)
 	return statement[Interval]{`
 		SELECT label_name, started_at, started_by_github_id, started_by_login, ended_at, ended_by_github_id, ended_by_login, end_reason,
-		       running, seconds, state, estimated, start_row_id, end_row_id, CASE WHEN label_id > 0 THEN label_id END, color, ` + onColumns + `
+		       running, seconds, state, estimated, start_row_id, end_row_id, CASE WHEN label_id > 0 THEN label_id END, color,
+		       earliest_start, earliest_end, with_opening, ` + onColumns + `
 		FROM label_intervals h`, w, targetOrder + `, started_at, label_name, ended_at, start_row_id`}
 }
 
 // Intervals returns the intervals that began in the filter's period, by target.
 func (a *Answers) Intervals(ctx context.Context, scope Scope, f Filter, page Page) (result IntervalPage, err error) {
 	err = a.ask(ctx, scope, f.withoutActors(), func(ctx context.Context, q *question) (err error) {
-		result.Items, result.NextCursor, err = pageByTarget(ctx, q, q.intervals(), everyTarget, page)
+		s := q.intervals()
+		candidates := q.targetsWithin(s.where, `SELECT (target_id & 2147483647)::integer FROM lt_intervals`, `started_at`)
+		result.Items, result.NextCursor, err = pageByTarget(ctx, q, s, candidates, page)
 		result.Notes = q.Notes
 		return err
 	})

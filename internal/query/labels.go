@@ -12,36 +12,47 @@ import (
 type PresentLabel struct {
 	Name        string         `json:"name" doc:"The label's name today."`
 	ActorID     *string        `json:"actor_github_id"`
-	Association *string        `json:"actor_association" doc:"The actor's role today: OWNER, MEMBER or COLLABORATOR."`
+	Association *string        `json:"actor_association" doc:"The actor's standing today, which says nothing of rights: OWNER, MEMBER or COLLABORATOR."`
 	State       timeline.State `json:"state" enum:"provisional,confirmed,unconfirmed"`
 	ActorLogin  *string        `json:"actor_login"`
 	AppliedAt   *time.Time     `json:"applied_at" doc:"Null for a label with no action behind it."`
 	Color       string         `json:"color"`
 	NameThen    string         `json:"name_then,omitempty" doc:"With at: its name when it was applied."`
 	AsOf        *time.Time     `json:"as_of,omitempty" doc:"With at: the moment that it stood for on this target."`
+	NameAsOf    string         `json:"label_name_as_of,omitempty" doc:"With at: its name at that moment, as far as renames are known."`
+	Estimated   bool           `json:"estimated" doc:"With at: it may have been on at that moment, but came or went with no event."`
+	WithOpening bool           `json:"with_opening" doc:"The author applied it while opening the target, as a template does."`
+	Standing
 	On
 	Subject
-}
-
-// Subject is what a list of labels says of their target.
-type Subject struct {
-	Title       *string `json:"title"`
-	AuthorID    *string `json:"author_github_id"`
-	AuthorLogin *string `json:"author_login"`
 }
 
 // LabelTotal counts the labels on all pages, and those of them that may yet change.
 type LabelTotal struct {
 	Labels      int `json:"labels"`
 	Provisional int `json:"provisional" doc:"Known only from a webhook so far."`
+	Unconfirmed int `json:"unconfirmed" doc:"Credited by a webhook that the timeline does not back."`
+	Pending     int `json:"pending" doc:"Applied since roles were last listed."`
+	Estimated   int `json:"estimated" doc:"May not have been on at that moment."`
+}
+
+// labelParts are the conditions for LabelTotal's counts.
+var labelParts = map[string]string{
+	"provisional": `h.state = 'provisional'`, "unconfirmed": `h.state = 'unconfirmed'`, "pending": `h.actor_role_basis = 'pending'`, "estimated": `h.estimated`,
 }
 
 func (t *LabelTotal) add(labels []PresentLabel) {
+	count := func(n *int, holds bool) {
+		if holds {
+			*n++
+		}
+	}
 	t.Labels += len(labels)
 	for _, l := range labels {
-		if l.State == timeline.Provisional {
-			t.Provisional++
-		}
+		count(&t.Provisional, l.State == timeline.Provisional)
+		count(&t.Unconfirmed, l.State == timeline.Unconfirmed)
+		count(&t.Pending, l.IsPending())
+		count(&t.Estimated, l.Estimated)
 	}
 }
 
@@ -51,31 +62,33 @@ type LabelPage struct {
 	Total *LabelTotal `json:"total,omitempty" doc:"Given if this page is the whole answer, or with counts=true."`
 }
 
-func (q *question) presentLabels() statement[PresentLabel] {
-	w := q.whereTargets()
-	q.narrowLabels(w, `h.label_name`)
-	q.narrowActors(w)
-	var from string
-	asOf := `h.label_name_then, h.as_of`
+// presentLabels also returns the candidates for a page.
+func (q *question) presentLabels() (_ statement[PresentLabel], candidates string) {
+	w, from, asOf, globbed := q.whereTargets(), ``, `h.as_of`, `h.label_name_as_of`
+	candidates = everyTarget
 	switch {
 	case q.At.Anchor == when.Merged:
-		from = `labels_at_merge`
+		from, candidates = `labels_at_merge`, q.targetsWithin(w, `SELECT number FROM lt_targets`, `derived_merged_at`)
 	case q.At.Anchor == when.Closed:
-		from = `labels_at_close`
+		from, candidates = `labels_at_close`, q.targetsWithin(w, `SELECT number FROM lt_targets`, `derived_closed_at`)
 	case q.At.IsPresent():
-		asOf, from = `'', NULL::timestamptz`, `present_labels`
+		from, globbed = `(SELECT *, '' AS label_name_then, NULL::timestamptz AS as_of, '' AS label_name_as_of, false AS estimated FROM present_labels)`, `h.label_name`
 	default:
-		asOf, from = `h.label_name_then, `+w.arg(q.At.Time)+`::timestamptz`, `labels_at(`+w.arg(q.At.Last)+`)`
+		from, asOf = `labels_at(`+w.arg(q.At.Last)+`)`, w.arg(q.At.Time)+`::timestamptz`
 	}
 	if q.At.Anchor != "" {
 		w.period(`h.as_of`, q.Period)
 	} else if q.Period != (when.Period{}) {
 		q.Warn("since and until are ignored: for labels they give the period of the merge or close, so they need at to be merged or closed")
 	}
+	q.narrowLabels(w, globbed)
+	q.narrowActors(w)
+	q.narrowRoles(w)
+	q.narrowToPart(w, labelParts)
 	return statement[PresentLabel]{`
-		SELECT h.label_name, h.actor_github_id, h.actor_association, h.state, h.actor_login, h.applied_at, h.color, ` + asOf + `,
-		       ` + onColumns + `, target.title, target.author_id::text, target.author_login
-		FROM ` + from + ` h LEFT JOIN lt_targets target ON target.id = ` + targetIDByName, w, targetOrder + `, h.label_name, h.label_id`}
+		SELECT h.label_name, h.actor_github_id, h.actor_association, h.state, h.actor_login, h.applied_at, h.color, h.label_name_then, ` + asOf + `,
+		       h.label_name_as_of, h.estimated, h.with_opening, ` + standingColumns + `, ` + onColumns + `, ` + subjectColumns + `
+		FROM ` + from + ` h` + joinSubject, w, targetOrder + `, h.label_name, h.label_id, h.applied_at`}, candidates
 }
 
 // Labels returns the labels on a scope's targets at f.At, by target.
@@ -84,8 +97,8 @@ func (a *Answers) Labels(ctx context.Context, scope Scope, f Filter, page Page) 
 		return LabelPage{}, err
 	}
 	err = a.ask(ctx, scope, f, func(ctx context.Context, q *question) (err error) {
-		s := q.presentLabels()
-		if result.Items, result.NextCursor, err = pageByTarget(ctx, q, s, everyTarget, page); err != nil {
+		s, candidates := q.presentLabels()
+		if result.Items, result.NextCursor, err = pageByTarget(ctx, q, s, candidates, page); err != nil {
 			return err
 		}
 		result.Notes = q.Notes
@@ -109,7 +122,8 @@ func (a *Answers) StreamLabels(ctx context.Context, scope Scope, f Filter, emit 
 	}
 	return a.askToStream(ctx, scope, f, func(ctx context.Context, q *question) error {
 		result := LabelPage{Total: &LabelTotal{}}
-		return q.presentLabels().stream(ctx, q, func(items []PresentLabel) error {
+		s, _ := q.presentLabels()
+		return s.stream(ctx, q, func(items []PresentLabel) error {
 			result.Notes = q.Notes
 			result.Total.add(items)
 			return emit(result, items)

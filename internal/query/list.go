@@ -28,6 +28,13 @@ type List[T any] struct {
 	Notes
 }
 
+// cut drops the item that was read beyond a page's limit, which shows that there is a next page.
+func (l *List[T]) cut(limit int, cursorAfter func(last T) *string) {
+	if len(l.Items) > limit {
+		l.Items, l.NextCursor = l.Items[:limit], cursorAfter(l.Items[limit-1])
+	}
+}
+
 // On is the target that an item is about.
 type On struct {
 	TargetType   timeline.TargetType `json:"target_type" enum:"issue,pr"`
@@ -44,6 +51,19 @@ func (o On) Key() timeline.TargetKey {
 }
 
 func (o On) on() On { return o }
+
+// Subject is what a list says of an item's target.
+type Subject struct {
+	Title       *string `json:"title"`
+	AuthorID    *string `json:"author_github_id"`
+	AuthorLogin *string `json:"author_login"`
+}
+
+// joinSubject gives h what subjectColumns need.
+const (
+	joinSubject    = ` LEFT JOIN lt_targets target ON target.id = h.target_id`
+	subjectColumns = `target.title, target.author_id::text, target.author_login`
+)
 
 // Emit takes a stream's next items, and the rest of the answer so far, whose Items is nil.
 // It is called at least once.

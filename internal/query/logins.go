@@ -48,7 +48,7 @@ const lastHolders = `
 		UNION ALL
 		SELECT id, author_login, author_id::text, greatest(read_began_at, updated_at) FROM lt_targets WHERE id BETWEEN s.first AND s.last
 		UNION ALL
-		SELECT NULL, login, github_id, refreshed_at FROM maintainers WHERE repo_full_name = lower(s.name) AND NOT @public
+		SELECT NULL, actor_login, actor_github_id, last_seen_at FROM label_actor_roles WHERE repo_full_name = s.name AND NOT @public
 		UNION ALL
 		SELECT CASE WHEN @public THEN ` + targetIDByName + ` END, actor_login, actor_github_id, "timestamp" FROM label_events h
 		WHERE target_id IS NULL AND repo_full_name = s.name AND target_number BETWEEN @lowest AND @highest

@@ -11,6 +11,7 @@ import (
 	"labeltrail/internal/pg"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
+	"labeltrail/internal/when"
 )
 
 // The views are unions, which PostgreSQL sorts whole before it applies a LIMIT. So a page
@@ -26,6 +27,16 @@ const targetOrder = `h.repo_full_name COLLATE "C", h.target_number, h.target_typ
 
 // everyTarget gives the numbers of the targets in the repository r.
 const everyTarget = `SELECT number FROM lt_targets WHERE repo_id = r.id`
+
+// targetsWithin is everyTarget for those with a time in the filter's period. numbers selects
+// from a table that has an index on repo_id and that time.
+func (q *question) targetsWithin(w *where, numbers, column string) string {
+	if q.Period == (when.Period{}) {
+		return everyTarget
+	}
+	within := &where{terms: []string{`repo_id = r.id`}, args: w.args}
+	return numbers + within.period(column, q.Period).String()
+}
 
 // targetPlace is a number in a repository.
 type targetPlace struct {

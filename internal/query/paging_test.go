@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"labeltrail/internal/query"
@@ -88,6 +89,10 @@ func TestPagesHoldWhatTheStreamDoes(t *testing.T) {
 			wantPagesAsStream(b, scope, params, a.StreamSigns, a.Signs, func(p query.SignPage) query.List[query.Sign] { return p.List }, signLine)
 			wantPagesAsStream(b, scope, params, a.StreamIntervals, a.Intervals, func(p query.IntervalPage) query.List[query.Interval] { return p.List },
 				func(i query.Interval) string { return fmt.Sprint(i.On, i.LabelName, i.StartedAt.Day()) })
+			wantPagesAsStream(b, scope, strings.Replace(params, "rare", "bug", 1), a.StreamWaiting, a.Waiting, func(p query.WaitingPage) query.List[query.Wait] { return p.List },
+				func(w query.Wait) string { return fmt.Sprint(w.On, w.LabelName) })
+			wantPagesAsStream(b, scope, "from=bug&"+params, a.StreamFlowTargets, a.FlowTargets, func(p query.FlowTargetPage) query.List[query.FlowTarget] { return p.List },
+				func(t query.FlowTarget) string { return fmt.Sprint(t.On, t.Outcome) })
 			for _, at := range []string{"", "&at=merged", "&at=closed", "&at=2025-04"} {
 				wantPagesAsStream(b, scope, params+at, a.StreamLabels, a.Labels, func(p query.LabelPage) query.List[query.PresentLabel] { return p.List }, repoLabelLine)
 			}

@@ -7,13 +7,16 @@ import (
 
 // The filters that each question takes.
 var (
-	targetFilters   = []string{"author", "status", "type", "since", "until"}
-	IntervalFilters = slices.Concat([]string{"label", "label_glob"}, targetFilters)
-	LabelFilters    = slices.Concat(IntervalFilters, []string{"at", "actor"})
-	HistoryFilters  = slices.Concat(IntervalFilters, []string{"actor"})
-	TimeFilters     = []string{"label", "label_glob", "since", "until"}
-	DayFilters      = TimeFilters
-	SignFilters     = slices.Concat(IntervalFilters, []string{"actor", "sign", "trust"})
+	targetFilters     = []string{"author", "status", "type", "since", "until"}
+	DayFilters        = slices.Concat(targetFilters, []string{"label", "label_glob"})
+	TimeFilters       = slices.Concat(DayFilters, []string{"at", "by"})
+	IntervalFilters   = slices.Concat(DayFilters, []string{"only"})
+	WaitingFilters    = slices.Concat(DayFilters, []string{"without"})
+	SignFilters       = slices.Concat(DayFilters, []string{"actor", "trust", "sign", "opening"})
+	HistoryFilters    = slices.Concat(DayFilters, []string{"actor", "trust", "min_role"})
+	LabelFilters      = slices.Concat(HistoryFilters, []string{"at", "only"})
+	FlowFilters       = slices.Concat(targetFilters, []string{"from", "to", "by"})
+	FlowTargetFilters = slices.Concat(targetFilters, []string{"from", "to", "only"})
 )
 
 // Param is a part of a TypedFilter as a URL's parameter, or with - for _ as a flag.
@@ -33,12 +36,18 @@ func (t *TypedFilter) Params(names []string) []Param {
 		{Name: "actor", Many: &t.Actors, Help: "only what these `accounts` did: logins or id:123, with commas"},
 		{Name: "author", Many: &t.Authors, Help: "only targets that these `accounts` opened: logins or id:123, with commas"},
 		{Name: "trust", Many: &t.Trusted, Help: "bots and other `accounts` whose actions are no sign and need no role, with commas"},
+		{Name: "min_role", One: &t.MinRole, Help: "only what was done with at least this `role` at the time: read, triage, write, maintain or admin"},
 		{Name: "status", Many: &t.Statuses, Help: "only targets in these `states`: open, closed (and not merged) or merged, with commas"},
 		{Name: "type", One: &t.Type, Help: "only targets of this `type`: issue or pr"},
 		{Name: "sign", Many: &t.Signs, Help: "only these `kinds`: not_maintainer, own_target, after_merge, after_close, put_back, renamed, unconfirmed"},
+		{Name: "opening", One: &t.Opening, Help: "`true` for only the signs on labels that came with their target's opening, as from a template; false for only the others"},
+		{Name: "only", One: &t.Only, Help: "only this `part`, which one of the counts stands for, such as estimated"},
 		{Name: "since", One: &t.Since, Help: "from this `time`, age (30d) or start of a date; UTC unless it has a zone"},
 		{Name: "until", One: &t.Until, Help: "up to and including this `time`, age or date"},
 		{Name: "at", One: &t.At, Help: "as of this `moment`: a time, the end of a date, or for labels, merged or closed; UTC unless it has a zone"},
+		{Name: "from", One: &t.From, Help: "start at this `milestone`: a label's first add, opened (the default), merged or closed; write label:merged for a label of such a name"},
+		{Name: "to", One: &t.To, Help: "end at this `milestone`; closed by default"},
+		{Name: "by", One: &t.By, Help: "give the trend, by this `step`: week or month"},
 	}, func(p Param) bool { return !slices.Contains(names, p.Name) })
 }
 

@@ -57,6 +57,13 @@ func newQuestion(ctx context.Context, tx pgx.Tx, scope Scope, f Filter) (q *ques
 	if err := q.findAccounts(ctx); err != nil {
 		return nil, fmt.Errorf("find accounts: %w", err)
 	}
+	if q.MinRole != "" {
+		repos, err := q.unlistedRepos(ctx)
+		if err != nil {
+			return nil, err
+		}
+		q.warnUnlisted(repos, "nobody there has the least role asked for")
+	}
 	return q, nil
 }
 
@@ -84,6 +91,17 @@ func (v *values) add(q *question, repo, value string) {
 	} else {
 		v.repos, v.local = append(v.repos, repo), append(v.local, value)
 	}
+}
+
+// in returns the values that count in a repository.
+func (v values) in(repo string) []string {
+	found := slices.Clone(v.everywhere)
+	for i, value := range v.local {
+		if v.repos[i] == repo {
+			found = append(found, value)
+		}
+	}
+	return found
 }
 
 // hold is the condition that a column has one of the values.

@@ -35,7 +35,7 @@ func (b bed) filter(params string) query.Filter {
 	b.Helper()
 	values, err := url.ParseQuery(params)
 	b.Must(err)
-	f, err := query.ReadFilter(values, slices.Concat(query.LabelFilters, query.SignFilters)).Parse(time.Now())
+	f, err := query.ReadFilter(values, slices.Concat(query.LabelFilters, query.SignFilters, query.WaitingFilters, query.FlowFilters)).Parse(time.Now())
 	b.Must(err)
 	return f
 }
@@ -62,7 +62,11 @@ func collect[A query.Answer, T any](b bed, stream query.Stream[A, T], scope quer
 }
 
 func lines[T any](items []T, line func(T) string) string {
-	return strings.Join(pg.Column(items, func(item *T) string { return line(*item) }), "; ")
+	return strings.Join(each(items, line), "; ")
+}
+
+func each[T any](items []T, line func(T) string) []string {
+	return pg.Column(items, func(item *T) string { return line(*item) })
 }
 
 func labelLine(l query.PresentLabel) string {

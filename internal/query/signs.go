@@ -22,7 +22,7 @@ var SignKinds = []SignKind{"not_maintainer", "own_target", "after_merge", "after
 // Describe says what a sign of this kind is.
 func (k SignKind) Describe() string {
 	return map[SignKind]string{
-		"not_maintainer": "Applied by someone who is not a maintainer today",
+		"not_maintainer": "Applied by someone who had no right to label at the time",
 		"own_target":     "Applied by the target's own author",
 		"after_merge":    "Changed after the merge",
 		"after_close":    "Changed after the close",
@@ -45,6 +45,8 @@ type Sign struct {
 	Timestamp   time.Time    `json:"timestamp"`
 	Events      SignEvents   `json:"events" db:"-" doc:"The rows behind it, oldest first."`
 	Rename      *LabelChange `json:"rename,omitempty" db:"-"`
+	WithOpening bool         `json:"with_opening" doc:"The label came with the target's opening, as from a template."`
+	Standing
 	On
 }
 
@@ -61,6 +63,7 @@ func (rows SignEvents) String() string {
 type SignPage struct {
 	Note             string           `json:"note"`
 	MaintainersKnown bool             `json:"maintainers_known" doc:"If not, there are no signs of the kind not_maintainer."`
+	RolesKnown       bool             `json:"roles_known" doc:"If not, actor_role is null, and not_maintainer goes by today's maintainers."`
 	Counts           map[SignKind]int `json:"counts,omitzero" doc:"By kind, over all pages and whichever kinds were asked for. Left out with counts=false."`
 	List[Sign]
 	PrevCursor *string `json:"prev_cursor" doc:"Gives the newer signs. Null on the first page."`
@@ -93,6 +96,9 @@ func (q *question) whereSigns() *where {
 	if len(q.Trusted) > 0 {
 		w.add(`(`+q.trusted.includeActor(w)+`) IS NOT TRUE`, nil)
 	}
+	if q.Opening != nil {
+		w.add(`h.with_opening = `+w.arg(*q.Opening), nil)
+	}
 	return w
 }
 
@@ -102,7 +108,8 @@ func (q *question) signs() statement[signRow] {
 		w.add(`h.sign = ANY (`+w.arg(q.Signs)+`::text[])`, nil)
 	}
 	return statement[signRow]{`
-		SELECT sign, label_name, actor_github_id, actor_login, "timestamp", ` + onColumns + `, row_ids, label_change_id, ` + signTies[0] + `, ` + signTies[1] + `
+		SELECT sign, label_name, actor_github_id, actor_login, "timestamp", with_opening, ` + standingColumns + `, ` + onColumns + `,
+		       row_ids, label_change_id, ` + signTies[0] + `, ` + signTies[1] + `
 		FROM label_signs() h`, w, backwards.orderBy(signTies)}
 }
 
@@ -160,19 +167,23 @@ func (a *Answers) StreamSigns(ctx context.Context, scope Scope, f Filter, emit E
 
 // summariseSigns returns what all the pages have in common.
 func (q *question) summariseSigns(ctx context.Context, skipCounts bool) (SignPage, error) {
-	result := SignPage{Note: SignsCaveat}
-	b := &pgx.Batch{}
-	pg.Each(b, `SELECT NOT EXISTS (SELECT FROM unnest($1::text[]) name WHERE NOT EXISTS (SELECT FROM maintainers WHERE repo_full_name = lower(name)))`,
-		[]any{namesOf(q.repos)}, []any{&result.MaintainersKnown}, func() {})
-	if w := q.whereSigns(); !skipCounts {
-		var kind SignKind
-		var count int
-		result.Counts = map[SignKind]int{}
-		pg.Each(b, `SELECT sign, count(*) FROM label_signs() h`+w.String()+`GROUP BY sign`, []any{w.args}, []any{&kind, &count}, func() { result.Counts[kind] = count })
+	repos, err := q.unlistedRepos(ctx)
+	if err != nil {
+		return SignPage{}, err
 	}
-	err := q.tx.SendBatch(ctx, b).Close()
-	result.Notes = q.Notes
-	return result, err
+	blind := slices.DeleteFunc(slices.Clone(repos), func(r unlisted) bool { return r.HasMaintainers })
+	result := SignPage{Note: SignsCaveat, RolesKnown: len(repos) == 0, MaintainersKnown: len(blind) == 0}
+	q.warnUnlisted(blind, "nobody there is shown as not_maintainer")
+	q.warnUnlisted(slices.DeleteFunc(repos, func(r unlisted) bool { return !r.HasMaintainers }), "not_maintainer goes by today's maintainers there")
+	if result.Notes = q.Notes; skipCounts {
+		return result, nil
+	}
+	var kind SignKind
+	var count int
+	w, b := q.whereSigns(), &pgx.Batch{}
+	result.Counts = map[SignKind]int{}
+	pg.Each(b, `SELECT sign, count(*) FROM label_signs() h`+w.String()+`GROUP BY sign`, []any{w.args}, []any{&kind, &count}, func() { result.Counts[kind] = count })
+	return result, q.tx.SendBatch(ctx, b).Close()
 }
 
 // withEvents gives signs the rows and renames behind them.

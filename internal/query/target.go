@@ -29,6 +29,9 @@ type TargetInfo struct {
 	Gone         *string             `json:"gone" doc:"deleted, transferred, converted or missing, once it has left its repository."`
 	MovedTo      *string             `json:"moved_to"`
 	ReadAt       *time.Time          `json:"read_at" doc:"When its timeline was last read."`
+	Draft        bool                `json:"draft"`
+	GoneAt       *time.Time          `json:"gone_at" doc:"When it was noticed to have left."`
+	MovedInAt    *time.Time          `json:"moved_in_at" doc:"When it came from another repository."`
 }
 
 // Moment returns when the target was merged or closed, or nil if it is not.
@@ -46,10 +49,11 @@ func (t TargetInfo) Moment(anchor when.Anchor) *time.Time {
 // that has the number. A target known only from another writer's rows has no details.
 func (a *Answers) Target(ctx context.Context, scope Scope) (TargetInfo, error) {
 	found, err := pg.List(ctx, a.db, pgx.RowToStructByPos[TargetInfo], `
-		SELECT type, number, title, author_id::text, author_login, status, confidential, created_at, closed_at, merged_at, gone, moved_to, read_began_at
+		SELECT type, number, title, author_id::text, author_login, derived_status, confidential, created_at, derived_closed_at, derived_merged_at,
+		       gone, moved_to, read_began_at, derived_draft, CASE WHEN gone IS NOT NULL THEN gone_at END, moved_in_at
 		FROM lt_targets WHERE repo_id = $1 AND number = $3 AND $4 IN (type, '')
 		UNION ALL
-		(SELECT target_type, target_number, NULL, NULL, NULL, NULL, false, NULL, NULL, NULL, NULL, NULL, NULL
+		(SELECT target_type, target_number, NULL, NULL, NULL, NULL, false, NULL, NULL, NULL, NULL, NULL, NULL, false, NULL, NULL
 		 FROM label_events WHERE target_id IS NULL AND repo_full_name = $2 AND target_number = $3 AND $4 IN (target_type, '') LIMIT 1)`,
 		scope.Repo.ID, scope.Repo.FullName, scope.Target.Number, scope.Target.Type)
 	if err != nil {

@@ -2,26 +2,28 @@ package query
 
 import (
 	"context"
-	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"labeltrail/internal/pg"
 )
 
-// LabelTime is a row of the function label_times.
+// LabelTime is a row of the function label_times_at, for any scope.
 type LabelTime struct {
-	LabelName string  `json:"label_name"`
-	Color     string  `json:"color"`
-	Intervals int64   `json:"intervals" doc:"Those that began in the period, on an open target."`
-	Running   int64   `json:"running" doc:"Of those, the ones that count with their length so far."`
-	Estimated int64   `json:"estimated" doc:"Of those, the ones with an end that has no action behind it."`
-	Median    float64 `json:"median_seconds"`
-	P90       float64 `json:"p90_seconds"`
+	Period         *string  `json:"period,omitempty" doc:"With by: the month, or the Monday of the week, in which the intervals began."`
+	LabelName      string   `json:"label_name"`
+	Color          string   `json:"color"`
+	Intervals      int64    `json:"intervals" doc:"Those that began in the period, on an open target."`
+	Running        int64    `json:"running" doc:"Of those, the ones that count with their length so far."`
+	Estimated      int64    `json:"estimated" doc:"Of those, the ones whose length is a guess. The percentiles leave them out."`
+	Median         *float64 `json:"median_seconds" doc:"Null if every interval is estimated."`
+	P90            *float64 `json:"p90_seconds"`
+	Finished       int64    `json:"finished" doc:"Those that are not running. Their figures do not grow from day to day."`
+	FinishedMedian *float64 `json:"finished_median_seconds"`
+	FinishedP90    *float64 `json:"finished_p90_seconds"`
 }
 
-// LabelTimes is the time spent in each label, the most used first.
+// LabelTimes is the time spent in each label: by period, and then the most used first.
 type LabelTimes struct {
 	Items []LabelTime `json:"items"`
 	Notes
@@ -30,22 +32,49 @@ type LabelTimes struct {
 // Rows returns the answer as a table's rows.
 func (t LabelTimes) Rows() []LabelTime { return t.Items }
 
-// Times sums up a repository's intervals.
-func (a *Answers) Times(ctx context.Context, scope Scope, f Filter) (times LabelTimes, err error) {
-	bound := func(t time.Time, open pgtype.InfinityModifier) pgtype.Timestamptz {
-		if t.IsZero() {
-			return pgtype.Timestamptz{InfinityModifier: open, Valid: true}
-		}
-		return pgtype.Timestamptz{Time: t, Valid: true}
+// percentiles gives the median and the 90th percentile of seconds, over the rows that meet a condition.
+func percentiles(condition string) string {
+	const of = ` WITHIN GROUP (ORDER BY seconds) FILTER (WHERE `
+	return `percentile_cont(0.5)` + of + condition + `), percentile_cont(0.9)` + of + condition + `)`
+}
+
+// Step is the length of each period of a trend.
+type Step string
+
+// The steps.
+const (
+	Week  Step = "week"
+	Month Step = "month"
+)
+
+// periodOf names the period that holds a column's time. It is null if there is no trend.
+func (s Step) periodOf(column string) string {
+	switch s {
+	case Week:
+		return `to_char(date_trunc('week', ` + column + `), 'YYYY-MM-DD')`
+	case Month:
+		return `to_char(` + column + `, 'YYYY-MM')`
 	}
+	return `NULL::text`
+}
+
+// Times sums up a scope's intervals, as they stood at f.At. Labels of one name count as one.
+func (a *Answers) Times(ctx context.Context, scope Scope, f Filter) (times LabelTimes, err error) {
 	err = a.ask(ctx, scope, f.withoutActors(), func(ctx context.Context, q *question) (err error) {
-		w := newWhere().bind(pgx.NamedArgs{
-			"repo": scope.Repo.FullName, "public": scope.PublicOnly, "since": bound(f.Since, pgtype.NegativeInfinity), "until": bound(f.Until, pgtype.Infinity),
-		})
+		w, moment := q.whereTargets().period(`h.started_at`, q.Period), `now()`
 		q.narrowLabels(w, `h.label_name`)
+		if q.At.Anchor != "" {
+			q.warnf("at is ignored: a label's clock stops by itself when its target is %s, so give a time", q.At.Anchor)
+		} else if !q.At.IsPresent() {
+			moment = `least(now(), ` + w.arg(q.At.Last) + `)`
+		}
 		times.Notes = q.Notes
-		times.Items, err = pg.List(ctx, q.tx, pgx.RowToStructByPos[LabelTime],
-			`SELECT * FROM label_times(@repo, @since, @until, @public) h`+w.String()+`ORDER BY intervals DESC, label_name`, w.args)
+		// OFFSET has each length worked out once, and not once for each use.
+		times.Items, err = pg.List(ctx, q.tx, pgx.RowToStructByPos[LabelTime], `
+			SELECT period, label_name, max(color), count(*), count(*) FILTER (WHERE running), count(*) - count(seconds), `+percentiles(`true`)+`,
+			       count(*) FILTER (WHERE NOT running), `+percentiles(`NOT running`)+`
+			FROM (SELECT `+q.By.periodOf(`h.started_at`)+` AS period, label_name, color, running, seconds FROM lt_clocks(`+moment+`) h`+w.String()+`OFFSET 0) i
+			GROUP BY period, label_name ORDER BY period, count(*) DESC, label_name`, w.args)
 		return err
 	})
 	return times, err

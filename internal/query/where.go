@@ -2,6 +2,7 @@ package query
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -107,9 +108,10 @@ func (q *question) whereActions() *where { return q.narrowActions(newWhere().row
 
 func (q *question) narrowActions(w *where) *where {
 	w.period(`h."timestamp"`, q.Period)
-	q.narrowTargets(w, targetID)
+	q.narrowTargets(w)
 	q.narrowLabels(w, `h.label_name`)
 	q.narrowActors(w)
+	q.narrowRoles(w)
 	return w
 }
 
@@ -118,25 +120,30 @@ func (q *question) whereTargets() *where {
 	w := newWhere()
 	w.add(w.named(q.repos, q.scope)+` AND h.target_number IS NOT NULL`, nil)
 	if q.scope.PublicOnly {
-		w.add(`(SELECT t.confidential FROM lt_targets t WHERE t.id = `+targetIDByName+`) IS NOT TRUE`, nil)
+		w.add(`NOT h.confidential`, nil)
 	}
-	q.narrowTargets(w, targetIDByName)
+	q.narrowTargets(w)
 	return w
 }
 
-func (q *question) narrowTargets(w *where, id string) {
+func (q *question) narrowTargets(w *where) {
 	if q.Type != "" {
 		w.add(`h.target_type = `+w.arg(q.Type), nil)
 	}
 	var terms []string
 	if len(q.Statuses) > 0 {
-		terms = append(terms, `t.status = ANY (`+w.arg(q.Statuses)+`::text[])`)
+		status := `t.derived_status`
+		if !q.At.Last.IsZero() {
+			at := w.arg(q.At.Last) + `::timestamptz`
+			status = `CASE WHEN t.derived_merged_at <= ` + at + ` THEN 'merged' WHEN t.closed_during @> ` + at + ` THEN 'closed' WHEN t.derived_status IS NOT NULL THEN 'open' END`
+		}
+		terms = append(terms, status+` = ANY (`+w.arg(q.Statuses)+`::text[])`)
 	}
 	if len(q.Authors) > 0 {
 		terms = append(terms, q.authors.include(w, `t.author_id::text`, `t.author_login`))
 	}
 	if len(terms) > 0 {
-		w.add(`EXISTS (SELECT FROM lt_targets t WHERE t.id = `+id+` AND `+strings.Join(terms, ` AND `)+`)`, nil)
+		w.add(`EXISTS (SELECT FROM lt_targets t WHERE t.id = `+targetID+` AND `+strings.Join(terms, ` AND `)+`)`, nil)
 	}
 }
 
@@ -152,5 +159,14 @@ func (q *question) narrowLabels(w *where, globColumn string) {
 func (q *question) narrowActors(w *where) {
 	if len(q.Actors) > 0 {
 		w.add(q.actors.includeActor(w), nil)
+	}
+}
+
+// narrowToPart keeps the part of a list that the filter names, given each part's condition.
+func (q *question) narrowToPart(w *where, parts map[string]string) {
+	if term, ok := parts[q.Only]; ok {
+		w.add(term, nil)
+	} else if q.Only != "" {
+		q.warnf("only is ignored: this list has no part %.40q, but has %s", q.Only, strings.Join(slices.Sorted(maps.Keys(parts)), ", "))
 	}
 }

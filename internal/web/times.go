@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"math"
 
 	"labeltrail/internal/query"
@@ -19,8 +20,8 @@ type timeBar struct {
 }
 
 func newTimes(answer query.LabelTimes) times {
-	scale := func(seconds float64) float64 { return math.Log1p(seconds / 3600) }
-	longest := scale(3600)
+	scale := func(seconds *float64) float64 { return math.Log1p(*cmp.Or(seconds, new(0.0)) / 3600) }
+	longest := scale(new(3600.0))
 	for _, t := range answer.Items {
 		longest = max(longest, scale(t.P90))
 	}

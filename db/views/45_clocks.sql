@@ -1,0 +1,44 @@
+-- Whether an interval counts towards time in label: it began while its target was open, or ran once that reopened.
+CREATE OR REPLACE FUNCTION lt_is_clocked(closed_during tstzmultirange, started_at timestamptz, stop timestamptz) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (closed_during @> started_at AND closed_during @> tstzrange(started_at - interval '1 microsecond', started_at)) IS NOT TRUE
+    OR lt_open_seconds(closed_during, started_at, stop) > 0;
+
+-- Each such interval as it stood at a moment. A running one has its length so far. A length
+-- that is a guess is null, which leaves it out of percentiles.
+CREATE OR REPLACE FUNCTION lt_clocks(moment timestamptz)
+RETURNS TABLE (repo_full_name varchar, target_type varchar, target_number integer, target_id bigint, confidential boolean,
+               label_name varchar, color text, started_at timestamptz, running boolean, seconds double precision)
+LANGUAGE sql STABLE PARALLEL SAFE BEGIN ATOMIC
+    SELECT i.repo_full_name, i.target_type, i.target_number, i.target_id, i.confidential, i.label_name, i.color, i.started_at,
+           (i.ended_at <= moment OR i.target_closed_during @> moment) IS NOT TRUE,
+           CASE WHEN i.earliest_start IS NULL AND (i.earliest_end < moment) IS NOT TRUE
+                THEN lt_open_seconds(i.target_closed_during, i.started_at, least(i.ended_at, moment)) END
+    FROM label_intervals i
+    WHERE i.started_at <= moment AND lt_is_clocked(i.target_closed_during, i.started_at, least(i.ended_at, moment));
+END;
+
+-- The day, in UTC, on which each open target began (1) and ceased (-1) to have a label. What
+-- happened before first_day is put on that day.
+CREATE OR REPLACE FUNCTION lt_day_changes(first_day date, last_day date)
+RETURNS TABLE (repo_full_name varchar, target_type varchar, target_number integer, target_id bigint, confidential boolean,
+               label_name varchar, color text, day date, change integer, estimated boolean)
+LANGUAGE sql STABLE PARALLEL SAFE BEGIN ATOMIC
+    SELECT i.repo_full_name, i.target_type, i.target_number, i.target_id, i.confidential, i.label_name, i.color, d.day, d.change, i.guess
+    FROM (
+        -- Most intervals are one sure stretch on an open target. The rest are cut into such, and guesses.
+        SELECT i.repo_full_name, i.target_type, i.target_number, i.target_id, i.confidential, i.label_name, i.color,
+               unnest(CASE WHEN i.estimated THEN ARRAY[false, true, true] ELSE ARRAY[false] END) AS guess,
+               unnest(CASE WHEN i.estimated THEN ARRAY[
+                   lt_open_periods(i.target_closed_during, i.started_at, greatest(i.started_at, coalesce(i.earliest_end, i.ended_at, 'infinity'))),
+                   lt_open_periods(i.target_closed_during, coalesce(i.earliest_start, i.started_at), i.started_at),
+                   lt_open_periods(i.target_closed_during, coalesce(i.earliest_end, i.ended_at, 'infinity'), coalesce(i.ended_at, 'infinity'))]
+               ELSE ARRAY[lt_open_periods(i.target_closed_during, i.started_at, i.ended_at)] END) AS periods
+        FROM label_intervals i
+        WHERE (i.ended_at < first_day::timestamp AT TIME ZONE 'UTC') IS NOT TRUE
+          AND (i.target_closed_at < first_day::timestamp AT TIME ZONE 'UTC' - interval '1 day') IS NOT TRUE) i
+    CROSS JOIN LATERAL (SELECT unnest(i.periods) AS period) p
+    CROSS JOIN LATERAL (VALUES (greatest((lower(p.period) AT TIME ZONE 'UTC')::date, first_day), 1),
+                               (greatest((coalesce(upper(p.period), 'infinity') AT TIME ZONE 'UTC')::date, first_day), -1)) d (day, change)
+    WHERE d.day <= last_day;
+END;

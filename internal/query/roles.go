@@ -1,0 +1,75 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"labeltrail/internal/pg"
+	"labeltrail/internal/timeline"
+)
+
+// Standing is what an actor was allowed to do at the time of an action.
+type Standing struct {
+	Role      *string `json:"actor_role" doc:"At the time: admin, maintain, write, triage, read or none. Null if the actor is unknown, or roles have never been listed."`
+	RoleBasis *string `json:"actor_role_basis" doc:"observed, changing (between listings that differ), assumed (before the first listing) or pending (after the last)."`
+}
+
+// standingColumns fill a Standing.
+const standingColumns = `h.actor_role, h.actor_role_basis`
+
+// IsPending reports whether the next listing of roles may change this one.
+func (s Standing) IsPending() bool { return s.RoleBasis != nil && *s.RoleBasis == "pending" }
+
+// RoleText gives the role, and its basis unless it was observed.
+func (s Standing) RoleText() string {
+	switch {
+	case s.Role == nil:
+		return ""
+	case s.RoleBasis == nil || *s.RoleBasis == "observed":
+		return *s.Role
+	}
+	return *s.Role + " (" + *s.RoleBasis + ")"
+}
+
+// narrowRoles keeps what was done with at least the filter's role, or by a trusted account.
+func (q *question) narrowRoles(w *where) {
+	if q.MinRole == "" {
+		return
+	}
+	term := `h.actor_role = ANY (` + w.arg(timeline.Roles[slices.Index(timeline.Roles, q.MinRole):]) + `::text[])`
+	if len(q.Trusted) > 0 {
+		term += ` OR ` + q.trusted.includeActor(w)
+	}
+	w.add(`(`+term+`)`, nil)
+}
+
+// unlisted is a repository whose roles have never been listed.
+type unlisted struct {
+	Name           string
+	HasMaintainers bool
+}
+
+func (q *question) unlistedRepos(ctx context.Context) ([]unlisted, error) {
+	return pg.List(ctx, q.tx, pgx.RowToStructByPos[unlisted], `
+		SELECT s.name, EXISTS (SELECT FROM maintainers WHERE repo_full_name = lower(s.name))
+		FROM unnest($1::integer[], $2::text[]) s (id, name) LEFT JOIN lt_repos r USING (id)
+		WHERE r.roles_first_listed_at IS NULL ORDER BY s.name COLLATE "C"`, idsOf(q.repos), namesOf(q.repos))
+}
+
+// maxNamedRepos is how many repositories a warning names.
+const maxNamedRepos = 3
+
+func (q *question) warnUnlisted(repos []unlisted, consequence string) {
+	if len(repos) == 0 {
+		return
+	}
+	names := strings.Join(pg.Column(repos[:min(len(repos), maxNamedRepos)], func(r *unlisted) string { return r.Name }), ", ")
+	if len(repos) > maxNamedRepos {
+		names += fmt.Sprintf(" and %d more", len(repos)-maxNamedRepos)
+	}
+	q.warnf("roles are unknown in %s, so %s. A backfill lists them, if its credential may; see `labeltrail status`", names, consequence)
+}
