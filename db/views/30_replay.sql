@@ -7,9 +7,11 @@ SELECT repo_full_name, target_number, target_type, label_name, max("timestamp") 
 FROM label_events WHERE target_id IS NULL AND target_number IS NOT NULL
 GROUP BY repo_full_name, target_number, target_type, label_name;
 
--- Each time that such a label went on or off: their rows, and the ends of our spans.
+-- Each time that such a label went on or off: their rows, and the ends of our spans. Their
+-- times are brought within the years 0 to 9999, since infinity cannot be subtracted.
 CREATE OR REPLACE VIEW lt_replayed_steps AS
-SELECT repo_full_name, target_number, target_type, label_name, "timestamp" AS at, true AS external, id AS seq,
+SELECT repo_full_name, target_number, target_type, label_name,
+       least(greatest("timestamp", '0001-01-01 BC UTC'), '9999-12-31 23:59:59 UTC') AS at, true AS external, id AS seq,
        action = 'labeled' AS is_on, action::text AS reason, NULL::timestamptz AS earliest, id AS row_id,
        actor_github_id, actor_login, "timestamp" AS applied_at, state, label_name::text AS seen_name, false AS by_webhook
 FROM label_events WHERE target_id IS NULL AND target_number IS NOT NULL

@@ -63,7 +63,8 @@ func New(c Config) *Receiver {
 	return &Receiver{Config: c, bodies: newBodies(), batcher: &batcher{store: c.Store}}
 }
 
-// Run sweeps expired claims and carries new names into label_events until ctx ends.
+// Run sweeps expired claims, carries new names into label_events, and frees the locks of
+// suspended replicas, until ctx ends.
 func (rc *Receiver) Run(ctx context.Context) {
 	var wg sync.WaitGroup
 	wg.Go(func() {
@@ -71,6 +72,9 @@ func (rc *Receiver) Run(ctx context.Context) {
 	})
 	wg.Go(func() {
 		rc.every(ctx, time.Second, "relabel", func() error { return rc.Store.RelabelAll(ctx, time.Hour) })
+	})
+	wg.Go(func() {
+		rc.every(ctx, pg.StallTime/6, "end stalled sessions", func() error { return rc.Store.DB.EndStalled(ctx, pg.StallTime) })
 	})
 	wg.Wait()
 }

@@ -26,8 +26,8 @@ type DB struct {
 const (
 	mergeConns = 8
 	writeConns = 4
-	// The URL's pool_max_conns counts all connections but those for merges.
-	defaultConns, minConns = 12, writeConns + 8
+	// The URL's pool_max_conns sizes the other pool. A backfill worker holds one of those while it uses another.
+	defaultConns, minConns = 12, 8
 )
 
 // Open connects to PostgreSQL.
@@ -60,7 +60,7 @@ func Open(ctx context.Context, url string) (*DB, error) {
 		conn.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe // which prepares nothing, so questions still work
 	}
 
-	if d.Pool, err = d.newPool(ctx, cfg, max(cfg.MaxConns, minConns)-writeConns, sessionSettings); err == nil {
+	if d.Pool, err = d.newPool(ctx, cfg, max(cfg.MaxConns, minConns), sessionSettings); err == nil {
 		if d.Merges, err = d.newPool(ctx, cfg, mergeConns, sessionSettings+mergeSettings); err == nil {
 			d.Writes, err = d.newPool(ctx, cfg, writeConns, sessionSettings+writeSettings)
 		}
@@ -98,6 +98,7 @@ func (d *DB) newPool(ctx context.Context, cfg *pgxpool.Config, size int32, setti
 	cfg.MaxConns, cfg.PrepareConn = size, unlessLongReadOnly
 	cfg.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		conn.PgConn().CustomData()[connectedAt] = time.Now()
+		conn.TypeMap().RegisterType(timeType)
 		if d.Server.Pooler == TransactionPooler {
 			return nil // the settings would land on other programs' sessions
 		}
