@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"labeltrail/internal/dedup"
 	"labeltrail/internal/fake/forge"
 	"labeltrail/internal/fake/mirror"
-	"labeltrail/internal/store"
 	"labeltrail/internal/testrig"
 )
 
@@ -191,7 +191,7 @@ func TestDedupJoinsARepositorysNames(t *testing.T) {
 			r.write(again)
 
 			out := r.convert()
-			if len(out.Changes) != 1 || out.Changes[0].Repo != "ACME/Widgets" || out.Changes[0].Change != store.TurnedOff {
+			if len(out.Changes) != 1 || out.Changes[0].Repo != "ACME/Widgets" || out.Changes[0].Change != dedup.TurnedOff {
 				t.Errorf("got the changes %+v, want the other spelling's label to go", out.Changes)
 			}
 			r.want("acme/gadgets 2; acme/widgets 1", `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1 ORDER BY 1`)

@@ -14,7 +14,6 @@ import (
 	"labeltrail/internal/fake/fakegithub"
 	"labeltrail/internal/fake/forge"
 	"labeltrail/internal/fake/mirror"
-	"labeltrail/internal/store"
 )
 
 // mirrorRig is a rig whose database is a mirror's.
@@ -53,7 +52,7 @@ func (r mirrorRig) write(row mirror.Row) bool {
 
 type dedupOutput struct {
 	dedup.Report
-	Changes  []store.ViewChange
+	Changes  []dedup.ViewChange
 	Finished bool
 }
 
@@ -136,7 +135,7 @@ func (r mirrorRig) convert(flags ...string) dedupOutput {
 			want[label] = creditID(c.After)
 		}
 		is, stillOn := want[label]
-		if on != (c.Before != nil) || was != creditID(c.Before) || (was == is && on == stillOn) != (c.Change == store.Untied) {
+		if on != (c.Before != nil) || was != creditID(c.Before) || (was == is && on == stillOn) != (c.Change == dedup.Untied) {
 			r.Errorf("%s was on=%v by %q, and the report says %+v", label, on, was, c)
 		}
 	}
@@ -151,7 +150,7 @@ func (r mirrorRig) convert(flags ...string) dedupOutput {
 	return out
 }
 
-func creditID(c *store.Credit) string {
+func creditID(c *dedup.Credit) string {
 	if c == nil || c.ID == nil {
 		return ""
 	}

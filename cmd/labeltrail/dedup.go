@@ -53,7 +53,8 @@ func (a *app) dedup(ctx context.Context, o dedup.Options, undo bool) error {
 	debug.SetMemoryLimit(120 << 20)
 	progress := console.NewProgress(os.Stderr)
 	out := dedup.NewPrinter(os.Stdout, a.json, o.DryRun, progress.Clear)
-	o.Host, o.Owners, o.Say, o.Progress, o.Changed = a.settings.GitHub.Host, a.settings.Owners, progress.Say, progress.Show, out.Change
+	o.Host, o.Hosts, o.Owners = a.settings.GitHub.Host, a.settings.Hosts(), a.settings.Owners
+	o.Say, o.Progress, o.Changed = progress.Say, progress.Show, out.Change
 	if undo {
 		restored, err := dedup.Undo(ctx, db, o)
 		return errors.Join(err, out.Restored(restored, err))

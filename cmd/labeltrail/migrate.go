@@ -18,7 +18,7 @@ func (a *app) migrateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			err = db.Adopt(cmd.Context(), func() {
+			err = dedup.Adopt(cmd.Context(), db, func() {
 				fmt.Fprintln(os.Stderr, dedup.Adopting+"; its rows stay as they are until `labeltrail dedup`")
 			})
 			if err != nil {

@@ -8,26 +8,27 @@ package dedup
 
 import (
 	"context"
-	"iter"
 
+	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
 )
 
-const (
-	// batchRows and batchRepos bound a transaction, and so memory and the time that a
-	// delivery can wait for one of its targets.
-	batchRows, batchRepos = 4000, 100
-	// workers lets one batch be reconciled while the database writes another.
-	workers = 3
-)
+// workers lets one batch be reconciled while the database writes another.
+const workers = 3
 
 // Options say what to convert, and who is told.
 type Options struct {
-	store.MirrorOptions
-	Repos    []string // all if empty
+	Host   string // the GitHub that the mirror follows
+	Hosts  provider.Hosts
+	Owners timeline.Owners // whose repositories may be tracked
+	DryRun bool            // write nothing, and adopt nothing
+	Repos  []string        // all if empty
+
+	Say      func(string) // told of anything that takes a while
 	Progress func(what string, done, total int)
 	// Changed is told of each change to a present label once it is committed.
-	Changed func(store.ViewChange) error
+	Changed func(ViewChange) error
 }
 
 // Counts is what became of rows.
@@ -69,60 +70,58 @@ type Report struct {
 }
 
 // Run converts the rows. After an error, the report holds what was committed before it.
-func Run(ctx context.Context, db *store.Store, o Options) (Report, error) {
+func Run(ctx context.Context, s *store.Store, o Options) (Report, error) {
 	report := Report{Repos: []*Repo{}}
-	err := db.WithMirror(ctx, o.MirrorOptions, func(m *store.Mirror) error {
-		repos, err := m.Survey(ctx, o.Repos)
+	err := withMirrorDB(ctx, s, o, func(m *mirrorDB) error {
+		repos, err := m.survey(ctx)
 		if err != nil {
 			return err
 		}
-		adopts := !m.Adopted()
-		if err := m.Adopt(ctx, func() { o.Say(Adopting) }); err != nil {
+		adopts := !m.adopted
+		if err := m.adopt(ctx); err != nil {
 			return err
 		}
 		report.Adopted = adopts
-		if report.Deliveries, err = m.KeepDeliveries(ctx); err != nil {
+		if report.Deliveries, err = m.claimDeliveries(ctx); err != nil {
 			return err
 		}
-		if err := report.convert(ctx, m, repos, o); err != nil {
+		if err := m.convert(ctx, repos, &report); err != nil {
 			return err
 		}
 		// Last, so that a server's first read finds the rows that it is to confirm.
-		if err := m.Track(ctx, repos); err != nil {
+		if err := m.track(ctx, repos); err != nil {
 			return err
 		}
 		for i, r := range repos {
-			report.Repos[i].Tracked = r.Tracked
+			report.Repos[i].Tracked = r.toTrack
 		}
 		if report.Total.Imported == 0 {
 			return nil
 		}
-		return m.Analyze(ctx)
+		return m.analyze(ctx)
 	})
 	return report, err
 }
 
-// Adopting is what to say before a mirror's table is adopted.
-const Adopting = "adopting label_events: its readers and writers wait until it has been rewritten"
-
 // batch is spans that are imported together.
 type batch struct {
-	spans   []store.Span
+	spans   []span
 	done    chan struct{}
-	results []store.Imported
+	results []spanResult
 	err     error
 }
 
-func (report *Report) convert(ctx context.Context, m *store.Mirror, repos []*store.MirrorRepo, o Options) (err error) {
-	lines := make(map[*store.MirrorRepo]*Repo, len(repos))
+// convert imports the repositories' rows, several batches at a time, and reports them in order.
+func (m *mirrorDB) convert(ctx context.Context, repos []*mirrorRepo, report *Report) (err error) {
+	lines := make(map[*mirrorRepo]*Repo, len(repos))
 	total, done := 0, 0
 	for _, r := range repos {
-		lines[r] = &Repo{Name: r.Name, Counts: Counts{Before: r.Own + r.Unplaced, After: r.Own + r.Unplaced, Unreadable: r.Unplaced}}
+		lines[r] = &Repo{Name: r.name, Counts: Counts{Before: r.ownRows + r.targetlessRows, After: r.ownRows + r.targetlessRows, Unreadable: r.targetlessRows}}
 		report.Repos = append(report.Repos, lines[r])
 		report.Total.add(lines[r].Counts)
-		total += r.Waiting
+		total += r.externalRows
 	}
-	keep := func(failure error) {
+	noteFailure := func(failure error) {
 		if err == nil {
 			err = failure
 		}
@@ -132,28 +131,23 @@ func (report *Report) convert(ctx context.Context, m *store.Mirror, repos []*sto
 		b := running[0]
 		running[0], running = nil, running[1:]
 		<-b.done
-		keep(b.err)
+		noteFailure(b.err)
 		for i, r := range b.results {
-			seen := r.Taken + r.Unreadable
-			counts := Counts{
-				Before: seen, After: seen - r.Merged - r.MadeUp + r.Returned, Imported: r.Taken, Merged: r.Merged, MadeUp: r.MadeUp,
-				InDoubt: r.InDoubt, Unreadable: r.Unreadable, Changes: len(r.Changes),
+			lines[b.spans[i].repo].add(r.Counts)
+			report.Total.add(r.Counts)
+			for _, change := range r.changes {
+				noteFailure(m.Changed(change))
 			}
-			lines[b.spans[i].Repo].add(counts)
-			report.Total.add(counts)
-			for _, change := range r.Changes {
-				keep(o.Changed(change))
-			}
-			done += seen
+			done += r.Before
 		}
-		o.Progress("rows", done, total)
+		m.Progress("rows", done, total)
 	}
-	for spans, failure := range batches(ctx, m, repos) {
+	for spans, failure := range m.batches(ctx, repos) {
 		if len(running) == workers {
 			finishOldest()
 		}
-		keep(ctx.Err())
-		if keep(failure); err != nil {
+		noteFailure(ctx.Err())
+		if noteFailure(failure); err != nil {
 			break
 		}
 		b := &batch{spans: spans, done: make(chan struct{})}
@@ -161,41 +155,11 @@ func (report *Report) convert(ctx context.Context, m *store.Mirror, repos []*sto
 		go func() {
 			defer close(b.done)
 			// A batch that has begun ends, so that an interrupted run reports all that it did.
-			b.results, b.err = m.Import(context.WithoutCancel(ctx), b.spans)
+			b.results, b.err = m.importSpans(context.WithoutCancel(ctx), b.spans)
 		}()
 	}
 	for len(running) > 0 {
 		finishOldest()
 	}
 	return err
-}
-
-// batches cuts large repositories up, and packs small ones together.
-func batches(ctx context.Context, m *store.Mirror, repos []*store.MirrorRepo) iter.Seq2[[]store.Span, error] {
-	return func(yield func([]store.Span, error) bool) {
-		var packed []store.Span
-		rows := 0
-		for _, repo := range repos {
-			if repo.Waiting == 0 {
-				continue
-			}
-			spans, err := m.Split(ctx, repo, batchRows)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, span := range spans {
-				if rows+span.Rows > batchRows || len(packed) == batchRepos {
-					if !yield(packed, nil) {
-						return
-					}
-					packed, rows = nil, 0
-				}
-				packed, rows = append(packed, span), rows+span.Rows
-			}
-		}
-		if len(packed) > 0 {
-			yield(packed, nil)
-		}
-	}
 }

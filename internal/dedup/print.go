@@ -9,29 +9,28 @@ import (
 	"strings"
 
 	"labeltrail/internal/console"
-	"labeltrail/internal/store"
 )
 
 // Printer writes a run's results, for a person or as JSON. Changes are written as they
 // come, so that their number costs no memory and a run that is killed has told of them.
 type Printer struct {
-	w       io.Writer
-	json    bool
-	dryRun  bool
-	makeWay func() // before anything is written
-	changes int
+	w             io.Writer
+	json          bool
+	dryRun        bool
+	clearProgress func() // before anything is written
+	changes       int
 }
 
 // NewPrinter returns a printer on w.
-func NewPrinter(w io.Writer, asJSON, dryRun bool, makeWay func()) *Printer {
-	return &Printer{w: w, json: asJSON, dryRun: dryRun, makeWay: makeWay}
+func NewPrinter(w io.Writer, asJSON, dryRun bool, clearProgress func()) *Printer {
+	return &Printer{w: w, json: asJSON, dryRun: dryRun, clearProgress: clearProgress}
 }
 
 const openJSON = "{\n  \"changes\": ["
 
 // Change writes one change to a present label.
-func (p *Printer) Change(c store.ViewChange) error {
-	p.makeWay()
+func (p *Printer) Change(c ViewChange) error {
+	p.clearProgress()
 	var lead, line string
 	if p.json {
 		text, err := json.Marshal(c)
@@ -52,15 +51,15 @@ func (p *Printer) Change(c store.ViewChange) error {
 	return nil
 }
 
-func describe(c store.ViewChange) string {
+func describe(c ViewChange) string {
 	line := fmt.Sprintf("%s#%d %q: ", c.Repo, c.Number, c.Label)
-	if c.Change == store.Untied {
+	if c.Change == Untied {
 		return line + "either way, by rows of one timestamp -> " + credit(c.After)
 	}
 	return line + credit(c.Before) + " -> " + credit(c.After)
 }
 
-func credit(c *store.Credit) string {
+func credit(c *Credit) string {
 	if c == nil {
 		return "off"
 	}
@@ -69,7 +68,7 @@ func credit(c *store.Credit) string {
 
 // Report ends the output of a run that ended with failure, which may be nil.
 func (p *Printer) Report(r Report, failure error) error {
-	p.makeWay()
+	p.clearProgress()
 	if failure != nil && len(r.Repos) == 0 {
 		return nil
 	}
@@ -154,7 +153,7 @@ func (p *Printer) summarise(out io.Writer, r Report) {
 
 // Restored writes the result of an undo that ended with failure, which may be nil.
 func (p *Printer) Restored(repos []Restored, failure error) error {
-	p.makeWay()
+	p.clearProgress()
 	switch {
 	case failure != nil && len(repos) == 0:
 		return nil

@@ -18,17 +18,17 @@ type Restored struct {
 
 // Undo withdraws the import. It looks at every target first, and changes nothing if
 // any cannot be restored.
-func Undo(ctx context.Context, db *store.Store, o Options) ([]Restored, error) {
+func Undo(ctx context.Context, s *store.Store, o Options) ([]Restored, error) {
 	restored := []Restored{}
-	err := db.WithMirror(ctx, o.MirrorOptions, func(m *store.Mirror) error {
-		if !m.Adopted() {
+	err := withMirrorDB(ctx, s, o, func(m *mirrorDB) error {
+		if !m.adopted {
 			return nil
 		}
-		repos, err := m.Survey(ctx, o.Repos)
+		repos, err := m.survey(ctx)
 		if err != nil {
 			return err
 		}
-		planned, blocked, err := withdraw(ctx, m, repos, o, nil)
+		planned, blocked, err := m.restore(ctx, repos, nil)
 		switch {
 		case err != nil:
 			return err
@@ -38,7 +38,7 @@ func Undo(ctx context.Context, db *store.Store, o Options) ([]Restored, error) {
 			restored = planned
 			return nil
 		}
-		if restored, blocked, err = withdraw(ctx, m, repos, o, planned); err != nil {
+		if restored, blocked, err = m.restore(ctx, repos, planned); err != nil {
 			return err
 		}
 		if blocked.count > 0 {
@@ -47,16 +47,16 @@ func Undo(ctx context.Context, db *store.Store, o Options) ([]Restored, error) {
 		if len(o.Repos) == 0 {
 			repos = nil
 		}
-		if err := m.Forget(ctx, repos); err != nil || len(restored) == 0 {
+		if err := m.forgetRepos(ctx, repos); err != nil || len(restored) == 0 {
 			return err
 		}
-		return m.Analyze(ctx)
+		return m.analyze(ctx)
 	})
 	return restored, err
 }
 
-// withdraw passes over the repositories. With no plan it only checks them, and returns one.
-func withdraw(ctx context.Context, m *store.Mirror, repos []*store.MirrorRepo, o Options, plan []Restored) ([]Restored, obstacles, error) {
+// restore passes over the repositories. With no plan it only checks them, and returns one.
+func (m *mirrorDB) restore(ctx context.Context, repos []*mirrorRepo, plan []Restored) ([]Restored, obstacles, error) {
 	what, done, total := "rows checked", 0, 0
 	for _, r := range plan {
 		what, total = "rows restored", total+r.Rows
@@ -64,14 +64,14 @@ func withdraw(ctx context.Context, m *store.Mirror, repos []*store.MirrorRepo, o
 	restored := []Restored{}
 	var blocked obstacles
 	for _, repo := range repos {
-		rows := repo.Own + repo.Waiting + repo.Unplaced
-		r := Restored{Name: repo.Name, Before: rows, After: rows}
-		err := m.Withdraw(ctx, repo, plan == nil, func(w store.Withdrawn) {
-			if blocked.add(repo.Name, w.Obstacles); len(w.Obstacles) == 0 {
-				r.Rows, r.After = r.Rows+w.Rows, r.After+w.Gained
+		rows := repo.ownRows + repo.externalRows + repo.targetlessRows
+		r := Restored{Name: repo.name, Before: rows, After: rows}
+		err := m.restoreRepo(ctx, repo, plan == nil, func(chunk restoredChunk) {
+			if blocked.add(repo.name, chunk.obstacles); len(chunk.obstacles) == 0 {
+				r.Rows, r.After = r.Rows+chunk.rows, r.After+chunk.gained
 			}
-			done += w.Rows
-			o.Progress(what, done, total)
+			done += chunk.rows
+			m.Progress(what, done, total)
 		})
 		if r.Rows > 0 {
 			restored = append(restored, r)
@@ -91,10 +91,10 @@ type obstacles struct {
 
 const maxNamed = 10
 
-func (o *obstacles) add(repo string, found []store.Obstacle) {
+func (o *obstacles) add(repo string, found []obstacle) {
 	o.count += len(found)
 	for _, f := range found[:min(len(found), maxNamed-len(o.named))] {
-		o.named = append(o.named, fmt.Sprintf("- %s#%d: %s", repo, f.Number, f.Reason))
+		o.named = append(o.named, fmt.Sprintf("- %s#%d: %s", repo, f.Number, f.reason))
 	}
 }
 

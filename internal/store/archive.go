@@ -2,6 +2,7 @@ package store
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -51,11 +52,11 @@ type filing struct {
 
 // archive is what a merge has to write to lt_imports.
 type archive struct {
-	extra     string // SQL for lt_imports.extra, of label_events e
-	added     []owned[filing]
-	refiled   []owned[filing]
-	returning []owned[int64]
-	rekeyed   []TargetID // they may have imports that can take a natural key
+	extraColumns []string // of label_events, to keep in lt_imports.extra
+	added        []owned[filing]
+	refiled      []owned[filing]
+	returning    []owned[int64]
+	rekeyed      []TargetID // they may have imports that can take a natural key
 }
 
 // note takes in what becomes of a target's imports.
@@ -97,10 +98,14 @@ func (a *archive) note(t *targetState, res reconcile.Result, changes reconcile.C
 func (a *archive) queueBeforeRows(b *pgx.Batch) {
 	id, into := func(f *filing) int64 { return f.id }, func(f *filing) int64 { return f.into }
 	if len(a.added) > 0 {
+		extra := `NULL`
+		if len(a.extraColumns) > 0 {
+			extra = `(SELECT to_jsonb(x) FROM (SELECT e.` + strings.Join(a.extraColumns, `, e.`) + `) x)`
+		}
 		b.Queue(`
 			INSERT INTO lt_imports (target_id, id, row_id, shared, at, repo_full_name, label_name, action, actor_github_id, actor_login, extra)
 			SELECT n.target_id, n.id, nullif(n.row_id, 0), n.shared, e."timestamp", e.repo_full_name, e.label_name, e.action,
-			       e.actor_github_id, e.actor_login, `+a.extra+`
+			       e.actor_github_id, e.actor_login, `+extra+`
 			FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::boolean[]) n(target_id, id, row_id, shared)
 			JOIN label_events e ON e.id = n.id`,
 			targetsOf(a.added), field(a.added, id), field(a.added, into), field(a.added, func(f *filing) bool { return f.shared }))

@@ -29,6 +29,11 @@ func New(db *pg.DB, window time.Duration) *Store { return &Store{DB: db, window:
 // Migrate brings the schema up to date.
 func (s *Store) Migrate(ctx context.Context) error { return s.DB.Migrate(ctx, s.deriveFormat1) }
 
+// MigrateFrom is Migrate for a caller that holds the schema's lock. It takes over a mirror's tables unchecked.
+func (s *Store) MigrateFrom(ctx context.Context, schema pg.Schema) error {
+	return s.DB.MigrateFrom(ctx, schema, s.deriveFormat1)
+}
+
 // deriveFormat1 derives the targets that have nothing stored beside their rows. The old views
 // answer meanwhile, so that no answer is ever drawn from a target that is still to be done.
 func (s *Store) deriveFormat1(ctx context.Context) error { return s.RederiveOutdated(ctx, 1) }

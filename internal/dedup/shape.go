@@ -1,4 +1,4 @@
-package store
+package dedup
 
 import (
 	"context"
@@ -12,64 +12,34 @@ import (
 	"labeltrail/internal/pg"
 )
 
-// Adopt is Migrate, but takes over a mirror's tables and views if they are in the shape
-// that it knows. It calls adopting before it does.
-func (s *Store) Adopt(ctx context.Context, adopting func()) error {
-	return s.DB.WithSchemaLock(ctx, func(schema pg.Schema) error {
-		if !schema.Foreign {
-			return s.DB.MigrateFrom(ctx, schema, s.deriveFormat1)
-		}
-		if err := s.CheckShape(ctx); err != nil {
-			return err
-		}
-		owner, err := pg.One[string](ctx, s.DB, `
-			SELECT coalesce(min(pg_get_userbyid(relowner)::text), '') FROM pg_class
-			WHERE oid IN ('label_events'::regclass, to_regclass('pr_labels_by_actor'), to_regclass('issue_labels_by_actor'))
-			  AND NOT pg_has_role(relowner, 'USAGE')`)
-		if err != nil {
-			return err
-		}
-		if owner != "" {
-			return fmt.Errorf("only the owner of label_events and its views can adopt them: set DATABASE_URL to connect as %s, or as a superuser", owner)
-		}
-		adopting()
-		if err := s.DB.MigrateFrom(ctx, schema, s.deriveFormat1); err != nil {
-			return err
-		}
-		// Without statistics on the new columns, the views could be planned badly.
-		_, err = s.DB.Exec(ctx, `ANALYZE label_events (id, target_id, repo_id, state, natural_key)`)
-		return err
-	})
-}
-
 // attribute is a column of a table or view.
 type attribute struct {
 	Name, Type string
 	NotNull    bool
-	Filled     bool // it has a default, or is generated
+	HasDefault bool // or is an identity
 }
 
 const (
-	name255     = "character varying(255)"
+	varchar255  = "character varying(255)"
 	timestamptz = "timestamp with time zone"
 )
 
 var (
-	mirrorRows = []attribute{
+	labelEventsColumns = []attribute{
 		{"id", "integer", true, true},
-		{"repo_full_name", name255, true, false},
+		{"repo_full_name", varchar255, true, false},
 		{"target_number", "integer", false, false},
 		{"target_type", "character varying(5)", true, false},
-		{"label_name", name255, true, false},
+		{"label_name", varchar255, true, false},
 		{"action", "character varying(20)", true, false},
-		{"actor_github_id", name255, false, false},
-		{"actor_login", name255, false, false},
+		{"actor_github_id", varchar255, false, false},
+		{"actor_login", varchar255, false, false},
 		{"timestamp", timestamptz, true, false},
 	}
-	mirrorMaintainers = []attribute{
-		{"repo_full_name", name255, true, false},
-		{"github_id", name255, true, false},
-		{"login", name255, false, false},
+	maintainersColumns = []attribute{
+		{"repo_full_name", varchar255, true, false},
+		{"github_id", varchar255, true, false},
+		{"login", varchar255, false, false},
 		{"association", "character varying(20)", true, false},
 		{"refreshed_at", timestamptz, true, true},
 	}
@@ -94,11 +64,28 @@ func findAttribute(in []attribute, name string) (attribute, bool) {
 	return attribute{}, false
 }
 
-// CheckShape names every way in which an unadopted database is not one that Adopt can take.
-func (s *Store) CheckShape(ctx context.Context) error {
+// hasColumns reports whether one of the mirror's other tables is there, with the columns that we read.
+func hasColumns(ctx context.Context, q pg.Querier, table string, names ...string) (bool, error) {
+	have, err := attributes(ctx, q, table)
+	return !slices.ContainsFunc(names, func(name string) bool {
+		_, found := findAttribute(have, name)
+		return !found
+	}), err
+}
+
+// extraColumns returns, quoted, the stored columns of label_events that are neither the mirror's nor ours.
+func extraColumns(ctx context.Context, q pg.Querier) ([]string, error) {
+	known := append(pg.Column(labelEventsColumns, func(a *attribute) string { return a.Name }), addedColumns...)
+	return pg.List(ctx, q, pgx.RowTo[string], `
+		SELECT quote_ident(attname) FROM pg_attribute
+		WHERE attrelid = 'label_events'::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = '' AND attname::text <> ALL($1)`, known)
+}
+
+// checkShape names every way in which an unadopted database differs from those that Adopt can take.
+func checkShape(ctx context.Context, q pg.Querier) error {
 	var faults []string
 	for _, check := range []func(context.Context, pg.Querier) ([]string, error){tableFaults, viewFaults, dependencyFaults} {
-		found, err := check(ctx, s.DB)
+		found, err := check(ctx, q)
 		if err != nil {
 			return fmt.Errorf("inspect label_events: %w", err)
 		}
@@ -111,20 +98,21 @@ func (s *Store) CheckShape(ctx context.Context) error {
 		strings.Join(faults, "\n- "))
 }
 
+// tableFaults compares the columns of label_events and maintainers with the mirror's.
 func tableFaults(ctx context.Context, q pg.Querier) (faults []string, err error) {
 	fault := func(format string, args ...any) { faults = append(faults, fmt.Sprintf(format, args...)) }
 	for _, table := range []struct {
 		name  string
 		want  []attribute
 		added []string
-	}{{"label_events", mirrorRows, addedColumns}, {"maintainers", mirrorMaintainers, nil}} {
+	}{{"label_events", labelEventsColumns, addedColumns}, {"maintainers", maintainersColumns, nil}} {
 		have, err := attributes(ctx, q, table.name)
 		if err != nil {
 			return nil, err
 		}
 		for _, want := range table.want {
 			switch got, found := findAttribute(have, want.Name); {
-			case len(have) == 0 && table.added == nil: // it will be made
+			case len(have) == 0 && table.added == nil: // the migration makes maintainers
 			case !found:
 				fault("%s has no column %s (%s)", table.name, want.Name, want.Type)
 			case got.Type != want.Type && (want.Name != "id" || got.Type != "bigint"):
@@ -133,7 +121,7 @@ func tableFaults(ctx context.Context, q pg.Querier) (faults []string, err error)
 				fault("%s.%s is NOT NULL, and must allow nulls", table.name, want.Name)
 			case want.NotNull && !got.NotNull:
 				fault("%s.%s allows nulls, and must be NOT NULL", table.name, want.Name)
-			case want.Filled && !got.Filled:
+			case want.HasDefault && !got.HasDefault:
 				fault("%s.%s has no default", table.name, want.Name)
 			}
 		}
@@ -142,7 +130,7 @@ func tableFaults(ctx context.Context, q pg.Querier) (faults []string, err error)
 			case known:
 			case slices.Contains(table.added, got.Name):
 				fault("%s has a column %s, a name that labeltrail needs: rename it", table.name, got.Name)
-			case got.NotNull && !got.Filled:
+			case got.NotNull && !got.HasDefault:
 				fault("%s has an extra column %s that is NOT NULL with no default, so no row could be added", table.name, got.Name)
 			}
 		}
@@ -160,7 +148,7 @@ func viewFaults(ctx context.Context, q pg.Querier) (faults []string, err error) 
 			return nil, err
 		}
 		got := strings.Join(pg.Column(have, func(a *attribute) string { return a.Name + " " + a.Type }), ", ")
-		want := fmt.Sprintf("repo_full_name %[1]s, %[2]s_number integer, label_name %[1]s, actor_github_id %[1]s, actor_association character varying(20)", name255, kind)
+		want := fmt.Sprintf("repo_full_name %[1]s, %[2]s_number integer, label_name %[1]s, actor_github_id %[1]s, actor_association character varying(20)", varchar255, kind)
 		if len(have) > 0 && got != want {
 			faults = append(faults, fmt.Sprintf("%s returns (%s), not (%s): drop it, and it will be made anew", view, got, want))
 		}

@@ -1,0 +1,137 @@
+package dedup
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"labeltrail/internal/pg"
+	"labeltrail/internal/reconcile"
+	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
+)
+
+// undoChunk is how many targets one transaction of an undo takes.
+const undoChunk = 500
+
+// restoredChunk is what one transaction of an undo did.
+type restoredChunk struct {
+	rows      int        // that are external again
+	gained    int        // how many more rows label_events has
+	obstacles []obstacle // if there are any, nothing was done
+}
+
+// obstacle is why a target's import cannot be withdrawn.
+type obstacle struct {
+	timeline.TargetKey
+	reason string
+}
+
+// importedTarget is a target that has imports, and when the first came.
+type importedTarget struct {
+	ID         store.TargetID
+	ImportedAt time.Time
+}
+
+// restoreRepo withdraws a repository's imports a chunk at a time, or with checkOnly sees
+// whether it could. It calls done after each chunk.
+func (m *mirrorDB) restoreRepo(ctx context.Context, repo *mirrorRepo, checkOnly bool, done func(restoredChunk)) error {
+	if !repo.hasImports {
+		return nil
+	}
+	stored, err := m.store.Repo(ctx, repo.name)
+	if err != nil {
+		return err
+	}
+	for after, last := store.TargetRange(stored.ID); ; {
+		targets, err := pg.List(ctx, m.store.DB.Merges, pgx.RowToStructByPos[importedTarget], `
+			SELECT target_id, min(imported_at) FROM lt_imports WHERE target_id > $1 AND target_id <= $2 GROUP BY 1 ORDER BY 1 LIMIT $3`, after, last, undoChunk)
+		if err != nil || len(targets) == 0 {
+			return err
+		}
+		chunk, err := m.restoreTargets(ctx, targets, checkOnly)
+		if err != nil {
+			return fmt.Errorf("restore rows of %s: %w", repo.name, err)
+		}
+		done(chunk)
+		after = targets[len(targets)-1].ID
+	}
+}
+
+func (m *mirrorDB) restoreTargets(ctx context.Context, targets []importedTarget, checkOnly bool) (chunk restoredChunk, err error) {
+	err = m.store.Withdraw(ctx, store.Withdrawal{
+		Targets: pg.Column(targets, func(t *importedTarget) store.TargetID { return t.ID }),
+		DryRun:  checkOnly, QueueRestore: m.queueRestore,
+		Allow: func(found []store.WithdrawnTarget) bool {
+			chunk = restoredChunk{}
+			for i, t := range found {
+				chunk.rows, chunk.gained = chunk.rows+t.Imports, chunk.gained+t.RowsGained
+				if reason := whyNotRestorable(t, targets[i].ImportedAt); reason != "" {
+					chunk.obstacles = append(chunk.obstacles, obstacle{store.KeyOf(t.ID), reason})
+				}
+			}
+			return len(chunk.obstacles) == 0
+		},
+	})
+	return chunk, err
+}
+
+// whyNotRestorable says what has happened to a target since its import that an undo would
+// lose or double, or returns "".
+func whyNotRestorable(t store.WithdrawnTarget, importedAt time.Time) string {
+	switch {
+	case t.Imports == 0:
+		return ""
+	case t.ReadAt.After(importedAt):
+		return "a backfill has read it since, and its confirmed rows would double the restored ones"
+	case t.GoneAt.After(importedAt):
+		return "it has since been found " + string(t.Gone)
+	case slices.ContainsFunc(t.Drift.Update, isEdit) || len(t.Drift.Insert)+len(t.Drift.Remove) > 0:
+		return "its rows have been edited or deleted since, or RECONCILE_WINDOW is not what it was"
+	}
+	return ""
+}
+
+// isEdit reports whether a row differs from its evidence in what the mirror wrote. A label's
+// id and its present name may be learned after the import, and are no edit.
+func isEdit(u reconcile.Update) bool {
+	knownByNameOnly := u.Old.Label < 0 && u.New.Label < 0
+	return u.Old.Action != u.New.Action || u.Old.Actor != u.New.Actor || !u.Old.At.Equal(u.New.At) ||
+		(knownByNameOnly && u.Old.LabelName != u.New.LabelName)
+}
+
+// queueRestore rewrites the targets' imported rows as the mirror wrote them.
+func (m *mirrorDB) queueRestore(b *pgx.Batch, ids []store.TargetID) {
+	b.Queue(`
+		UPDATE label_events e SET
+			repo_full_name = i.repo_full_name, label_name = i.label_name, action = i.action, "timestamp" = i.at,
+			actor_github_id = i.actor_github_id, actor_login = i.actor_login,
+			natural_key = e.natural_key AND (e.repo_full_name, e.label_name, e.action, e."timestamp") = (i.repo_full_name, i.label_name, i.action, i.at),
+			github_node_id = NULL, state = DEFAULT, repo_id = NULL, target_id = NULL, label_id = NULL, event_id = NULL,
+			sighting_id = NULL, seq = DEFAULT, seen_name = NULL
+		FROM lt_imports i WHERE i.target_id = ANY($1) AND e.id = i.id AND e.target_id IS NOT NULL`, ids)
+	if columns := strings.Join(m.extraColumns, ", "); columns != "" {
+		b.Queue(`
+			UPDATE label_events e SET (`+columns+`) = (SELECT `+columns+` FROM jsonb_populate_record(e, i.extra))
+			FROM lt_imports i WHERE i.target_id = ANY($1) AND e.id = i.id AND i.row_id IS DISTINCT FROM i.id AND i.extra IS NOT NULL`, ids)
+	}
+}
+
+// forgetRepos ends an undo of some repositories, or with none of all. One that only the mirror
+// told of is no longer tracked, since a read of it would double the restored rows.
+func (m *mirrorDB) forgetRepos(ctx context.Context, only []*mirrorRepo) error {
+	ids, err := pg.List(ctx, m.store.DB, pgx.RowTo[store.RepoID], `
+		SELECT id FROM lt_repos WHERE (has_imports OR provider_id IS NULL) AND (cardinality($1::text[]) = 0 OR full_name = ANY($1)) ORDER BY id`,
+		pg.Column(only, func(r **mirrorRepo) string { return (*r).name }))
+	for i := 0; i < len(ids) && err == nil; i++ {
+		err = m.store.EndImport(ctx, ids[i])
+	}
+	if err != nil {
+		return fmt.Errorf("forget the mirror's repositories: %w", err)
+	}
+	return nil
+}
