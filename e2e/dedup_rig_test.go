@@ -76,10 +76,6 @@ func (r mirrorRig) refused(code int, args string, fragments ...string) {
 const (
 	mirrorColumns = `id::bigint, repo_full_name, target_number, target_type::text, label_name, action, actor_github_id, actor_login, "timestamp"`
 	mirrorRowsSQL = `SELECT ` + mirrorColumns + ` FROM label_events ORDER BY id`
-	// mirrorSchemaSQL changes with any table, view, index or column.
-	mirrorSchemaSQL = `
-		SELECT md5(string_agg(concat_ws(' ', c.oid, c.xmin, relfilenode, attname, atttypid), ' ' ORDER BY c.oid, attnum))
-		FROM pg_class c JOIN pg_attribute ON attrelid = c.oid WHERE relnamespace = 'public'::regnamespace`
 )
 
 // shown returns the views' answers: each present label's actor and role.
@@ -105,7 +101,7 @@ func (r mirrorRig) shown() map[string]string {
 // the views, and whose archive gives every row back.
 func (r mirrorRig) convert(flags ...string) dedupOutput {
 	r.Helper()
-	state := func() string { return r.query(mirrorSchemaSQL) + r.query(versionsSQL) }
+	state := func() string { return r.query(mirror.SchemaDigest) + r.query(versionsSQL) }
 	stateBefore, shownBefore, rowsBefore := state(), r.shown(), r.query(mirrorRowsSQL)
 	first := r.query(`SELECT to_regclass('lt_imports') IS NULL`) == "true"
 	countBefore := len(strings.Split(rowsBefore, "; "))
@@ -157,14 +153,12 @@ func creditID(c *dedup.Credit) string {
 	return *c.ID
 }
 
-func (r mirrorRig) readOnlyURL() string { return r.urlWith("default_transaction_read_only=on") }
-
-func (r mirrorRig) urlWith(setting string) string {
+func (r mirrorRig) readOnlyURL() string {
 	join := "?"
 	if strings.Contains(r.dbURL, join) {
 		join = "&"
 	}
-	return r.dbURL + join + setting
+	return r.dbURL + join + "default_transaction_read_only=on"
 }
 
 func (r mirrorRig) wantShown(when string, want, got map[string]string) {

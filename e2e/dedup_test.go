@@ -204,50 +204,19 @@ func TestDedupLeavesAloneWhatItCannotUnderstand(t *testing.T) {
 	r.want(before, odd)
 }
 
-func TestDedupKeepsTheUsualSpelling(t *testing.T) {
-	r := seededMirror(t)
-	pr := r.open(forge.PR)
-	r.both(r.world.AddLabel(pr, r.bug, r.ann))
-	r.both(r.world.AddLabel(pr, r.docs, r.ann))
-	_, hook := rowsOf(r.world.RemoveLabel(pr, r.bug, r.bob))
-	hook.Repo = "ACME/widgets"
-	r.write(hook)
-	want := fmt.Sprintf("acme/widgets#1 \"bug\": on by ann (%d) -> off\n", r.ann.ID)
-	if out := r.run("dedup", "--dry-run"); !strings.Contains(out, want) {
-		t.Errorf("got\n%swant %s", out, want)
-	}
-	r.convert()
-	r.want("acme/widgets 3", `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1`)
-	r.wantKeysKept([]mirror.Row{{Repo: "acme/widgets", Type: hook.Type, Number: 1, Label: "bug", Action: hook.Action, At: hook.At, Kind: mirror.Copied}})
-}
-
-// With the mirror's clock slow, a bot's newest row is the one without its id.
-func TestDedupReportsANewActor(t *testing.T) {
-	r := seededMirror(t)
-	copied, hook := rowsOf(r.world.AddLabel(r.open(forge.PR), r.bug, r.ann))
-	copied.ActorID, copied.Login = 0, "sorter"
-	hook.ActorID, hook.Login, hook.At = 7, "sorter[bot]", copied.At.Add(-300*time.Millisecond)
-	r.write(hook)
-	r.write(copied)
-	if out, want := r.run("dedup", "--dry-run"), `acme/widgets#1 "bug": on by sorter (no id) -> on by sorter[bot] (7)`; !strings.Contains(out, want) {
-		t.Errorf("got\n%swant %s", out, want)
-	}
-	r.convert()
-}
-
 func TestDedupOfOneRepository(t *testing.T) {
 	r := seededMirror(t)
 	r.both(r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann))
 	r.sql(`INSERT INTO label_events SELECT id + 2, 'acme/other', target_number, target_type, label_name, action, actor_github_id, actor_login, "timestamp" FROM label_events`)
 	const each = `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1 ORDER BY 1`
-	schema := r.query(mirrorSchemaSQL)
+	schema := r.query(mirror.SchemaDigest)
 	r.refused(1, "dedup --repo acme/typo", "no rows of acme/typo")
 	r.refused(2, "dedup --repo acme/widgets#1", "whole repository")
 	r.refused(2, "dedup --database-url=", "set DATABASE_URL")
 	if out := r.run("dedup", "--undo"); !strings.Contains(out, "no import to undo") {
 		t.Errorf("got %q", out)
 	}
-	r.want(schema, mirrorSchemaSQL)
+	r.want(schema, mirror.SchemaDigest)
 
 	r.convert("--repo", "https://github.com/Acme/Widgets/")
 	r.want("acme/other 2; acme/widgets 1", each)

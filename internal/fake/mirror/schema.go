@@ -41,6 +41,11 @@ var Views = maintainers + fmt.Sprintf(view, "issue") + fmt.Sprintf(view, "pr")
 // Schema is all of a mirror's schema.
 var Schema = Tables + NaturalKey + Views + Others
 
+// SchemaDigest is a query whose result changes with any table, view, index or column.
+const SchemaDigest = `
+	SELECT md5(string_agg(concat_ws(' ', c.oid, c.xmin, relfilenode, attname, atttypid), ' ' ORDER BY c.oid, attnum))
+	FROM pg_class c JOIN pg_attribute ON attrelid = c.oid WHERE relnamespace = 'public'::regnamespace`
+
 // Insert is how a mirror adds a row.
 const Insert = `
 	INSERT INTO label_events (repo_full_name, target_number, target_type, label_name, action, actor_github_id, actor_login, "timestamp")

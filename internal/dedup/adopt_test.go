@@ -1,16 +1,18 @@
-package e2e
+package dedup_test
 
 import (
 	"context"
 	"strings"
 	"testing"
+	"time"
 
+	"labeltrail/internal/dedup"
 	"labeltrail/internal/fake/forge"
 	"labeltrail/internal/fake/mirror"
 	"labeltrail/internal/testrig"
 )
 
-func TestDedupAdoptsEachKnownShape(t *testing.T) {
+func TestEachKnownShapeIsAdoptedAndGivenBack(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ schema, check, want string }{
 		"the table alone": {mirror.Tables, `SELECT count(*) FROM maintainers`, "0"},
@@ -40,29 +42,28 @@ func TestDedupAdoptsEachKnownShape(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := newMirrorRig(t, c.schema)
-			r.seed()
-			copied, hook := rowsOf(r.world.AddLabel(r.open(forge.PR), r.bug, r.ann))
-			copied.ActorID, hook.ActorID = 0, 7
-			r.write(hook)
-			r.write(copied)
+			b := newBed(t, c.schema)
+			copied, hook := rowsOf(forge.Labeled, 0)
+			copied.ActorID = 0
+			b.write(hook, copied)
 			const whole = `SELECT jsonb_object_agg(key, value)::text FROM label_events e, jsonb_each(to_jsonb(e))
 				WHERE key IN ('id', 'actor_association', 'actor_github_id', 'timestamp') AND e.id <= 2 GROUP BY e.id ORDER BY e.id`
-			before := r.query(whole)
+			before := b.Query(whole)
 
-			if dry, out := r.dedup("--dry-run"), r.dedup(); !out.Adopted || out.Total.After != 1 || dry.Total != out.Total {
-				t.Errorf("got %+v, after a dry run of %+v", out, dry)
+			if out := b.convert(); !out.Adopted || out.Total.After != 1 {
+				t.Errorf("got %+v, want it adopted with one row left", out)
 			}
-			r.want(c.want, c.check)
-			r.wantKeysKept([]mirror.Row{copied})
-			r.run("dedup", "--undo")
-			r.want(before, whole)
+			b.Want(c.want, c.check)
+			b.wantKeyKept(copied)
+			_, err := dedup.Undo(t.Context(), b.store, options(false))
+			b.must(err)
+			b.Want(before, whole)
 		})
 	}
 }
 
-func TestDedupRefusesOtherShapes(t *testing.T) {
-	r := newMirrorRig(t, mirror.Tables+`
+func TestOtherShapesAreRefused(t *testing.T) {
+	b := newBed(t, mirror.Tables+`
 		ALTER TABLE label_events DROP actor_login, ALTER label_name TYPE text, ADD state text, ADD kind text NOT NULL;
 		CREATE UNIQUE INDEX one_each ON label_events (repo_full_name, target_number, label_name);
 		CREATE TABLE notes (event integer REFERENCES label_events ON DELETE CASCADE);
@@ -70,61 +71,73 @@ func TestDedupRefusesOtherShapes(t *testing.T) {
 		CREATE VIEW pr_labels_by_actor AS SELECT repo_full_name FROM label_events;
 		CREATE TABLE maintainers (login text);
 		CREATE TABLE label_history ()`)
-	schema := r.query(mirrorSchemaSQL)
-	for _, args := range []string{"dedup", "dedup --dry-run", "migrate"} {
-		r.refused(1, args, "nothing was changed", "no column actor_login", "label_name is text, not character varying(255)", "has a column state",
+	schema := b.Query(mirror.SchemaDigest)
+	_, run := b.run(b.store, false)
+	_, dryRun := b.run(b.store, true)
+	for _, err := range []error{run, dryRun, dedup.Adopt(t.Context(), b.store, func() {})} {
+		b.wantRefusal(err, "nothing was changed", "no column actor_login", "label_name is text, not character varying(255)", "has a column state",
 			"extra column kind", "unique index one_each", "foreign key notes_event_fkey", "the view recent uses label_events.id",
 			"pr_labels_by_actor returns", "maintainers has no column github_id", "label_history is taken")
 	}
-	r.want(schema, mirrorSchemaSQL)
+	b.Want(schema, mirror.SchemaDigest)
 }
 
-func TestDedupRefusesAnEmptyDatabase(t *testing.T) {
-	r := newMirrorRig(t, mirror.Others)
-	schema := r.query(mirrorSchemaSQL)
-	r.refused(1, "dedup", "no label_events table")
-	r.want(schema, mirrorSchemaSQL)
-	r.run("migrate")
-	r.wantNothingToDo()
-}
+func TestADatabaseWithNoLabelEventsIsRefused(t *testing.T) {
+	b := newBed(t, mirror.Others)
+	schema := b.Query(mirror.SchemaDigest)
+	_, err := b.run(b.store, false)
+	b.wantRefusal(err, "no label_events table")
+	b.Want(schema, mirror.SchemaDigest)
 
-func TestDedupWaitsItsTurnWithoutBlockingTheMirror(t *testing.T) {
-	r := seededMirror(t)
-	copied, hook := rowsOf(r.world.AddLabel(r.open(forge.PR), r.bug, r.ann))
-	r.write(hook)
-	long, err := r.db.Begin(t.Context())
-	r.must(err)
-	defer long.Rollback(t.Context())
-	_, err = long.Exec(t.Context(), `SELECT FROM label_events`)
-	r.must(err)
-
-	p := testrig.Start(t, r.env, "dedup")
-	r.await("true", `SELECT count(*) > 0 FROM pg_locks WHERE relation = 'label_events'::regclass AND NOT granted
-		AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`)
-	// These queue behind the adoption, and would wait for ever if it never gave way.
-	r.write(copied)
-	r.want("bug", `SELECT label_name FROM pr_labels_by_actor`)
-	r.must(long.Rollback(t.Context()))
-	if code := p.Wait(); code != 0 {
-		t.Fatalf("exit %d: %s", code, p.Logs())
+	b.must(dedup.Adopt(t.Context(), b.store, func() { t.Error("there is nothing to adopt") }))
+	if out := b.convert(); out.Total != (dedup.Counts{}) || out.Adopted || out.Deliveries != 0 {
+		t.Errorf("got %+v, want nothing done", out)
 	}
-	r.want("1", countSQL)
 }
 
-func TestDedupAsAnotherRoleThanTheMirrors(t *testing.T) {
-	r := newMirrorRig(t, `CREATE ROLE dedup_mirror; GRANT CREATE ON SCHEMA public TO dedup_mirror; SET ROLE dedup_mirror;`+mirror.Schema+`RESET ROLE`)
-	r.seed()
-	r.both(r.world.AddLabel(r.open(forge.PR), r.bug, r.ann))
-	reader := " --database-url " + r.urlWith("role=pg_read_all_data")
-	r.run(strings.Fields("dedup --dry-run" + reader)...)
-	r.refused(1, "dedup"+reader, "connect as dedup_mirror")
-	r.convert()
+func TestAdoptionWaitsWithoutBlockingTheMirror(t *testing.T) {
+	b := newBed(t, mirror.Schema)
+	copied, hook := rowsOf(forge.Labeled, 0)
+	b.write(hook)
+	long, err := b.connect("application_name", "report").DB.Begin(t.Context())
+	b.must(err)
+	defer long.Rollback(t.Context())
+	_, err = long.Exec(t.Context(), `SET LOCAL idle_in_transaction_session_timeout = 0; SELECT FROM label_events`)
+	b.must(err)
+
+	ended := make(chan error, 1)
+	go func() {
+		_, err := b.run(b.store, false)
+		ended <- err
+	}()
+	testrig.Eventually(t, time.Minute, "the adoption to wait", func() bool {
+		return b.Query(`SELECT count(*) > 0 FROM pg_locks WHERE relation = 'label_events'::regclass AND NOT granted
+			AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`) == "true"
+	})
+	// These queue behind the adoption, and would wait for ever if it never gave way.
+	b.write(copied)
+	b.Want("bug", `SELECT label_name FROM pr_labels_by_actor`)
+	b.must(long.Rollback(t.Context()))
+	b.must(<-ended)
+	b.Want("1", `SELECT count(*) FROM label_events`)
+}
+
+func TestAdoptionByAnotherRoleThanTheMirrors(t *testing.T) {
+	b := newBed(t, `CREATE ROLE dedup_mirror; GRANT CREATE ON SCHEMA public TO dedup_mirror; SET ROLE dedup_mirror;`+mirror.Schema+`RESET ROLE`)
 	t.Cleanup(func() {
-		if _, err := r.db.Exec(context.Background(), `DROP OWNED BY dedup_mirror CASCADE; DROP ROLE dedup_mirror`); err != nil {
+		if _, err := b.DB.Exec(context.Background(), `DROP OWNED BY dedup_mirror CASCADE; DROP ROLE dedup_mirror`); err != nil {
 			t.Error(err)
 		}
 	})
-	r.sql(`
+	b.write(rowsOf(forge.Labeled, 0))
+	reader := b.connect("role", "pg_read_all_data")
+	_, err := b.run(reader, true)
+	b.must(err)
+	_, err = b.run(reader, false)
+	b.wantRefusal(err, "connect as dedup_mirror")
+
+	b.convert()
+	b.Exec(`
 		SET LOCAL ROLE dedup_mirror;
 		INSERT INTO label_events (repo_full_name, target_number, label_name, action, "timestamp") VALUES ('a/b', 1, 'x', 'labeled', now()) ON CONFLICT DO NOTHING;
 		SELECT FROM pr_labels_by_actor, issue_labels_by_actor;
