@@ -25,15 +25,15 @@ func (m *merge) queueLoadImports() {
 	var id TargetID
 	var i timeline.Import
 	var actor string
-	var into int64
+	var rowID int64
 	pg.Each(m.batch, `
 		SELECT target_id, id, row_id, label_name, action, actor_github_id, actor_login, at, shared
 		FROM lt_imports WHERE target_id = ANY($1)`, []any{m.ids},
-		[]any{&id, &i.ID, pg.NullInt(&into), &i.LabelName, (*string)(&i.Action), pg.NullText(&actor), pg.NullText(&i.Actor.Login), &i.At, &i.Shared},
+		[]any{&id, &i.ID, pg.NullInt(&rowID), &i.LabelName, (*string)(&i.Action), pg.NullText(&actor), pg.NullText(&i.Actor.Login), &i.At, &i.Shared},
 		func() {
 			t := m.targets[id]
 			i.Actor.ID = actorID(actor)
-			t.Imports, t.importedInto = append(t.Imports, i), append(t.importedInto, into)
+			t.Imports, t.importedInto = append(t.Imports, i), append(t.importedInto, rowID)
 		})
 	var repo RepoID
 	var label timeline.LabelID
@@ -44,41 +44,41 @@ func (m *merge) queueLoadImports() {
 		func() { m.repos[repo].unlisted = append(m.repos[repo].unlisted, label) })
 }
 
-// filing says which row accounts for an import: itself, another, or none.
-type filing struct {
-	id, into int64
-	shared   bool
+// importLink says which row accounts for an import: itself, another, or none.
+type importLink struct {
+	id, rowID int64
+	shared    bool
 }
 
 // archive is what a merge has to write to lt_imports.
 type archive struct {
 	extraColumns []string // of label_events, to keep in lt_imports.extra
-	added        []owned[filing]
-	refiled      []owned[filing]
+	added        []owned[importLink]
+	relinked     []owned[importLink]
 	returning    []owned[int64]
 	rekeyed      []TargetID // they may have imports that can take a natural key
 }
 
-// note takes in what becomes of a target's imports.
+// note records what becomes of a target's imports.
 func (a *archive) note(t *targetState, res reconcile.Result, changes reconcile.Changes) {
 	if len(t.Imports) == 0 {
 		return
 	}
-	into := make(map[int64]int64, len(t.Imports))
+	rowOf := make(map[int64]int64, len(t.Imports))
 	for _, r := range res.Rows {
 		for _, id := range r.Imports {
-			into[id] = r.ID
+			rowOf[id] = r.ID
 		}
 	}
 	for _, r := range res.Rows {
-		into[r.ID] = r.ID
+		rowOf[r.ID] = r.ID
 	}
 	for n, i := range t.Imports {
-		f := owned[filing]{t.id, filing{i.ID, into[i.ID], i.Shared}}
+		l := owned[importLink]{t.id, importLink{i.ID, rowOf[i.ID], i.Shared}}
 		if n >= len(t.importedInto) {
-			a.added = append(a.added, f)
-		} else if t.importedInto[n] != f.v.into {
-			a.refiled = append(a.refiled, f)
+			a.added = append(a.added, l)
+		} else if t.importedInto[n] != l.v.rowID {
+			a.relinked = append(a.relinked, l)
 		}
 	}
 	for _, r := range changes.Insert {
@@ -96,7 +96,7 @@ func (a *archive) note(t *targetState, res reconcile.Result, changes reconcile.C
 
 // queueBeforeRows queues the writes that must come before any to label_events.
 func (a *archive) queueBeforeRows(b *pgx.Batch) {
-	id, into := func(f *filing) int64 { return f.id }, func(f *filing) int64 { return f.into }
+	id, rowID := func(l *importLink) int64 { return l.id }, func(l *importLink) int64 { return l.rowID }
 	if len(a.added) > 0 {
 		extra := `NULL`
 		if len(a.extraColumns) > 0 {
@@ -108,13 +108,13 @@ func (a *archive) queueBeforeRows(b *pgx.Batch) {
 			       e.actor_github_id, e.actor_login, `+extra+`
 			FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::boolean[]) n(target_id, id, row_id, shared)
 			JOIN label_events e ON e.id = n.id`,
-			targetsOf(a.added), field(a.added, id), field(a.added, into), field(a.added, func(f *filing) bool { return f.shared }))
+			targetsOf(a.added), field(a.added, id), field(a.added, rowID), field(a.added, func(l *importLink) bool { return l.shared }))
 	}
-	if len(a.refiled) > 0 {
+	if len(a.relinked) > 0 {
 		b.Queue(`
 			UPDATE lt_imports i SET row_id = nullif(n.row_id, 0)
 			FROM unnest($1::bigint[], $2::bigint[], $3::bigint[]) n(target_id, id, row_id) WHERE (i.target_id, i.id) = (n.target_id, n.id)`,
-			targetsOf(a.refiled), field(a.refiled, id), field(a.refiled, into))
+			targetsOf(a.relinked), field(a.relinked, id), field(a.relinked, rowID))
 	}
 	if len(a.returning) > 0 {
 		b.Queue(restoreRows+`(i.target_id, i.id) IN (SELECT * FROM unnest($1::bigint[], $2::bigint[]))`,
