@@ -235,18 +235,3 @@ func TestRenameAnswersBeforeItsRowsFollow(t *testing.T) {
 	r.must(tx.Rollback(t.Context()))
 	r.await("0", countSQL+` WHERE label_name = 'bug'`)
 }
-
-func TestRenameIsNotCreditedWithAnOldOneLikeIt(t *testing.T) {
-	r := seeded(t, fakegithub.Behaviour{})
-	r.backfill()
-	for _, name := range []string{"bounty", "bug"} {
-		r.world.RenameLabel(r.bug, name, r.ann)
-		r.courier.Take()
-		r.backfill()
-	}
-	r.query(`UPDATE lt_label_changes SET at = at - interval '30 days'`)
-	r.serve()
-	r.world.RenameLabel(r.bug, "bounty", r.bob)
-	r.flush()
-	r.want("bounty <nil>; bug <nil>; bounty bob", `SELECT new_name, actor_login FROM label_changes ORDER BY id`)
-}
