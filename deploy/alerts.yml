@@ -17,6 +17,20 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot reach PostgreSQL, and answers webhooks with 503."
 
+      - alert: LabeltrailDatabaseReadOnly
+        expr: labeltrail_database_writable == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} finds PostgreSQL read-only, and answers webhooks with 503."
+
+      - alert: LabeltrailStatusUnread
+        expr: labeltrail_status_up == 0 and labeltrail_database_up == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: PostgreSQL answers, but the sync's state takes over 5 s to read, so its alerts cannot fire.
+
       - alert: LabeltrailDeliveriesFailing
         expr: sum by (platform) (rate(labeltrail_deliveries_total{outcome=~"failed|unavailable|busy"}[5m])) > 0
         for: 10m

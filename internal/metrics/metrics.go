@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/query"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
@@ -22,7 +23,7 @@ type Metrics struct {
 	latency    *prometheus.HistogramVec
 }
 
-// New returns metrics that read the state of the sync from s at each scrape, so that
+// New returns metrics that read the state of the sync from the database at each scrape, so that
 // every replica reports the same.
 func New(answers *query.Answers, gateState func() string) *Metrics {
 	m := &Metrics{
@@ -57,6 +58,8 @@ func gauge(name, help string, labels ...string) *prometheus.Desc {
 
 var (
 	databaseUp = gauge("database_up", "Whether PostgreSQL answered this scrape.")
+	writable   = gauge("database_writable", "Whether PostgreSQL takes writes; absent while it does not answer.")
+	statusUp   = gauge("status_up", "Whether the sync's state was read in time. If not, its gauges are absent.")
 	valkeyUp   = gauge("valkey_up", "Whether the Valkey gate is in use; absent with no VALKEY_URL.")
 	tracked    = gauge("repo_tracked", "Whether the repository is followed.", "repo")
 	lastRead   = gauge("repo_last_read_timestamp_seconds", "When a read last ended well; 0 if none has.", "repo")
@@ -68,6 +71,9 @@ var (
 	pointsLeft = gauge("points_left", "Rate-limit points left.", "host", "credential")
 	limited    = gauge("rate_limited", "Whether the provider has told the credential to wait.", "host", "credential")
 )
+
+// scrapeTimeout is well within the 10 s that Prometheus allows.
+const scrapeTimeout = 5 * time.Second
 
 type syncCollector struct {
 	answers   *query.Answers
@@ -84,10 +90,15 @@ func (c syncCollector) Collect(ch chan<- prometheus.Metric) {
 	if state := c.gateState(); state != "off" {
 		set(valkeyUp, oneIf(state == "up"))
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 	defer cancel()
+	err := c.answers.Writable(ctx)
+	answers := err == nil || pg.ReadOnly(err)
+	if set(databaseUp, oneIf(answers)); answers {
+		set(writable, oneIf(err == nil))
+	}
 	status, err := c.answers.Status(ctx, 0)
-	set(databaseUp, oneIf(err == nil))
+	set(statusUp, oneIf(err == nil))
 	for _, r := range status.Repos {
 		var at float64
 		if r.LastReadAt != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/store"
@@ -139,9 +140,13 @@ func pageByTime[T any](ctx context.Context, q *question, s statement[T], ties [2
 	s.order = d.orderBy(ties)
 	window, edges := `true`, newWhere().period(`"timestamp"`, q.Period).bind(pgx.NamedArgs{"repo_ids": idsOf(q.repos)})
 	if from != nil {
+		at, err := s.storedTime(ctx, q, ties, *from)
+		if err != nil {
+			return nil, err
+		}
 		window = fmt.Sprintf(`h."timestamp" %s= @at AND (h."timestamp", %s, %s) %[1]s (@at, @seq, @id)`, d.beyond, ties[0], ties[1])
-		s.where.bind(pgx.NamedArgs{"at": from.at, "seq": from.seq, "id": from.id})
-		edges.add(`"timestamp" `+d.beyond+` @edge`, pgx.NamedArgs{"edge": from.at})
+		s.where.bind(pgx.NamedArgs{"at": at, "seq": from.seq, "id": from.id})
+		edges.add(`"timestamp" `+d.beyond+` @edge`, pgx.NamedArgs{"edge": at})
 	}
 	items := []T{}
 	for size := 2 * limit; ; size *= stepGrowth {
@@ -160,6 +165,16 @@ func pageByTime[T any](ctx context.Context, q *question, s statement[T], ties [2
 		window = `h."timestamp" ` + d.beyond + ` ` + s.where.arg(*edge)
 		edges.add(`"timestamp" `+d.beyond+` `+edges.arg(*edge), nil)
 	}
+}
+
+// storedTime returns the time of the item at a position. Its own differs if it was read as
+// pg.Earliest or pg.Latest.
+func (s statement[T]) storedTime(ctx context.Context, q *question, ties [2]string, p position) (pgtype.Timestamptz, error) {
+	if p.at.After(pg.Earliest) && p.at.Before(pg.Latest) {
+		return pgtype.Timestamptz{Time: p.at, Valid: true}, nil
+	}
+	item := s.query + s.where.and(fmt.Sprintf(`(%s, %s) = (%s, %s)`, ties[0], ties[1], s.where.arg(p.seq), s.where.arg(p.id)))
+	return pg.One[pgtype.Timestamptz](ctx, q.tx, `SELECT coalesce(max("timestamp"), `+s.where.arg(p.at)+`) FROM (`+item+`) item`, s.where.args)
 }
 
 func (d direction) orderBy(ties [2]string) string {
