@@ -12,6 +12,7 @@ import (
 
 	"labeltrail/internal/access"
 	"labeltrail/internal/github"
+	"labeltrail/internal/notify"
 	"labeltrail/internal/timeline"
 )
 
@@ -37,6 +38,8 @@ type Settings struct {
 	GitLabURL, GitLabToken string
 	GitLabSecrets          []string // the spellings of one secret
 	GitLabSigningToken     string
+
+	Alerts notify.Settings
 
 	LogFormat string // "json", "text", or empty to choose by where the log goes
 	LogLevel  slog.Level
@@ -65,6 +68,8 @@ func Load(lookup func(name string) string) (Settings, error) {
 
 		GitLabURL: cmp.Or(r.text("GITLAB_URL"), "https://gitlab.com"), GitLabToken: r.token("GITLAB_TOKEN"),
 		GitLabSecrets: r.secret("GITLAB_WEBHOOK_SECRET"), GitLabSigningToken: r.text("GITLAB_SIGNING_TOKEN"),
+
+		Alerts: r.alerts(),
 
 		LogFormat: strings.ToLower(r.text("LOG_FORMAT")),
 	}

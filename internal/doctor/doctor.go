@@ -44,7 +44,9 @@ func Run(ctx context.Context, o Options) Report {
 	for i, src := range sources {
 		wg.Go(func() { groups[i] = checkProvider(ctx, src, db, o) })
 	}
-	wg.Go(func() { groups[len(sources)] = checkWebhooks(ctx, db, o.Settings) })
+	wg.Go(func() {
+		groups[len(sources)] = append(checkWebhooks(ctx, db, o.Settings), checkAlerts(ctx, db, o.Settings)...)
+	})
 	wg.Go(func() { groups[len(sources)+1] = checkValkey(ctx, o.Settings.ValkeyURL) })
 	wg.Wait()
 

@@ -100,10 +100,11 @@ func (m *Monitor) betweenReads(ctx context.Context, account provider.Account, as
 }
 
 // FailedChecks returns the checks of credentials that failed when last made, and those of
-// webhooks that fail now. They may name private things.
+// webhooks and alerts that fail now. They may name private things.
 func (m *Monitor) FailedChecks(ctx context.Context) []Check {
 	m.mu.Lock()
 	credentials := slices.Concat(m.failed...)
 	m.mu.Unlock()
-	return append(credentials, slices.DeleteFunc(checkWebhooks(ctx, m.reads.Store, m.settings), func(c Check) bool { return !c.Failed() })...)
+	checks := slices.Concat(credentials, checkWebhooks(ctx, m.reads.Store, m.settings), checkAlerts(ctx, m.reads.Store, m.settings))
+	return slices.DeleteFunc(checks, func(c Check) bool { return !c.Failed() })
 }

@@ -20,6 +20,7 @@ import (
 	"labeltrail/internal/jobs"
 	"labeltrail/internal/live"
 	"labeltrail/internal/metrics"
+	"labeltrail/internal/notify"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
 	"labeltrail/internal/store"
@@ -41,6 +42,7 @@ type Server struct {
 	http     *http.Server
 	receiver *live.Receiver
 	jobs     *jobs.Runner
+	notifier *notify.Notifier
 	webhooks *doctor.WebhookLog
 	closing  context.CancelFunc
 	log      *slog.Logger
@@ -65,6 +67,8 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 		}
 	}
 	answers := query.New(db)
+	srv.notifier = &notify.Notifier{Settings: s.Alerts, Store: db, Answers: answers, Hosts: s.Hosts(), Log: log}
+	srv.notifier.Register(srv.jobs)
 	meter := metrics.New(answers, gate.State)
 	srv.Monitor, srv.webhooks = doctor.NewMonitor(srv.Backfill, s), doctor.NewWebhookLog(db.DB, log)
 	observe := func(platform timeline.Platform, outcome string, took time.Duration) {
@@ -112,11 +116,17 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 func (s *Server) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	if s.notifier.URL != "" {
+		if err := s.notifier.TurnOn(ctx); err != nil {
+			return fmt.Errorf("turn alerts on: %w", err)
+		}
+	}
 	// What deliveries lean on runs until the last request has been answered.
 	afterDrain, drained := context.WithCancel(context.WithoutCancel(ctx))
 	var wg sync.WaitGroup
 	wg.Go(func() { s.receiver.Run(afterDrain) })
 	wg.Go(func() { s.webhooks.Run(afterDrain) })
+	wg.Go(func() { s.notifier.Run(ctx, s.jobs) })
 	if gate := s.receiver.Gate; gate != nil {
 		wg.Go(func() { gate.Run(afterDrain) })
 	}

@@ -30,9 +30,9 @@ func (m *merge) queueLockRepoIDs(ids []RepoID) {
 
 func (m *merge) queueLoadRepos(where string, args ...any) {
 	var r repoState
-	pg.Each(m.batch, `SELECT now(), labels_version, has_imports, `+RepoColumns+` FROM lt_repos r WHERE `+where, args,
-		append([]any{&m.now, &r.version, &r.hasImports}, r.Fields()...),
-		func() { m.repos[r.ID] = &repoState{Repo: r.Repo, version: r.version, hasImports: r.hasImports} })
+	pg.Each(m.batch, `SELECT now(), labels_version, has_imports, `+alertsAfter+`, `+RepoColumns+` FROM lt_repos r WHERE `+where, args,
+		append([]any{&m.now, &r.version, &r.hasImports, pg.NullTime(&r.alertsAfter)}, r.Fields()...),
+		func() { m.repos[r.ID] = new(r) })
 }
 
 func (m *merge) lockRepo(ctx context.Context, id RepoID) (*repoState, error) {

@@ -29,6 +29,8 @@ type merge struct {
 	rowIDs   []int64  // drawn for new rows, which intervals and signs name
 	misnamed []RepoID // evidence disagreed with a stored name
 	archive  archive
+
+	noNewEvidence bool // so nothing that it writes is news
 }
 
 // repoState is a repository as it stays for the length of a merge.
@@ -37,8 +39,9 @@ type repoState struct {
 	version [16]byte
 	labels  timeline.Labels
 
-	hasImports bool
-	unlisted   []timeline.LabelID // loaded only if it has imports
+	alertsAfter time.Time // zero while alerts are off
+	hasImports  bool
+	unlisted    []timeline.LabelID // loaded only if it has imports
 }
 
 // targetState is a locked target with its evidence, and what is stored of all that it yields.

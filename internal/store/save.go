@@ -65,13 +65,18 @@ func (m *merge) write(ctx context.Context) (Counts, error) {
 		evidence evidenceWrites
 		rows     rowWrites
 		derived  derivedWrites
+		alerts   alertQueue
 	)
 	for _, id := range m.ids {
 		t := m.targets[id]
 		m.rowIDs = rows.add(t, m.rowIDs)
 		m.archive.note(t, t.result, t.changes)
 		evidence.add(t)
-		derived.add(id, t.derived, t.result.Derived())
+		wanted := t.result.Derived()
+		derived.add(id, t.derived, wanted)
+		if !m.noNewEvidence {
+			alerts.add(t, m.repos[repoOfTarget(id)].alertsAfter, wanted.Signs)
+		}
 		if t.encode(t.result.Life); t.stored {
 			targets.update = append(targets.update, owned[targetRow]{id, t.targetRow})
 		} else {
@@ -87,6 +92,7 @@ func (m *merge) write(ctx context.Context) (Counts, error) {
 	m.queueRows(insertRows, rows.inserts)
 	queueReclaimKeys(m.batch, m.archive.rekeyed)
 	derived.queue(m.batch)
+	alerts.queue(m.batch)
 	for _, id := range m.ids {
 		queueLabelsMoved(m.batch, repoOfTarget(id), m.targets[id].result.Replaced)
 	}

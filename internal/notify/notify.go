@@ -1,0 +1,95 @@
+// Package notify posts each new sign of gaming to a URL, once.
+//
+// A merge queues the rows that have settled or gained a sign, in its own transaction, and a
+// rename queues itself. So nothing is searched for, and what was known before, or is only
+// derived again, is never queued. A replica claims an entry, asks package query for its signs,
+// and commits together the message, its River job, and the note that those signs are announced.
+// That commit counts only if the claim still stands, so no sign gets two messages. A message
+// is posted until it is accepted; if a reply is lost, it comes again under the same webhook-id.
+package notify
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"labeltrail/internal/jobs"
+	"labeltrail/internal/pg"
+	"labeltrail/internal/provider"
+	"labeltrail/internal/query"
+	"labeltrail/internal/store"
+)
+
+// Settings say where alerts go, and which.
+type Settings struct {
+	URL    string                    // empty for no alerts; a secret, as Slack's is
+	Signer *standardwebhooks.Webhook // nil to send them unsigned
+	Filter query.Filter              // by label, sign and trust
+}
+
+// Notifier finds new signs and sends them.
+type Notifier struct {
+	Settings
+	Store   *store.Store
+	Answers *query.Answers
+	Hosts   provider.Hosts
+	Log     *slog.Logger
+}
+
+const (
+	lookEvery = time.Second
+	// Merges go on queueing for onFor after the last server with NOTIFY_URL has stopped.
+	onFor, renewEvery = 7 * 24 * time.Hour, time.Hour
+)
+
+// TurnOn has the merges of every process queue their rows. Call it before this one's begin.
+// If alerts were off, whatever is queued is no longer news.
+func (n *Notifier) TurnOn(ctx context.Context) error {
+	return n.Store.DB.Transact(ctx, func(tx pgx.Tx) error {
+		b := &pgx.Batch{}
+		b.Queue(`INSERT INTO lt_alerting (on_until) VALUES ('epoch') ON CONFLICT (single) DO UPDATE SET single = true`) // and lock it
+		const wereOff = ` AND (SELECT on_until <= now() FROM lt_alerting)`
+		b.Queue(`UPDATE lt_row_alerts SET due_at = NULL WHERE due_at IS NOT NULL` + wereOff)
+		b.Queue(`UPDATE lt_label_changes SET alert_due_at = NULL WHERE alert_due_at IS NOT NULL AND kind = 'renamed'` + wereOff)
+		b.Queue(`UPDATE lt_alerting SET on_until = now() + $1::interval`, onFor)
+		return tx.SendBatch(ctx, b).Close()
+	})
+}
+
+// Run makes messages of what is queued, until ctx ends. Any number of replicas may.
+func (n *Notifier) Run(ctx context.Context, runner *jobs.Runner) {
+	client, err := runner.Client(ctx)
+	if err != nil || n.URL == "" {
+		return
+	}
+	look, renew := time.NewTicker(lookEvery), time.NewTicker(renewEvery)
+	defer look.Stop()
+	defer renew.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-renew.C:
+			err = n.TurnOn(ctx)
+		case <-look.C:
+			err = errors.Join(n.lookAtRows(ctx, client), n.lookAtRenames(ctx, client))
+		}
+		if err != nil && ctx.Err() == nil && !pg.Unavailable(err) {
+			n.Log.Error("find signs to announce", "error", err)
+		}
+	}
+}
+
+const (
+	// claimFor is how long an entry is left to the replica that claimed it.
+	claimFor = 30 * time.Second
+	// holdFor is how long an action's message waits to be whole, before the settled part goes.
+	holdFor = time.Hour
+)
+
+// whileHeld spaces out the looks at an entry that has been held for so long.
+func whileHeld(waited time.Duration) time.Duration { return max(waited/8, lookEvery/2) }

@@ -1,0 +1,234 @@
+package notify_test
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"labeltrail/internal/fake/fakegithub"
+	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/notify"
+	"labeltrail/internal/reconcile"
+	"labeltrail/internal/timeline"
+)
+
+func TestTheSignsOfOneActionAreOneSignedMessageInPlainText(t *testing.T) {
+	r := newRig(t)
+	label := r.NewLabel(r.repo, "<!channel> & *win*\nann added", r.ann)
+	pr, honest := r.target(forge.PR, r.bob), r.target(forge.Issue, r.bob)
+	r.Merge(pr, r.ann)
+	r.read()
+	r.serve("NOTIFY_SECRET=whsec_" + base64.StdEncoding.EncodeToString([]byte("a key")))
+	r.AddLabel(honest, r.bounty, r.ann)
+	added := r.AddLabel(pr, label, r.bob)
+	r.must(r.courier.Flush(r.Context()))
+
+	p := r.want("#1 bob after_merge not_maintainer own_target")[0]
+	first := `bob added the label “&lt;!channel&gt; &amp; *win*\nann added” to acme/widgets#1 at ` + added.At.UTC().Format(time.DateTime) + " UTC\n• "
+	if !strings.HasPrefix(p.Text, first) || !strings.HasSuffix(p.Text, "\nhttps://github.com/acme/widgets/pull/1") || !strings.Contains(string(p.body), `"mrkdwn":false`) {
+		t.Errorf("the message is %s", p.body)
+	}
+	if row := p.Items[0].Events[0]; row.State != timeline.Confirmed || p.Items[0].LabelName != label.Name {
+		t.Errorf("the sign is %+v", p.Items[0])
+	}
+	mac := hmac.New(sha256.New, []byte("a key"))
+	fmt.Fprintf(mac, "%s.%s.%s", p.header.Get("webhook-id"), p.header.Get("webhook-timestamp"), p.body)
+	if got := p.header.Get("webhook-signature"); got != "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)) {
+		t.Errorf("the signature is %s", got)
+	}
+}
+
+func TestTwoReplicasSendEachSignOnceThroughRefusals(t *testing.T) {
+	r := newRig(t)
+	r.read()
+	r.replies = []func(http.ResponseWriter){
+		func(w http.ResponseWriter) { w.WriteHeader(http.StatusInternalServerError) },
+		func(w http.ResponseWriter) {
+			w.Header().Set("Retry-After", "1")
+			w.WriteHeader(http.StatusTooManyRequests)
+		},
+		func(w http.ResponseWriter) { w.Header().Set("Location", "/login"); w.WriteHeader(http.StatusFound) },
+		func(http.ResponseWriter) { panic(http.ErrAbortHandler) },
+	}
+	r.serve()
+	r.serve()
+	r.serve("NOTIFY_URL=")
+	var want []string
+	for range 120 {
+		issue := r.target(forge.Issue, r.ann)
+		r.AddLabel(issue, r.bounty, r.bob)
+		want = append(want, fmt.Sprintf("#%d bob not_maintainer", issue.Number))
+	}
+	r.read()
+	r.want(want...)
+	bodies := map[string]string{}
+	for _, p := range r.attempts {
+		id := p.header.Get("webhook-id")
+		if before, again := bodies[id]; again && before != string(p.body) {
+			t.Errorf("%s came with another body", id)
+		}
+		bodies[id] = string(p.body)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if log := r.log.String(); len(r.attempts) != 124 || len(bodies) != 120 || strings.Count(log, "will be sent again") != 4 || strings.Contains(log, "hunter2") {
+		t.Errorf("%d attempts under %d ids, and the log\n%s", len(r.attempts), len(bodies), log)
+	}
+}
+
+func TestOldSignsAreNotAnnouncedAndLateOnesAre(t *testing.T) {
+	r := newRig(t)
+	history, known, late := r.target(forge.Issue, r.ann), r.target(forge.Issue, r.ann), r.target(forge.Issue, r.ann)
+	r.AddLabel(history, r.bounty, r.ann)
+	r.read()
+	r.AddLabel(known, r.bounty, r.ann)
+	r.RenameLabel(r.bounty, "reward", r.ann)
+	r.read()
+	r.AddLabel(late, r.bounty, r.ann)
+	r.Clock.Advance(24 * time.Hour)
+
+	// NOTIFY_URL is set for the first time, and the server stops again.
+	r.serve("GITHUB_TOKEN=")()
+	r.AddLabel(known, r.NewLabel(r.repo, "docs", r.ann), r.bob)
+	r.read()
+	r.serve()
+	r.want("#3 ann own_target", "#2 bob not_maintainer")
+
+	// A release with new rules finds signs that the old did not, by itself or in a read.
+	const outdate = `WITH gone AS (DELETE FROM lt_signs) UPDATE lt_targets SET rules = rules - 1`
+	r.sql(outdate)
+	r.must(r.store.RederiveOutdated(r.Context(), reconcile.Version))
+	r.sql(outdate)
+	r.read()
+	// And a repair brings back what was deleted by hand.
+	r.sql(`WITH gone AS (DELETE FROM lt_signs) DELETE FROM label_events`)
+	repo, err := r.store.Repo(r.Context(), "acme/widgets")
+	r.must(err)
+	r.must(r.store.Rederive(r.Context(), repo.ID, []timeline.TargetKey{{Type: timeline.Issue, Number: 2}, {Type: timeline.Issue, Number: 3}}))
+	if r.want(); r.sql(`SELECT count(*) FROM lt_signs WHERE sign = 'own_target'`) != "2" {
+		t.Error("the signs were not derived again")
+	}
+
+	// A repository's history, read while alerts are on.
+	r.repo = r.NewRepo(r.repo.Owner, "gadgets")
+	r.AddLabel(r.target(forge.Issue, r.bob), r.NewLabel(r.repo, "bounty", r.ann), r.bob)
+	r.read()
+	r.want()
+}
+
+func TestWhatWasQueuedIsDroppedOnceAlertsHaveLapsed(t *testing.T) {
+	r := newRig(t)
+	issue := r.target(forge.Issue, r.ann)
+	r.read()
+	r.serve()()
+	r.AddLabel(issue, r.bounty, r.ann)
+	r.read()
+	r.sql(`UPDATE lt_alerting SET on_until = now()`)
+	r.AddLabel(r.target(forge.Issue, r.ann), r.bounty, r.ann)
+	if r.read(); r.sql(`SELECT count(*) FROM lt_row_alerts`) != "1" {
+		t.Error("merges went on queueing")
+	}
+	r.serve()
+	r.want()
+}
+
+func TestASignThatComesLaterThanItsRowIsAnnouncedAlone(t *testing.T) {
+	r := newRig(t)
+	issue := r.target(forge.Issue, r.ann)
+	r.read()
+	r.serve()
+	r.Close(issue, r.ann, forge.RecordedLate)
+	r.later()
+	r.AddLabel(issue, r.bounty, r.ann)
+	r.later()
+	r.read()
+	r.want("#1 ann after_close own_target")
+	// As if the close had not shown in the timeline then.
+	r.sql(`WITH gone AS (DELETE FROM lt_signs WHERE sign = 'after_close') UPDATE lt_row_alerts SET announced = '{own_target}'`)
+	r.read()
+	r.want("#1 ann after_close")
+}
+
+func TestNotMaintainerWaitsForTheNextListingOfRoles(t *testing.T) {
+	r := newRig(t)
+	cat, dan := r.NewAccount("cat", forge.User), r.NewAccount("dan", forge.User)
+	targets := []*forge.Target{r.target(forge.Issue, r.bob), r.target(forge.Issue, cat), r.target(forge.Issue, dan)}
+	r.read()
+	r.sql(`UPDATE lt_repos SET roles_first_listed_at = first_read_at, roles_listed_at = first_read_at`)
+	r.hub.SetBehaviour(fakegithub.Behaviour{DenyCollaborators: true})
+	r.serve()
+	for i, author := range []*forge.Account{r.bob, cat, dan} {
+		r.AddLabel(targets[i], r.bounty, author)
+	}
+	r.read()
+	// dan's has waited for as long as a message is held.
+	r.sql(`UPDATE lt_row_alerts SET queued_at = queued_at - interval '1 hour' WHERE target_id & 7 = 3`)
+	r.await("the settled part to be sent", `EXISTS (SELECT FROM lt_row_alerts WHERE announced <> '{}') AND `+noMessages)
+	r.wantSoFar("#3 dan own_target")
+
+	r.SetRole(r.repo, cat, forge.RoleTriage, r.ann)
+	r.hub.SetBehaviour(fakegithub.Behaviour{})
+	r.sql(`UPDATE lt_syncs SET roles_not_before = now()`)
+	r.read()
+	r.sql(`UPDATE lt_row_alerts SET due_at = now()`)
+	r.want("#1 bob not_maintainer own_target", "#2 cat own_target", "#3 dan not_maintainer")
+}
+
+func TestARenameIsOneMessage(t *testing.T) {
+	r := newRig(t)
+	for range 120 {
+		r.AddLabel(r.target(forge.Issue, r.bob), r.bounty, r.ann)
+	}
+	r.read()
+	r.serve()
+	r.RenameLabel(r.bounty, "bounty: 500", r.ann)
+	r.must(r.courier.Flush(r.Context()))
+	r.read()
+	p := r.want("#120 ann renamed")[0]
+	if p.Total != 120 || len(p.Items) != 100 || !strings.HasPrefix(p.Text, "ann renamed the label “bounty” to “bounty: 500”") || !strings.Contains(p.Text, "and 110 more") {
+		t.Errorf("%d of %d signs: %s", len(p.Items), p.Total, p.Text)
+	}
+}
+
+func TestAlertsAreNarrowedByLabelSignAndTrust(t *testing.T) {
+	r := newRig(t)
+	bot, docs, paid := r.NewAccount("helper", forge.Bot), r.NewLabel(r.repo, "docs", r.ann), r.NewLabel(r.repo, "Payé", r.ann)
+	r.read()
+	r.serve("NOTIFY_LABELS=Bount*, PAYÉ", "NOTIFY_SIGNS=not-maintainer,after_merge", "NOTIFY_TRUST=helper")
+	r.AddLabel(r.target(forge.Issue, r.bob), r.bounty, r.bob)
+	r.AddLabel(r.target(forge.Issue, r.bob), paid, r.bob)
+	r.AddLabel(r.target(forge.Issue, r.bob), docs, r.bob)
+	r.AddLabel(r.target(forge.Issue, r.bob), r.bounty, bot)
+	r.AddLabel(r.target(forge.Issue, r.ann), r.bounty, r.ann)
+	r.later()
+	r.RenameLabel(r.bounty, "bounty 2", r.ann)
+	r.read()
+	r.want("#1 bob not_maintainer", "#2 bob not_maintainer")
+}
+
+func TestAMessageThatIsNeverTakenShowsAndIsGivenUp(t *testing.T) {
+	r := newRig(t)
+	r.read()
+	for range 9 {
+		r.replies = append(r.replies, func(w http.ResponseWriter) { w.WriteHeader(http.StatusNotFound) })
+	}
+	r.serve()
+	r.AddLabel(r.target(forge.Issue, r.ann), r.bounty, r.bob)
+	r.read()
+	r.await("a refusal", `EXISTS (SELECT FROM lt_alert_messages WHERE last_error IS NOT NULL)`)
+	if backlog, err := notify.ReadBacklog(r.Context(), r.store.DB); err != nil || backlog.Messages != 1 || !strings.Contains(backlog.LastError, "404") {
+		t.Errorf("the backlog is %+v, %v", backlog, err)
+	}
+	r.sql(`UPDATE labeltrail_jobs.river_job SET max_attempts = attempt + 1 WHERE kind = 'labeltrail_alert'`)
+	r.want()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !strings.Contains(r.log.String(), "an alert was given up") {
+		t.Errorf("the log is\n%s", &r.log)
+	}
+}

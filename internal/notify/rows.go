@@ -1,0 +1,117 @@
+package notify
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"labeltrail/internal/jobs"
+	"labeltrail/internal/pg"
+	"labeltrail/internal/query"
+	"labeltrail/internal/store"
+)
+
+const (
+	rowsPerClaim = 50
+	// firstListingWait is how long an add is kept in view while its repository's roles are unknown.
+	firstListingWait = 7 * 24 * time.Hour
+
+	notMaintainer query.SignKind = "not_maintainer"
+	renamed       query.SignKind = "renamed"
+)
+
+// queuedRow is a claimed entry of lt_row_alerts.
+type queuedRow struct {
+	target    store.TargetID
+	id        int64
+	claim     time.Time // its due_at, which a merge or another replica would change
+	waited    time.Duration
+	announced []query.SignKind
+
+	repo        store.Repo
+	at          time.Time // zero if the row is gone, or provisional again
+	isAdd       bool
+	rolesKnown  bool
+	inFirstRead bool
+}
+
+func (n *Notifier) lookAtRows(ctx context.Context, client *jobs.Client) error {
+	for {
+		claimed, err := n.claimRows(ctx)
+		for _, row := range claimed {
+			err = errors.Join(err, n.lookAtRow(ctx, client, row)) // one that fails is due again when its claim ends
+		}
+		if err != nil || len(claimed) < rowsPerClaim {
+			return err
+		}
+	}
+}
+
+func (n *Notifier) claimRows(ctx context.Context) ([]queuedRow, error) {
+	return pg.List(ctx, n.Store.DB, func(row pgx.CollectableRow) (q queuedRow, err error) {
+		err = row.Scan(append([]any{&q.target, &q.id, &q.claim, &q.waited, &q.announced, pg.NullTime(&q.at), &q.isAdd, &q.rolesKnown, &q.inFirstRead}, q.repo.Fields()...)...)
+		return q, err
+	}, `
+		WITH claimed AS (
+			UPDATE lt_row_alerts SET due_at = now() + $1::interval
+			WHERE ctid = ANY(ARRAY(SELECT ctid FROM lt_row_alerts WHERE due_at <= now() ORDER BY due_at LIMIT $2 FOR UPDATE SKIP LOCKED))
+			RETURNING *)
+		SELECT a.target_id, a.row_id, a.due_at, greatest(now() - a.queued_at, '0'), a.announced, e."timestamp", e.action IS NOT DISTINCT FROM 'labeled',
+		       r.roles_first_listed_at IS NOT NULL, y.last_read_at IS NULL, `+store.RepoColumns+`
+		FROM claimed a
+		JOIN lt_repos r ON r.id = (a.target_id >> 32)::integer
+		JOIN lt_syncs y ON y.repo_id = r.id
+		LEFT JOIN LATERAL (SELECT * FROM label_events WHERE id = a.row_id AND state <> 'provisional' OFFSET 0) e ON true
+		ORDER BY e."timestamp", e.seq`, claimFor, rowsPerClaim)
+}
+
+func (n *Notifier) lookAtRow(ctx context.Context, client *jobs.Client, row queuedRow) error {
+	signs, err := n.newSigns(ctx, row)
+	if err != nil {
+		return err
+	}
+	ready, again := row.settle(signs)
+	for _, s := range ready {
+		row.announced = append(row.announced, s.Kind)
+	}
+	const claimStands = ` WHERE (target_id, row_id, due_at) = ($1, $2, $3)`
+	sql, args := `DELETE FROM lt_row_alerts`+claimStands, []any{row.target, row.id, row.claim}
+	if again > 0 || len(row.announced) > 0 {
+		sql = `UPDATE lt_row_alerts SET announced = $4, due_at = now() + nullif($5::interval, '0')` + claimStands
+		args = append(args, row.announced, again)
+	}
+	return n.commit(ctx, client, row.repo.ID, n.actionMessage(row.repo.Repo, ready), sql, args...)
+}
+
+// newSigns returns the row's signs that pass the filter and have not been announced.
+func (n *Notifier) newSigns(ctx context.Context, row queuedRow) ([]query.Sign, error) {
+	if row.at.IsZero() {
+		return nil, nil
+	}
+	filter := n.Filter
+	filter.Since, filter.Until = row.at, row.at
+	page, err := n.Answers.Signs(ctx, query.Scope{Repo: row.repo, Target: store.KeyOf(row.target)}, filter, query.Page{Limit: query.All.Limit, SkipCounts: true})
+	return slices.DeleteFunc(page.Items, func(s query.Sign) bool {
+		return s.Kind == renamed || s.Events[len(s.Events)-1].ID != row.id || slices.Contains(row.announced, s.Kind)
+	}), err
+}
+
+// settle returns the signs to announce now, and how soon to look for more; zero for never.
+//
+// A role that is pending can only turn out higher, since a change gives the higher of the two.
+// So an add with no not_maintainer sign will get none, unless no roles are known at all.
+func (row queuedRow) settle(signs []query.Sign) (ready []query.Sign, again time.Duration) {
+	pending := func(s query.Sign) bool { return s.Kind == notMaintainer && s.IsPending() }
+	roleIsPending := slices.ContainsFunc(signs, pending)
+	rolesUnknown := row.isAdd && !row.rolesKnown && row.waited < firstListingWait
+	switch {
+	case row.waited < holdFor && (roleIsPending || (rolesUnknown && row.inFirstRead)):
+		return nil, whileHeld(row.waited)
+	case roleIsPending || rolesUnknown: // the credential may not list roles, which can last
+		again = min(max(row.waited/2, time.Hour), 24*time.Hour)
+	}
+	return slices.DeleteFunc(signs, pending), again
+}
