@@ -56,7 +56,14 @@ func TestDemoTour(t *testing.T) {
 	wants := [][]string{
 		{"Sign out", "widgets", "gadgets", "GitLab"},
 		{`class="band"`, "needs review", "Renamed later"},
+		{`class="band"`, "website"},
+		{"Labels at the merge", "1 estimated"},
+		{"Rewrite the plugin loader", ">draft<"},
+		{`data-name="Done"`},
 		{"Labels at the merge", "After the merge", "unconfirmed"},
+		{"After the close", `class="status reopened"`},
+		{"read (assumed)", ">maintain"},
+		{`class="possible"`, "came off with no event"},
 		{`class="bar provisional"`},
 		{`"next_cursor"`},
 	}

@@ -59,7 +59,7 @@ func pagesTarget(b browser) {
 	b.enter(http.StatusOK, "[name=q]", "https://github.com/Acme/widgets/pull/1/files#diff-1")
 	b.see("h1", "A title #1")
 	b.see(".lane-name", "bug; docs")
-	b.see(".present li", "bug by bob; docs provisional by ann member")
+	b.see(".present li", "bug by bob none (assumed); docs provisional by ann write (assumed)")
 	b.holds(`getComputedStyle(document.querySelector(".bar rect")).fill == "rgb(215, 58, 74)"`)
 	b.holds(`[...document.querySelectorAll(".bar rect")].map(e => getComputedStyle(e).strokeDasharray != "none") == "false,false,true"`)
 	// The days are 2 to 4, 6 on, the merge on 8, and 10 on.
@@ -69,9 +69,9 @@ func pagesTarget(b browser) {
 	})()`)
 
 	b.load(http.StatusOK, chromedp.Click(chromedp.CSS(`.moment a[href$="at=merged"]`)))
-	b.see(".present li", "bug by bob")
+	b.see(".present li", "bug by bob none (assumed)")
 	b.enter(http.StatusOK, "[name=at]", "3 March 2025")
-	b.see(".present li", "bug by ann member")
+	b.see(".present li", "bug by ann write (assumed)")
 	b.seePart("#as-of", "3 Mar 2025, 23:59:59")
 	b.enter(http.StatusBadRequest, "[name=at]", "03/04/2025")
 	b.seePart(".problem", "could be 3 April 2025 or 4 March 2025")
@@ -99,18 +99,18 @@ func pagesRepository(b browser) {
 	b.load(http.StatusOK, chromedp.Click(chromedp.CSS(".repos .repo")))
 	b.seePart("#chart", "to 2025-03-10") // it has been quiet since
 	b.holds(`document.querySelector(".band").getBoundingClientRect().height > 100`)
-	b.see("#times tbody tr", "bug 2 0 2d 2d")
+	b.see("#times tbody tr", "bug 2 2d 2d 2 2d 2d 0 0")
 	b.see(".kinds a", "All 4; Not a maintainer 1; By its author 1; After the merge 1; Put back 1")
 	b.seePart("#signs", "leads, not findings")
 	b.load(http.StatusOK, chromedp.Click(chromedp.CSS(`.kinds a[href*=put_back]`)))
 	b.do(chromedp.Click(chromedp.CSS("summary.sign")))
-	b.see(".events span:has(b)", "ann added bug; ann removed bug; bob added bug")
+	b.see(".events b, .events .chip", "ann; bug; ann; bug; bob; bug")
 	b.load(http.StatusOK, chromedp.Click(chromedp.CSS(`.inset a[href*=trust]`)))
 	b.see(".kinds a", "All 1; After the merge 1")
 	b.enter(http.StatusBadRequest, "[name=since]", "3m")
 	b.seePart(".problem", "minutes or months")
 	b.enter(http.StatusOK, "[name=since]", "2025-03-05")
-	b.see("#times tbody tr", "bug 1 0 2d 2d")
+	b.see("#times tbody tr", "bug 1 2d 2d 1 2d 2d 0 0")
 	export := b.eval(`document.querySelector("#latest [download]").href`)
 	if got := b.exportedColumn(send("GET", export, http.Header{"X-Api-Key": {apiKey}}, nil).Body, "actor_login"); !slices.Equal(got, []string{"bob", "ann"}) {
 		b.Errorf("%s has %v", export, got)
@@ -138,7 +138,10 @@ func pagesHostileText(b browser) {
 	b.query(`UPDATE label_events SET actor_login = $1 WHERE label_name = '=1+1'`, names[2])
 	b.query(`UPDATE lt_syncs SET last_error = $1, last_error_at = now()`, names[0])
 
-	for _, path := range []string{"/", "/repos/acme/widgets", "/repos/acme/widgets?label=" + url.QueryEscape(names[1]), pagePath(issue)} {
+	for _, path := range []string{
+		"/", "/owners/acme", "/repos/acme/widgets?label=" + url.QueryEscape(names[1]), "/all/labels", "/all/waiting", "/all/label-intervals",
+		"/all/flow?to=" + url.QueryEscape(names[2]), pagePath(issue),
+	} {
 		b.visit(http.StatusOK, path)
 		b.seePart("main", "alert(")
 		b.holds(`!document.querySelector("script, main img, [onerror], [onload], [onclick], [style], [href^=javascript]")`)
@@ -158,7 +161,7 @@ func pagesHostileText(b browser) {
 
 	// Each name leads back to its own label.
 	b.visit(http.StatusOK, "/repos/acme/widgets")
-	for link := range strings.FieldsSeq(b.eval(`[...document.querySelectorAll("#times a")].map(a => a.href).join(" ")`)) {
+	for link := range strings.FieldsSeq(b.eval(`[...document.querySelectorAll("#times th a")].map(a => a.href).join(" ")`)) {
 		if body := send("GET", link, http.Header{"X-Api-Key": {apiKey}}, nil).Body; strings.Count(body, `scope="row"`) != 1 {
 			b.Errorf("%s does not show one label", link)
 		}

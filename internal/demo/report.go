@@ -65,10 +65,19 @@ func printTour(w io.Writer, stage *stage, live *forge.Target, url, dir string) {
 	}
 	repo := console.Text(repos[0].FullName())
 	link("Charts and signs of gaming", "/repos/"+repo)
+	owner, _, _ := strings.Cut(repo, "/")
+	link("Its owner", "/owners/"+owner)
 	subject := repo
 	if live != nil {
-		showcase := stage.plays[0].gamed.target
+		first := stage.plays[0]
+		showcase := first.gamed.target
+		link("A payout", "/owners/"+owner+"/labels?at=merged&since=30d&label_glob=bounty*&min_role=triage")
+		link("The review queue", "/owners/"+owner+"/waiting?label=needs+review&without=blocked")
+		link("Time to approval, by month", "/owners/"+owner+"/flow?to=approved&type=pr&by=month")
 		link("A gamed bounty", page(showcase)+"?at=merged")
+		link("A reopening", page(first.reopened.target))
+		link("A promotion", page(first.promoted.target))
+		link("A guess", page(first.guessed.target)+"?at=merged")
 		link("Provisional rows, live", page(live))
 		subject = fmt.Sprintf("'%s#%d'", repo, showcase.Number)
 	}

@@ -106,7 +106,11 @@ func (w *where) period(column string, p when.Period) *where {
 // whereActions filters a view of what actors did to labels, such as label_history.
 func (q *question) whereActions() *where { return q.narrowActions(newWhere().rowsIn(q.repos, q.scope)) }
 
+// rowParts are the conditions for a RepoStatus's counts of rows.
+var rowParts = map[string]string{"provisional": `h.state = 'provisional'`, "unconfirmed": `h.state = 'unconfirmed'`}
+
 func (q *question) narrowActions(w *where) *where {
+	q.narrowToPart(w, rowParts)
 	w.period(`h."timestamp"`, q.Period)
 	q.narrowTargets(w)
 	q.narrowLabels(w, `h.label_name`)

@@ -23,6 +23,7 @@ type chart struct {
 	X, Y        []tick
 	Columns     []column
 	First, Last string // days
+	HasGuess    bool
 }
 
 type band struct {
@@ -36,7 +37,7 @@ type band struct {
 type column struct {
 	X, Width  percent
 	Day, Text string
-	Counts    []int // by band
+	Counts    []string // by band
 }
 
 // Days is the columns for the table, newest first. A chart of one day has two columns for it.
@@ -65,9 +66,12 @@ func newChart(days query.LabelDays) *chart {
 			}
 		}
 		width := 100 / percent(points-1)
-		counts := make([]int, len(series))
+		counts := make([]string, len(series))
 		for i, s := range series {
-			counts[i] = s.OpenTargets[dayOf(p)]
+			counts[i] = console.Count(s.OpenTargets[dayOf(p)])
+			if s.Estimated != nil && s.Estimated[dayOf(p)] > 0 {
+				counts[i], c.HasGuess = fmt.Sprintf("%s (%s estimated)", counts[i], console.Count(s.Estimated[dayOf(p)])), true
+			}
 		}
 		c.Columns, top = append(c.Columns, column{(percent(p) - .5) * width, width, days.Days[dayOf(p)], text, counts}), max(top, total)
 	}
@@ -85,7 +89,7 @@ func newChart(days query.LabelDays) *chart {
 			edge[p] = fmt.Sprintf("%d,%d", 1000*p/(points-1), 1000-1000*heights[p]/top)
 		}
 		c.Bands = append(c.Bands, band{
-			chip{s.LabelName, colorOf(s.LabelName, s.Color)}, strings.Join(slices.Concat(edge, below), " "), strings.Join(edge, " "),
+			newChip(s.LabelName, s.Color), strings.Join(slices.Concat(edge, below), " "), strings.Join(edge, " "),
 			s.OpenTargets[last], i == chartLabels,
 		})
 		slices.Reverse(edge)
@@ -106,7 +110,11 @@ func topSeries(all []query.LabelSeries) []query.LabelSeries {
 		return all
 	}
 	rest := query.LabelSeries{LabelName: fmt.Sprint(len(all)-chartLabels, " more"), Color: "8b93a7", OpenTargets: make([]int, len(all[0].OpenTargets))}
+	rest.Estimated = make([]int, len(rest.OpenTargets))
 	for _, s := range all[chartLabels:] {
+		for i, n := range s.Estimated {
+			rest.Estimated[i] += n
+		}
 		for i, n := range s.OpenTargets {
 			rest.OpenTargets[i] += n
 		}

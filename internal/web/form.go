@@ -19,16 +19,22 @@ type field struct {
 
 // fields describes the filters that have a box, in the form's order.
 var fields = []field{
-	{Name: "at", Caption: "As of", Hint: "now, merged, a date"},
+	{Name: "at", Caption: "As of", Hint: "now"},
+	{Name: "from", Caption: "From", Hint: "opened, or a label"},
+	{Name: "to", Caption: "To", Hint: "closed, or a label"},
 	{Name: "since", Caption: "Since", Hint: "a date, or 30d"},
 	{Name: "until", Caption: "Until", Hint: "now"},
 	{Name: "label", Caption: "Label", Hint: "any", IsLabel: true},
 	{Name: "label_glob", Caption: "Label like", Hint: "such as bounty*", IsLabel: true},
+	{Name: "without", Caption: "Without", Hint: "such as blocked", IsLabel: true},
 	{Name: "author", Caption: "Opened by", Hint: "anyone"},
 	{Name: "actor", Caption: "Labelled by", Hint: "anyone"},
+	{Name: "min_role", Caption: "Least role", Hint: "any", Choices: []string{"read", "triage", "write", "maintain", "admin"}},
 	{Name: "trust", Caption: "Trusted bots", Hint: "none"},
 	{Name: "status", Caption: "Status", Hint: "any", Choices: []string{"open", "closed", "merged"}},
 	{Name: "type", Caption: "Type", Hint: "any", Choices: []string{"issue", "pr"}},
+	{Name: "by", Caption: "Trend", Hint: "none", Choices: []string{"week", "month"}},
+	{Name: "only", Caption: "Only", Hint: "all"}, // each list has its own choices
 }
 
 // form is a page's filters. It holds every one in force, so that Apply drops none.
@@ -52,6 +58,9 @@ func (q params) preset(name, since, until string) preset {
 func (f *form) fill(q params, l list) {
 	rest := q.changed().values
 	for _, box := range fields {
+		if box.Name == "only" {
+			box.Choices = l.parts
+		}
 		switch values := rest[box.Name]; {
 		case !slices.Contains(l.filters, box.Name):
 		case slices.Contains(l.boxes, box.Name):
@@ -65,6 +74,12 @@ func (f *form) fill(q params, l list) {
 		for _, value := range rest[name] {
 			f.Hidden = append(f.Hidden, field{Name: name, Value: value})
 		}
+	}
+}
+
+func (f *form) suggest(label string) {
+	if !slices.Contains(f.Labels, label) {
+		f.Labels = append(f.Labels, label)
 	}
 }
 

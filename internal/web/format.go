@@ -15,20 +15,24 @@ import (
 )
 
 var functions = template.FuncMap{
-	"text":     console.Text, // shows what could hide or reverse text
-	"chip":     func(name, color string) chip { return chip{name, colorOf(name, color)} },
-	"who":      who,
-	"count":    console.Count[int],
-	"count64":  console.Count[int64],
-	"length":   when.Length,
-	"exact":    when.Format,
-	"share":    func(part, whole int) percent { return 100 * percent(part) / percent(max(whole, part, 1)) },
-	"stamp":    stamp,
-	"ago":      ago,
-	"sentence": sentence,
-	"kind":     func(k query.SignKind) string { return signNames[k] },
-	"deref":    console.Cell[string],
-	"repo":     func(name string) repoName { return repoName(name) },
+	"text":         console.Text, // shows what could hide or reverse text
+	"chip":         newChip,
+	"figure":       func(count int64, path string) figure { return figure{Count: count, Path: path} },
+	"lengthOrDash": lengthOrDash,
+	"eventName":    eventName,
+	"eventClass":   eventClass,
+	"who":          who,
+	"count":        console.Count[int],
+	"count64":      console.Count[int64],
+	"length":       when.Length,
+	"exact":        when.Format,
+	"share":        func(part, whole int) percent { return 100 * percent(part) / percent(max(whole, part, 1)) },
+	"stamp":        stamp,
+	"ago":          ago,
+	"sentence":     sentence,
+	"kind":         func(k query.SignKind) string { return signNames[k] },
+	"deref":        console.Cell[string],
+	"repo":         func(name string) repoName { return repoName(name) },
 }
 
 // chip is a label as it is drawn.
@@ -37,11 +41,19 @@ type chip struct{ Name, Color string }
 // standInColors are for labels whose own is unknown.
 var standInColors = []string{"4c8dff", "e8833a", "2fb380", "c65bd6", "d9b310", "e5534b", "27b1c4", "8b93a7"}
 
-func colorOf(name, color string) string {
+func newChip(name, color string) chip {
 	if color = timeline.Color(color); color == "" {
 		color = standInColors[crc32.ChecksumIEEE([]byte(name))%uint32(len(standInColors))]
 	}
-	return "#" + color
+	return chip{name, "#" + color}
+}
+
+// lengthOrDash is for a length that is nil when nothing certain stands behind it.
+func lengthOrDash(seconds *float64) string {
+	if seconds == nil {
+		return "–"
+	}
+	return when.Length(*seconds)
 }
 
 func who(login *string) string {

@@ -37,19 +37,27 @@ type health struct {
 	Tone    tone
 	Summary string
 	Caveat  string // what it means for the answers; empty if they can be relied on
+	Roles   string // likewise, of its roles
 
 	// Only for those who are signed in: counts include confidential issues, and an error can name anything.
-	Details *query.RepoStatus
-	Cause   string
+	Details           *query.RepoStatus
+	Cause, RolesCause string
 }
+
+const rolesUnknown = "Roles are unknown, so nothing shows who had the right to label."
 
 func (s *site) healthOf(v visit, r query.RepoStatus) health {
 	h := health{LastReadAt: r.LastReadAt}
 	h.Tone, h.Summary, h.Caveat = s.judge(r)
+	if !r.RolesKnown {
+		h.Roles = rolesUnknown
+	} else if r.RolesError != nil {
+		h.Roles = "Roles were last listed on " + stamp(*r.RolesListedAt) + ", and may have changed."
+	}
 	if v.publicOnly() {
 		return h
 	}
-	h.Details, h.Cause = &r, console.Cell(r.LastError)
+	h.Details, h.Cause, h.RolesCause = &r, console.Cell(r.LastError), console.Cell(r.RolesError)
 	// Another process may hold the credential, so its lack is told only when reads are missed.
 	if h.Tone == warn {
 		if err := s.CanRead(timeline.Repo{Platform: r.Platform, FullName: r.FullName}); err != nil {
@@ -87,9 +95,10 @@ func (s *site) judge(r query.RepoStatus) (_ tone, summary, caveat string) {
 
 // scopeHealth is the sync of a scope's repositories.
 type scopeHealth struct {
-	Repos    []health
-	Unlisted int
-	Doubtful int // those with a caveat
+	Repos        []health
+	Unlisted     int
+	Doubtful     int // those with a caveat
+	WithoutRoles int // those whose roles are unknown or old
 }
 
 // maxRepos is how many repositories a page lists. The rest are found by name.
@@ -106,12 +115,15 @@ func (s *site) sumUp(v visit, status query.Status, repos []store.Repo) (sum scop
 		byID[r.ID] = r
 	}
 	for _, repo := range repos {
-		h := health{Tone: plain, Summary: "Never read", Caveat: "These are another writer's rows, and nothing has checked them against the provider."}
+		h := health{Tone: plain, Summary: "Never read", Roles: rolesUnknown, Caveat: "These are another writer's rows, and nothing has checked them against the provider."}
 		if r, ok := byID[repo.ID]; ok {
 			h = s.healthOf(v, r)
 		}
 		if h.Repo, h.Platform, h.Private = repoName(repo.FullName), s.Hosts.Site(repo.Platform).Name, repo.Private; h.Caveat != "" {
 			sum.Doubtful++
+		}
+		if h.Roles != "" {
+			sum.WithoutRoles++
 		}
 		sum.Repos = append(sum.Repos, h)
 	}

@@ -15,12 +15,12 @@ func TestHealthIsTheSameOnEveryPageAndForEveryone(t *testing.T) {
 	want := func(summary, caveat, cause string) {
 		t.Helper()
 		for _, path := range []string{"/", "/repos/acme/widgets", "/issues/acme/widgets/1"} {
-			signedIn, visitor := r.get(path).seePart(".notice", cause), r.visit(path)
+			signedIn, visitor := r.get(path).seePart(".notice:not(.roles, .warning)", cause), r.visit(path)
 			for _, v := range []view{signedIn, visitor} {
 				if caveat == "" {
-					v.see(".notice", "")
+					v.see(".notice:not(.roles, .warning)", "")
 				}
-				if v.seePart(".notice", caveat); caveat != "" || !strings.HasPrefix(path, "/issues") {
+				if v.seePart(".notice:not(.roles, .warning)", caveat); caveat != "" || !strings.HasPrefix(path, "/issues") {
 					v.seePart(".health, .notice", summary)
 				}
 			}
@@ -62,5 +62,26 @@ func TestFailureEndsWhenReadsWorkAgain(t *testing.T) {
 	r.exec(`UPDATE lt_runs SET phase = 'failed', error = 'the listing was refused'`)
 	step(1, "502 Bad Gateway", "Last read failed")
 	step(0, "", "Last read failed")
-	r.get("/").seePart(".notice", "The listing was refused")
+	r.get("/").seePart(".notice:not(.roles, .warning)", "The listing was refused")
+}
+
+func TestUnknownRolesAreStated(t *testing.T) {
+	r := newRig(t)
+	r.config.Access.PublicRead = true
+	r.Open(r.repo, forge.Issue, r.bob, "A fault", r.bug)
+	r.read()
+	want := func(ofRepo, ofOwner string) {
+		t.Helper()
+		for _, path := range []string{"/", "/repos/acme/widgets/labels", issuePath} {
+			r.visit(path).see(".roles", ofRepo)
+		}
+		r.visit("/owners/acme/labels").see(".roles", ofOwner)
+	}
+	want("", "")
+	r.exec(`UPDATE lt_syncs SET roles_error = 'the token may not list collaborators'`)
+	r.exec(`UPDATE lt_repos SET roles_listed_at = '2025-03-04 05:06:07Z'`)
+	want("Roles were last listed on 4 Mar 2025, 05:06:07, and may have changed.", "Roles are unknown or old in 1 of these repositories.")
+	r.exec(`UPDATE lt_repos SET roles_listed_at = NULL, roles_first_listed_at = NULL`)
+	want(rolesUnknown, "Roles are unknown or old in 1 of these repositories.")
+	r.get(issuePath).seePart(".roles", "The token may not list collaborators.").see(".role", "")
 }

@@ -1,39 +1,43 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"labeltrail/internal/console"
 	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
-	"labeltrail/internal/when"
 )
 
 // lanes is a target's history drawn along time, one lane a label.
 type lanes struct {
-	Lanes     []*lane
-	Ticks     []tick
-	End, AsOf *marker // the close or merge, and the moment asked about
+	Lanes    []*lane
+	Ticks    []tick
+	Closed   []stretch // while the target was not open
+	Markers  []marker  // its own events, and the moment asked about
+	Rails    int       // the lines of text above the lanes, for the markers' names
+	HasGuess bool
 }
 
 type lane struct {
 	chip
-	id      int64 // zero for a label known only by name
-	Deleted bool
-	Bars    []bar
-	Dots    []dot
+	id       int64 // zero for a label known only by name
+	Deleted  bool
+	Bars     []bar
+	Possible []stretch // where the label may have been on
+	Dots     []dot
 }
 
-// bar is an interval.
+type stretch struct{ X, Width percent }
+
+// bar is the certain part of an interval.
 type bar struct {
-	X, Width    percent
-	Class, Ink  string
-	Actor, Text string
-	RowID       *int64
+	stretch
+	Class, Ink, Actor string
+	RowID             *int64
 }
 
 // dot is a row.
@@ -46,50 +50,67 @@ type dot struct {
 type marker struct {
 	X           percent
 	Class, Text string
+	Rail        int // maxRails if its name fits on none; the history still has it
 }
 
-// Flipped reports whether the marker's text fits only on its left.
-func (m marker) Flipped() bool { return m.X > 70 }
+// Flipped reports whether the marker's name fits only on its left.
+func (m marker) Flipped() bool { return m.X > 100-m.width() }
 
-// newLanes returns nil if there is nothing to draw.
-func newLanes(p *targetPage, rows []query.HistoryRow, intervals []query.Interval, now time.Time) *lanes {
-	if len(rows)+len(intervals) == 0 {
+// width is the most that the marker's name takes, which it does on a phone.
+func (m marker) width() percent { return 3 + 2.5*percent(len(m.Text)) }
+
+func (m marker) name() stretch {
+	if m.Flipped() {
+		return stretch{m.X - m.width(), m.width()}
+	}
+	return stretch{m.X, m.width()}
+}
+
+func (s stretch) overlaps(o stretch) bool { return s.X < o.X+o.Width && o.X < s.X+s.Width }
+
+const maxRails = 3
+
+// newLanes returns nil if there is nothing to draw. asOf is zero unless a time was asked about.
+func newLanes(h history, opened *time.Time, asOf, now time.Time) *lanes {
+	if len(h.rows)+len(h.Intervals) == 0 {
 		return nil
 	}
-	x := lifetime(p, rows, intervals, now)
+	x := lifetime(h, opened, now)
 	l := &lanes{Ticks: x.ticks()}
-	for _, anchor := range p.Anchors {
-		l.End = &marker{x.at(*p.Info.Moment(anchor)), string(anchor), string(anchor)}
+	if !asOf.IsZero() {
+		l.mark(x.at(asOf), "as-of", "as of")
 	}
-	if p.AsOf != nil && p.At().Anchor == "" {
-		l.AsOf = &marker{x.at(*p.AsOf), "as-of", "as of"}
+	for _, e := range slices.Backward(h.events) { // the newest are the first to get a rail
+		l.mark(x.at(e.Timestamp), eventClass(e.Event), eventName(e.Event))
 	}
-	for _, r := range rows {
+	for _, closed := range closedPeriods(h.events) {
+		l.Closed = append(l.Closed, x.between(closed.from, closed.to))
+	}
+	for _, r := range h.rows {
 		lane := l.lane(r.LabelID, r.LabelName, r.Color)
 		lane.Deleted = r.LabelDeleted
 		text := fmt.Sprintf("%s by %s, %s (%s)", r.Action, who(r.ActorLogin), stamp(r.Timestamp), r.State)
 		lane.Dots = append(lane.Dots, dot{x.at(r.Timestamp), string(r.Action) + " " + string(r.State), text, r.ID})
 	}
-	for _, i := range intervals {
-		lane, end, until := l.lane(i.LabelID, i.LabelName, i.Color), percent(100), "now"
-		if i.EndedAt != nil {
-			end, until = x.at(*i.EndedAt), stamp(*i.EndedAt)
-		}
-		b := bar{X: x.at(i.StartedAt), Class: string(i.State), Ink: inkOn(lane.Color), Actor: console.Text(console.Cell(i.StartedByLogin)), RowID: i.StartRowID}
-		b.Width = max(end-b.X, .3)
-		b.Text = strings.TrimSuffix(fmt.Sprintf("%s, applied by %s: %s to %s, %s; %s",
-			console.Text(i.LabelName), who(i.StartedByLogin), stamp(i.StartedAt), until, when.Length(i.Seconds), i.Note()), "; ")
-		if i.State != timeline.Confirmed {
-			b.Ink = "ink-page"
-		}
-		lane.Bars = append(lane.Bars, b)
+	for _, i := range h.Intervals {
+		l.lane(i.LabelID, i.LabelName, i.Color).add(i, x)
+		l.HasGuess = l.HasGuess || i.Estimated
 	}
 	return l
 }
 
+// mark adds a marker, with its name on the highest rail that has room.
+func (l *lanes) mark(x percent, class, text string) {
+	m := marker{X: x, Class: class, Text: text}
+	for m.Rail < maxRails && slices.ContainsFunc(l.Markers, func(o marker) bool { return o.Rail == m.Rail && o.name().overlaps(m.name()) }) {
+		m.Rail++
+	}
+	l.Markers, l.Rails = append(l.Markers, m), min(max(l.Rails, m.Rail+1), maxRails)
+}
+
 // lane returns a label's lane, adding it if need be.
 func (l *lanes) lane(id *int64, name, color string) *lane {
-	want := &lane{chip: chip{name, colorOf(name, color)}}
+	want := &lane{chip: newChip(name, color)}
 	if id != nil {
 		want.id = *id
 	}
@@ -100,23 +121,70 @@ func (l *lanes) lane(id *int64, name, color string) *lane {
 	return l.Lanes[i]
 }
 
-// lifetime is the stretch in which things happened to a target, with a margin.
-func lifetime(p *targetPage, rows []query.HistoryRow, intervals []query.Interval, now time.Time) axis {
-	times := []*time.Time{p.Info.CreatedAt, p.Info.Moment(when.Closed)}
-	for _, r := range rows {
+func (l *lane) add(i query.Interval, x axis) {
+	b := bar{x.between(i.StartedAt, cmp.Or(i.EarliestEnd, i.EndedAt)), string(i.State), inkOn(l.Color), console.Text(console.Cell(i.StartedByLogin)), i.StartRowID}
+	if i.State != timeline.Confirmed {
+		b.Ink = "ink-page"
+	}
+	l.Bars = append(l.Bars, b)
+	if i.EarliestStart != nil {
+		l.Possible = append(l.Possible, x.between(*i.EarliestStart, &i.StartedAt))
+	}
+	if i.EarliestEnd != nil {
+		l.Possible = append(l.Possible, x.between(*i.EarliestEnd, i.EndedAt))
+	}
+}
+
+// between is wide enough to see. With no end, it runs to the edge.
+func (a axis) between(from time.Time, to *time.Time) stretch {
+	end := percent(100)
+	if to != nil {
+		end = a.at(*to)
+	}
+	return stretch{a.at(from), max(end-a.at(from), .3)}
+}
+
+// closedPeriod has no end if the target is still not open.
+type closedPeriod struct {
+	from time.Time
+	to   *time.Time
+}
+
+func closedPeriods(events []query.TargetEvent) (periods []closedPeriod) {
+	open := true
+	for _, e := range events {
+		switch action := timeline.StateAction(e.Event); {
+		case console.Cell(e.State) == string(timeline.Unconfirmed):
+		case open && (action == timeline.Close || action == timeline.Merge || hasLeft(e.Event)):
+			open, periods = false, append(periods, closedPeriod{from: e.Timestamp})
+		case !open && action == timeline.Reopen:
+			open, periods[len(periods)-1].to = true, &e.Timestamp
+		}
+	}
+	return periods
+}
+
+// lifetime is the stretch in which things happened to a target, with a margin. The later bound
+// of a guess is left out: it is when a read noticed, which may be years on.
+func lifetime(h history, opened *time.Time, now time.Time) axis {
+	times := []*time.Time{opened}
+	for _, r := range h.rows {
 		times = append(times, &r.Timestamp)
 	}
-	for _, i := range intervals {
-		times = append(times, &i.StartedAt, i.EndedAt)
+	for _, e := range h.events {
+		times = append(times, &e.Timestamp)
+	}
+	for _, i := range h.Intervals {
+		times = append(times, cmp.Or(i.EarliestStart, &i.StartedAt), cmp.Or(i.EarliestEnd, i.EndedAt))
 	}
 	times = slices.DeleteFunc(times, func(t *time.Time) bool { return t == nil })
 	slices.SortFunc(times, func(a, b *time.Time) int { return a.Compare(*b) })
 	from, to := *times[0], *times[len(times)-1]
-	if p.Omitted > 0 {
-		from = rows[0].Timestamp
+	if h.Omitted > 0 {
+		from = h.rows[0].Timestamp
 	}
 	length := to.Sub(from)
-	if len(p.Anchors) == 0 && p.Info.Gone == nil && now.After(to) {
+	if closed := closedPeriods(h.events); (closed == nil || closed[len(closed)-1].to != nil) && now.After(to) {
 		// Up to now, unless the quiet since would squeeze all that happened into a corner.
 		length += min(now.Sub(to), max(length, 7*day))
 	}
@@ -126,7 +194,7 @@ func lifetime(p *targetPage, rows []query.HistoryRow, intervals []query.Interval
 
 // inkOn names the class of text that can be read on a colour, given as #rrggbb.
 func inkOn(color string) string {
-	rgb, _ := strconv.ParseUint(color[1:], 16, 32) // colorOf has checked it
+	rgb, _ := strconv.ParseUint(color[1:], 16, 32) // newChip has checked it
 	if 299*(rgb>>16)+587*(rgb>>8&0xff)+114*(rgb&0xff) > 140_000 {
 		return "ink-dark"
 	}

@@ -20,6 +20,7 @@ type list struct {
 	title   string
 	filters []string
 	boxes   []string              // the filters that are not folded away
+	parts   []string              // what the filter "only" takes
 	prepare func(*question) error // fills in defaults and presets; may be nil
 	answer  func(*question) (any, error)
 }
@@ -29,11 +30,33 @@ func (l list) template() string { return cmp.Or(l.route, "overview") }
 func newLists() map[string]list {
 	byRoute := map[string]list{}
 	for _, l := range []list{
-		{"", "Overview", overviewFilters, []string{"since", "until", "label", "trust"}, choosePeriod, answerOverview},
-		{"labels", "Labels", query.LabelFilters, []string{"at", "since", "until", "label_glob", "author", "min_role"}, offerMonths, answerLabels},
-		{"label-events", "History", query.HistoryFilters, []string{"since", "until", "label", "actor"}, nil, answerHistory},
-		{"label-intervals", "Intervals", query.IntervalFilters, []string{"since", "until", "label"}, nil, answerIntervals},
-		{"signs", "Signs", query.SignFilters, []string{"since", "until", "label", "actor", "trust"}, nil, answerSigns},
+		{
+			title: "Overview", filters: overviewFilters, boxes: []string{"since", "until", "label", "trust"},
+			prepare: choosePeriod, answer: answerOverview,
+		}, {
+			route: "labels", title: "Labels", filters: query.LabelFilters, boxes: []string{"at", "since", "until", "label_glob", "author", "min_role"},
+			parts: []string{"provisional", "unconfirmed", "pending", "estimated"}, prepare: offerMonths, answer: answerLabels,
+		}, {
+			route: "waiting", title: "Queue", filters: query.WaitingFilters, boxes: []string{"label", "without", "type"}, answer: answerWaiting,
+		}, {
+			route: "label-times", title: "Time in label", filters: query.TimeFilters, boxes: []string{"at", "since", "until", "label", "by"}, answer: answerTimes,
+		}, {
+			route: "label-intervals", title: "Intervals", filters: query.IntervalFilters, boxes: []string{"since", "until", "label", "only"},
+			parts: []string{"counted", "running", "finished", "estimated"}, answer: answerIntervals,
+		}, {
+			route: "flow", title: "Flow", filters: query.FlowFilters, boxes: []string{"from", "to", "since", "until", "type", "by"}, answer: answerFlow,
+		}, {
+			route: "flow-targets", title: "Flow by target", filters: query.FlowTargetFilters, boxes: []string{"from", "to", "since", "until", "type", "only"},
+			parts: []string{"done", "waiting", "abandoned", "reversed", "estimated"}, answer: answerFlowTargets,
+		}, {
+			route: "signs", title: "Signs", filters: query.SignFilters, boxes: []string{"since", "until", "label", "actor", "trust"},
+			prepare: foldOpening, answer: answerSigns,
+		}, {
+			route: "label-events", title: "History", filters: query.HistoryFilters, boxes: []string{"since", "until", "label", "actor"},
+			parts: []string{"provisional", "unconfirmed"}, answer: answerHistory,
+		}, {
+			route: "unread", title: "Targets to read", answer: answerUnread,
+		},
 	} {
 		byRoute[l.route] = l
 	}
@@ -48,7 +71,7 @@ func tabs(scope query.Scope, current string, now time.Time) []link {
 		}
 		return link{name, listPath(scope, route, values), route == current}
 	}
-	payout := url.Values{"at": {string(when.Merged)}, "since": {month(now, 0)}, "until": {month(now, 0)}}
+	payout := url.Values{"at": {string(when.Merged)}, "since": {month(now, 0)}, "until": {month(now, 0)}, "min_role": {string(timeline.RoleTriage)}}
 	var all []link
 	if scope.Name() == "" {
 		all = append(all, link{"Sync", "/", current == "/"})
@@ -56,6 +79,9 @@ func tabs(scope query.Scope, current string, now time.Time) []link {
 	return append(all,
 		tab("Overview", "", nil),
 		tab("Payout", "labels", payout),
+		tab("Queue", "waiting", nil),
+		tab("Times", "label-times", url.Values{"since": {"90d"}}),
+		tab("Flow", "flow", url.Values{"since": {"1y"}, "by": {string(query.Month)}}),
 		tab("Signs", "signs", nil),
 		tab("History", "label-events", url.Values{"since": {"7d"}}),
 	)
@@ -94,6 +120,26 @@ func answerLabels(q *question) (any, error) {
 	return newCard(q, labels), err
 }
 
+func answerWaiting(q *question) (any, error) {
+	queue, err := q.site.Answers.Waiting(q.Context(), q.Scope, q.filter, q.page(pageSize))
+	for _, wait := range queue.Items {
+		q.Form.suggest(wait.LabelName)
+	}
+	return newCard(q, queue), err
+}
+
+// maxUnread is how many of the targets to read are listed.
+const maxUnread = 500
+
+func answerUnread(q *question) (any, error) {
+	targets, err := q.site.Answers.Unread(q.Context(), q.Scope, maxUnread)
+	return struct {
+		*question
+		Targets []query.UnreadTarget
+		More    bool
+	}{q, targets, len(targets) == maxUnread}, err
+}
+
 func answerIntervals(q *question) (any, error) {
 	intervals, err := q.site.Answers.Intervals(q.Context(), q.Scope, q.filter, q.page(pageSize))
 	if err != nil {
@@ -130,4 +176,4 @@ type row struct {
 }
 
 // Row gives an action its target.
-func (q *question) Row(r query.HistoryRow) row { return row{r, q.Titled(targetOf(r))} }
+func (q *question) Row(r query.HistoryRow) row { return row{r, q.Target(targetOf(r))} }

@@ -51,6 +51,7 @@ func TestPayoutOfAnOwner(t *testing.T) {
 	r.merged(gadgets, 4, r.ann, r.ann, "bounty-500")
 	r.merged(elsewhere, 5, r.bob, r.bob, "bounty-5")
 	r.merged(r.repo, 6, r.bob, r.ann, "bug")
+	r.merged(r.repo, 7, r.bob, r.bob, "bounty-50") // with no right to
 	r.merged(r.repo, 32, r.bob, r.ann, "bounty-50")
 	r.read(gadgets, elsewhere)
 
@@ -68,9 +69,13 @@ func TestFilterThatNamesNothingIsNotTakenForNone(t *testing.T) {
 	r := newRig(t)
 	r.merged(r.repo, 2, r.bob, r.ann, "awaiting-review")
 	r.read()
-	for route := range newLists() {
+	for route, l := range newLists() {
 		path := strings.TrimSuffix("/repos/acme/widgets/"+route, "/")
-		r.get(path+"?label=awaiting-reveiw").status(http.StatusOK).seePart(".warning", `"awaiting-review"`)
+		for _, name := range []string{"label", "without", "to"} {
+			if slices.Contains(l.filters, name) {
+				r.get(path+"?"+name+"=awaiting-reveiw").status(http.StatusOK).seePart(".warning", `"awaiting-review"`)
+			}
+		}
 		r.get(path+"?lable=bug").seePart(".warning", `The parameter "lable" is ignored`)
 	}
 }

@@ -2,7 +2,7 @@ package web
 
 import (
 	"fmt"
-	"net/url"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,7 +13,7 @@ import (
 // overviewSize is how much of each list the overview shows.
 const overviewSize = 12
 
-var overviewFilters = []string{"since", "until", "label", "label_glob", "trust", "sign"}
+var overviewFilters = slices.Concat(query.DayFilters, []string{"trust", "sign", "opening"})
 
 // overview is the first page of a repository, an owner or the whole store.
 type overview struct {
@@ -49,7 +49,7 @@ func choosePeriod(q *question) error {
 	if len(oldest.Items) > 0 {
 		q.Form.Presets = append(q.Form.Presets, q.Query.preset("All", date(oldest.Items[0].Timestamp), ""))
 	}
-	return nil
+	return foldOpening(q)
 }
 
 func answerOverview(q *question) (any, error) {
@@ -75,10 +75,7 @@ func answerOverview(q *question) (any, error) {
 	if err := g.Wait(); err != nil {
 		return nil, err
 	}
-	p.Times, p.Signs = newCard(q, newTimes(spent)), newCard(q, found)
-	for _, t := range spent.Items {
-		q.Form.Labels = append(q.Form.Labels, t.LabelName)
-	}
+	p.Times, p.Signs = timesCard(q, spent), newCard(q, found)
 	return p, q.findTitles(append(found.targets(), targetsOf(p.Latest)...))
 }
 
@@ -97,12 +94,11 @@ func (q *question) charted() query.Filter {
 // ChartDownload is the path of the chart's figures.
 func (p overview) ChartDownload() string {
 	f := p.charted()
-	return routePath(listPath(p.Scope, "label-days", url.Values{
-		"label": f.Labels, "label_glob": f.Globs, "since": {date(f.Since)}, "until": {date(f.Until)}, "format": {"csv"}, "bom": {"true"},
-	}))
+	values := p.Query.keeping(query.DayFilters).changed("since", date(f.Since), "until", date(f.Until))
+	return downloadPath(p.Scope, "label-days", values)
 }
 
 // OpenWith is the path of the targets that were open with a label at the end of a day.
 func (p overview) OpenWith(label, day string) string {
-	return listPath(p.Scope, "labels", url.Values{"label": {label}, "at": {day}, "status": {"open"}})
+	return p.List("labels", "label", label, "label_glob", "", "at", day, "since", "", "until", "", "status", "open")
 }

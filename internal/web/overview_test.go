@@ -26,7 +26,7 @@ func TestThePeriodShownIsTheOneInTheBoxes(t *testing.T) {
 	const path, boxes = "/repos/acme/widgets", "[name=since], [name=until]"
 	r.get(path).see(boxes, "2024-12-11; 2025-03-10").see(".period", "From 11 Dec 2024, 00:00:00 to 10 Mar 2025, 23:59:59.").seePart("#chart p", "2024-12-11 to 2025-03-10")
 	r.get(path+"?until=2025-03").see(boxes, "2025-01-01; 2025-03").see(".figures tbody tr:first-child", "2025-03-31 1")
-	r.get(path+"?since=2999").seePart(".period", "From 1 Jan 2999, 00:00:00 on. This period has not begun.")
+	r.get(path+"?since=2999").see(".period", "From 1 Jan 2999, 00:00:00 on.").seePart(".warning", "begins in the future")
 	r.get(path+"?since=2025-03-02&until=2025-03-01").status(http.StatusBadRequest).seePart(".problem", "swap since and until")
 	r.get(path+"?since=1970&until=9999").seePart("#chart p", "to "+date(time.Now())).see(".legend li", "bug 1")
 	r.get(path+"?since=30d").see(".filters [aria-current]", "30 days").click(".fixed").see(".fixed", "").seePart("[name=until]", date(time.Now()))

@@ -32,6 +32,13 @@ func (q params) All(name string) []string { return q.values[name] }
 // Has reports whether value is among a parameter's.
 func (q params) Has(name, value string) bool { return slices.Contains(q.values[name], value) }
 
+// keeping returns a copy with only some of the parameters.
+func (q params) keeping(names []string) params {
+	values := maps.Clone(q.values)
+	maps.DeleteFunc(values, func(name string, _ []string) bool { return !slices.Contains(names, name) })
+	return params{values}
+}
+
 // changed returns a copy with parameters changed, given as name, value, and so on. An
 // empty value drops its name. Any change goes back to the first page of a listing.
 func (q params) changed(pairs ...string) params {

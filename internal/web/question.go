@@ -1,16 +1,17 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"labeltrail/internal/console"
 	"labeltrail/internal/query"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
@@ -75,7 +76,7 @@ func (s *site) newQuestion(v visit, l list) (*question, error) {
 		if name != "cursor" && !slices.Contains(l.filters, name) {
 			q.Query.values.Del(name)
 			if len(q.Warnings) < maxIgnored {
-				q.Warn(fmt.Sprintf("the parameter %.40q is ignored: this page takes %s", name, strings.Join(l.filters, ", ")))
+				q.Warn(fmt.Sprintf("the parameter %.40q is ignored: this page takes %s", name, cmp.Or(strings.Join(l.filters, ", "), "none")))
 			}
 		}
 	}
@@ -154,34 +155,36 @@ func (q *question) Tabs() []link { return tabs(q.Scope, q.list.route, q.now) }
 // List returns the path of one of the scope's lists, with those of the filters in force
 // that it takes, and with changes as for params.With.
 func (q *question) List(route string, changes ...string) string {
-	values := url.Values{}
-	for _, name := range q.site.lists[route].filters {
-		if all := q.Query.All(name); all != nil {
-			values[name] = all
-		}
-	}
-	return listPath(q.Scope, route, params{values}.changed(changes...).values)
+	return listPath(q.Scope, route, q.Query.keeping(q.site.lists[route].filters).changed(changes...).values)
 }
 
-// Download returns the path of a list as CSV that Excel opens rightly.
+// Download returns the path of a list as a file, with the filters in force.
 func (q *question) Download(route string) string {
-	return routePath(q.List(route, "format", "csv", "bom", "true"))
+	return downloadPath(q.Scope, route, q.Query.keeping(q.site.lists[route].filters))
 }
 
 // Target leads to a target, by its number and, in a scope of several, its repository's name.
-func (q *question) Target(on query.On, title *string) targetLink {
+// It has a title once findTitles has been called.
+func (q *question) Target(on query.On) targetLink {
 	l := targetLink{TargetPath(on.Repo, on.Key()), q.number(q.repos[on.Repo], on.Key()), q.titles[on]}
-	if title != nil {
-		l.Title = *title
-	}
 	if q.Scope.Repo.FullName == "" {
 		l.Name = strings.TrimPrefix(on.Repo, q.Scope.Owner+"/") + l.Name
 	}
 	return l
 }
 
-// Titled is Target for an item that has no title of its own. Call findTitles first.
-func (q *question) Titled(on query.On) targetLink { return q.Target(on, nil) }
+// subject is a target with its author.
+type subject struct {
+	targetLink
+	Author *string
+}
+
+// Subject is Target for an item that describes its own.
+func (q *question) Subject(on query.On, about query.Subject) subject {
+	s := subject{q.Target(on), about.AuthorLogin}
+	s.Title = console.Cell(about.Title)
+	return s
+}
 
 func (q *question) number(repo store.Repo, key timeline.TargetKey) string {
 	if key.Type == timeline.PR && repo.Platform != "" {

@@ -7,15 +7,31 @@ import (
 	"labeltrail/internal/query"
 )
 
-// signs is a page of signs.
+// signs is a page of signs: those on labels that came with their target's opening, or else the rest.
 type signs struct {
 	query.SignPage
-	Kinds []query.SignKind
+	Kinds       []query.SignKind
+	WithOpening bool
+	Others      int // how many the other half has
+}
+
+// foldOpening leaves out the signs that templates cause, unless they are asked for.
+func foldOpening(q *question) error {
+	if !q.Query.values.Has("opening") {
+		q.Query.values.Set("opening", "false")
+	}
+	return nil
 }
 
 func findSigns(ctx context.Context, q *question, limit int) (found signs, err error) {
-	found.Kinds = query.SignKinds
-	found.SignPage, err = q.site.Answers.Signs(ctx, q.Scope, q.filter, q.page(limit))
+	found.Kinds, found.WithOpening = query.SignKinds, *q.filter.Opening
+	if found.SignPage, err = q.site.Answers.Signs(ctx, q.Scope, q.filter, q.page(limit)); err != nil {
+		return signs{}, err
+	}
+	f := q.filter
+	f.Opening = new(!found.WithOpening)
+	others, err := q.site.Answers.Signs(ctx, q.Scope, f, query.Page{Limit: 1})
+	found.Others = others.Total()
 	return found, err
 }
 
