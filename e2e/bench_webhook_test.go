@@ -28,6 +28,14 @@ const (
 	bareInsert = `INSERT INTO bare (repo, number, type, label, action, actor_id, actor_login, at) VALUES `
 )
 
+// fourLabelsEach gives each target of so many repositories four labels, a thousand deliveries apart.
+func fourLabelsEach(repos int) func(int) (int, int, int) {
+	return func(n int) (int, int, int) {
+		target := n/4000*1000 + n%1000
+		return repos + target%repos, target, n / 1000 % 4
+	}
+}
+
 func TestBenchWebhooks(t *testing.T) {
 	r := benchRig(t)
 	r.query(bareTable)
@@ -35,16 +43,9 @@ func TestBenchWebhooks(t *testing.T) {
 	ours, bare := r.serve(), r.startBareHandler()
 	l, bareLoad := newLoad(r), new(load)
 	bareLoad.r, bareLoad.body, bareLoad.at = r, l.body, l.at
-	// A target gets four labels, a thousand deliveries apart.
-	spread := func(repos int) func(int) (int, int, int) {
-		return func(n int) (int, int, int) {
-			target := n/4000*1000 + n%1000
-			return repos + target%repos, target, n / 1000 % 4
-		}
-	}
-	bareLoad.place = spread(1)
+	bareLoad.place = fourLabelsEach(1)
 	for _, repos := range []int{1, 1000} { // meet every repository and label first
-		l.place = spread(repos)
+		l.place = fourLabelsEach(repos)
 		for from := l.sent.Load(); l.sent.Load() < from+5000; {
 			l.run(ours.URL, 32, time.Second)
 		}
@@ -58,7 +59,7 @@ func TestBenchWebhooks(t *testing.T) {
 		rate, _ := bareLoad.run(bare, 32, length)
 		rates["bare"] = append(rates["bare"], rate)
 		for name, repos := range map[string]int{"one repository": 1, "1,000 repositories": 1000} {
-			l.place = spread(repos)
+			l.place = fourLabelsEach(repos)
 			rate, _ = l.run(ours.URL, 32, length)
 			rates[name] = append(rates[name], rate)
 		}

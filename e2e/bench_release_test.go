@@ -1,0 +1,110 @@
+//go:build bench
+
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"labeltrail/internal/fake/fakegithub"
+	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/testrig"
+)
+
+// format1Release is the commit of the release that stores format 1.
+const format1Release = "b6cba7f"
+
+// asFormat1Release returns a function that runs commands as that release, built from this
+// clone's history, while its argument runs.
+func asFormat1Release(t *testing.T) func(func()) {
+	dir := t.TempDir()
+	build := exec.Command("sh", "-c", `git -C .. archive "$1" | tar -x -C "$2" && cd "$2" && CGO_ENABLED=0 go build -trimpath ./cmd/labeltrail`, "sh", format1Release, dir)
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Skipf("%s cannot be built from this clone: %v\n%s", format1Release, err, out)
+	}
+	current := testrig.Binary(t)
+	return func(work func()) {
+		t.Setenv("LABELTRAIL_BINARY", filepath.Join(dir, "labeltrail"))
+		defer t.Setenv("LABELTRAIL_BINARY", current)
+		work()
+	}
+}
+
+func TestBenchAgainstTheRelease(t *testing.T) {
+	asRelease := asFormat1Release(t)
+	var rigs [2]hubRig
+	asRelease(func() { rigs[0] = benchRig(t); rigs[0].serve() })
+	rigs[1] = benchRig(t)
+	rigs[1].serve()
+	length := time.Duration(benchScale(t, 4000)) * time.Millisecond
+	var rates [2][]float64
+	var loads [2]*load
+	for i, r := range rigs {
+		loads[i] = newLoad(r)
+		loads[i].place = fourLabelsEach(1)
+		loads[i].run(r.server.URL, 32, 2*time.Second)
+	}
+	for range 7 {
+		for i, r := range rigs {
+			rate, _ := loads[i].run(r.server.URL, 32, length)
+			rates[i] = append(rates[i], rate)
+		}
+	}
+	for i, r := range rigs {
+		r.want(fmt.Sprint(loads[i].sent.Load()), countSQL)
+	}
+	figure("32 connections: %.0f deliveries/s %.0f, against %.0f %.0f for %s; %.2f of its rate (target at least 0.9)",
+		middle(rates[1]), rates[1], middle(rates[0]), rates[0], format1Release, middle(rates[1])/middle(rates[0]))
+}
+
+// The release stays up while its database is upgraded. It is a benchmark for the time that
+// this takes, and because it needs the release's binary.
+func TestBenchRollingUpgrade(t *testing.T) {
+	asRelease := asFormat1Release(t)
+	r := newHubRigOn(t, fakegithub.Options{Points: -1}, testrig.Cluster(t).URL())
+	r.seed()
+	targets := benchScale(t, 10_000)
+	r.history(targets)
+	pr, guessed := r.open(forge.PR), r.world.NewLabel(r.repo, "guessed", r.ann)
+	r.world.EditLabels(pr, r.ann, []*forge.Label{r.bug, guessed}, nil)
+	r.world.DropLabel(pr, guessed)
+	r.courier.Take()
+	var old *testrig.Process
+	asRelease(func() { r.backfill(); old = r.serve(r.credentials...) })
+	present := r.query(presentSQL)
+	took, mb := r.measure("migrate")
+	r.want(present, presentSQL)
+	figure("the upgrade of %d events takes %s, in %.0f MB", 10*targets, took, mb)
+
+	outcomes := map[int]int{}
+	note := func(what string, resp response) {
+		if outcomes[resp.Status]++; resp.Status >= 300 && resp.Status != http.StatusServiceUnavailable {
+			t.Errorf("the release answers %s with %d %.300s", what, resp.Status, resp.Body)
+		}
+	}
+	r.world.AddLabel(pr, r.docs, r.ann)
+	r.world.RenameLabel(r.bug, "defect", r.ann)
+	r.world.Merge(pr, r.ann)
+	r.world.Open(r.repo, forge.Issue, r.bob, "New", r.docs)
+	r.world.Open(r.world.NewRepo(r.owner, "gadgets"), forge.Issue, r.bob, "In a new repository")
+	for _, d := range r.courier.Take() {
+		note("a webhook", r.post(old, d))
+	}
+	paths := []string{"/", "/repos/acme/widgets", "/metrics", "/api/v1/health", "/api/v1/admin/status", "/api/v1/changes", targetPath(pr), targetPath(pr) + "/evidence"}
+	for _, route := range []string{"labels", "labels?at=1h", "label-events", "label-intervals", "signs"} {
+		paths = append(paths, widgetsAPI+"/"+route, targetPath(pr)+"/"+route)
+	}
+	for _, path := range append(paths, widgetsAPI+"/label-times", widgetsAPI+"/label-days", widgetsAPI+"/export?label=guessed") {
+		note(path, r.call(http.MethodGet, path, ""))
+	}
+	figure("the release's replies afterwards, by status: %v", outcomes)
+	r.run("verify", "--offline", "acme/widgets")
+	old.Terminate()
+	r.pass(time.Hour)
+	r.backfill("--full")
+	r.wantTruth()
+}
