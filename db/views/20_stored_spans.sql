@@ -5,7 +5,7 @@ CREATE OR REPLACE VIEW lt_stored_spans AS
 SELECT r.full_name AS repo_full_name, t.type AS target_type, t.number AS target_number, r.id AS repo_id, t.id AS target_id,
        r.platform, r.roles_first_listed_at, r.roles_listed_at,
        t.confidential, t.derived_closed_at AS closed_at, t.derived_merged_at AS merged_at, t.closed_during,
-       i.label_id, coalesce(l.name, i.seen_name)::varchar(255) AS label_name, coalesce(l.color, '') AS color, l.names, l.renamed_at,
+       i.label_id, coalesce(l.name, '(deleted label)')::varchar(255) AS label_name, coalesce(l.color, '') AS color, l.names, l.renamed_at,
        i.seq::bigint, i.continues, i.earliest_start, i.started_at, i.credit_until,
        CASE WHEN d.cut THEN least(d.ended_at, greatest(i.started_at, l.existed_at, coalesce(i.earliest_end, t.read_began_at)))
             ELSE i.earliest_end END AS earliest_end,

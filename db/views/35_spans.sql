@@ -9,8 +9,7 @@ SELECT * FROM lt_replayed_spans;
 -- The same, with the applier's role and the label's name at the time. The present labels and
 -- the as-of answers are filters of this view.
 CREATE OR REPLACE VIEW lt_spans AS
-SELECT s.*,
-       (SELECT m.association FROM maintainers m WHERE m.repo_full_name = lower(s.repo_full_name) AND m.github_id = s.actor_github_id) AS actor_association,
+SELECT s.*, m.association AS actor_association,
        lt_role(p.role, a.known, s.roles_first_listed_at) AS actor_role,
        lt_role_basis(p.changing, a.known, s.roles_first_listed_at, s.roles_listed_at, s.applied_at) AS actor_role_basis,
        -- An as-of answer lists it from listed_from until just before listed_until.
@@ -20,6 +19,7 @@ SELECT s.*,
        coalesce(CASE WHEN NOT s.by_webhook AND NOT s.external AND s.seen_name = ANY (s.names[width_bucket(s.applied_at, s.renamed_at) + 2:])
                      THEN lt_name_at(s.names, s.renamed_at, NULL, s.applied_at) END, s.seen_name, s.label_name) AS label_name_then
 FROM lt_all_spans s
+LEFT JOIN maintainers m ON m.repo_full_name = lower(s.repo_full_name) AND m.github_id = s.actor_github_id
 CROSS JOIN LATERAL (SELECT coalesce(s.actor_github_id, s.actor_login) IS NOT NULL AS known) a
 LEFT JOIN lt_roles p ON p.repo_id = s.repo_id AND s.applied_at >= p.valid_from AND s.applied_at < p.valid_until
     AND p.actor_id = coalesce(s.actor_github_id, CASE WHEN s.actor_login IS NOT NULL THEN
