@@ -170,6 +170,7 @@ func TestAnswersOnRecordedTimelines(t *testing.T) {
 			r.must(err)
 			r.backfill()
 			r.wantReplay()
+			r.wantFormat1Answers()
 		})
 	}
 }

@@ -86,12 +86,7 @@ func TestEveryReleasedFormatOpens(t *testing.T) {
 	}
 	for _, file := range dumps {
 		t.Run(filepath.Base(file), func(t *testing.T) {
-			r, fresh := newHubRig(t, fakegithub.Options{}), newHubRig(t, fakegithub.Options{})
-			dump, err := os.ReadFile(file)
-			r.must(err)
-			_, err = r.db.Exec(t.Context(), string(dump))
-			r.must(err)
-			r.db.Reset() // a dump changes its session's settings
+			r, fresh := restoredRig(t, file), newHubRig(t, fakegithub.Options{})
 			const stored = `SELECT id, repo_full_name, target_type, target_number, label_name, action, actor_github_id, actor_login, "timestamp",
 				github_node_id, state, platform FROM label_events ORDER BY id`
 			before := r.query(stored)
