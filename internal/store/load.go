@@ -75,7 +75,7 @@ func (m *merge) queueLoad(lock string) {
 	m.makeTargets()
 	targetsTable.queueLoad(m.batch, m.ids, lock, func(id TargetID, row targetRow) {
 		t := m.targets[id]
-		t.targetRow, t.TargetKey, t.stored = row, KeyOf(id), true
+		t.targetRow, t.TargetKey, t.loaded, t.stored = row, KeyOf(id), row, true
 	})
 	loadInto(m, sightingsTable, func(t *targetState) *[]sighting { return &t.Sightings })
 	loadInto(m, eventsTable, func(t *targetState) *[]event { return &t.Events })

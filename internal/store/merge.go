@@ -49,6 +49,7 @@ type targetState struct {
 	targetRow
 	id     TargetID
 	stored bool
+	loaded targetRow // as it is stored, not decoded
 
 	// How much of the evidence is stored, and how it was before a read changed any.
 	storedSightings, storedEvents, storedStates int

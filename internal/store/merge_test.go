@@ -22,6 +22,33 @@ func closedIssue(number int, more ...timeline.Event) timeline.Snapshot {
 	return s
 }
 
+func TestARerunRewritesNoRow(t *testing.T) {
+	b := newBed(t)
+	hook, began := b.hook(1, added(101, bug, ann, day(2))), b.now()
+	lapsed := closedIssue(2)
+	lapsed.Labels = []timeline.Label{docs} // no event explains it, so the read's observations are kept
+	grants := []timeline.Grant{{Actor: ann, Role: timeline.RoleWrite}}
+	steps := []struct {
+		name string
+		run  func()
+	}{
+		{"a delivery", func() { b.deliver(hook) }},
+		{"a list of labels", func() { b.list(began, widgets, bug, docs) }},
+		{"a read", func() { b.read(began, closedIssue(1), lapsed) }},
+		{"a list of roles", func() { b.must(b.store.SetRoles(t.Context(), b.repo, began, grants)) }},
+	}
+	for _, step := range steps {
+		if b.writesOf(step.run) == "" {
+			t.Errorf("%s wrote nothing", step.name)
+		}
+	}
+	for _, step := range steps {
+		b.equal(step.name+", again", b.writesOf(step.run), "")
+	}
+	keys := []timeline.TargetKey{issue(1).TargetKey, lapsed.TargetKey}
+	b.equal("deriving again", b.writesOf(func() { b.must(b.store.Rederive(t.Context(), b.repo, keys)) }), "")
+}
+
 func TestAReadWritesOnlyTheDifference(t *testing.T) {
 	b := newBed(t)
 	b.equal("the first read", b.writesOf(func() { b.read(b.now(), closedIssue(1)) }),

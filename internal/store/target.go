@@ -79,11 +79,25 @@ func (t *targetRow) decode() error {
 
 // encode is the reverse of decode, for a target whose life has just been derived.
 func (t *targetRow) encode(life timeline.Life) {
+	t.encodeRecord()
+	t.rules, t.life, t.closedDuring = reconcile.Version, life, multirange(life.Closed)
+}
+
+func (t *targetRow) encodeRecord() {
 	if t.Read != nil {
 		t.read, t.readLabels = *t.Read, jsonAsArray.Replace(toJSON(t.Read.Labels))
 	}
 	t.cameWith, t.observations, t.earlierCloses = toJSON(t.CameWith), toJSON(t.Observations), toJSON(t.EarlierCloses)
-	t.rules, t.life, t.closedDuring = reconcile.Version, life, multirange(life.Closed)
+}
+
+// differsFrom compares an encoded row with the one that was loaded. That one is decoded and
+// encoded first, since PostgreSQL spells JSON in its own way.
+func (t *targetRow) differsFrom(loaded targetRow) bool {
+	if loaded.decode() != nil {
+		return true
+	}
+	loaded.encodeRecord()
+	return !targetsTable.equal(t, &loaded)
 }
 
 // An array of numbers differs between JSON and PostgreSQL only in its brackets.
