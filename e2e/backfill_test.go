@@ -100,7 +100,7 @@ func TestBackfillStoppedAfterEachPage(t *testing.T) {
 		ORDER BY github_node_id)), (SELECT count(*) FROM present_labels), (SELECT count(*) FROM maintainers), (SELECT watermark IS NOT NULL FROM lt_syncs) FROM label_events`
 	whole := r.query(everything)
 	for stop := 1; stop <= requests; stop++ {
-		r.query(`TRUNCATE label_events, maintainers, lt_events, lt_targets, lt_intervals, lt_signs, lt_state_reports, lt_state_changes, lt_labels, lt_repos CASCADE`)
+		r.query(`TRUNCATE label_events, maintainers, lt_events, lt_targets, lt_intervals, lt_signs, lt_state_reports, lt_state_changes, lt_labels, lt_owner_rosters, lt_repos CASCADE`)
 		before := r.hub.Stats()
 		pid, stopped := make(chan int, 1), make(chan struct{})
 		r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {

@@ -41,6 +41,9 @@ func runContract(t *testing.T, p platform) {
 		t.Run(fmt.Sprint("random history, seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, p)
+			if r.drawFlaws != nil {
+				r.drawFlaws(seed)
+			}
 			randomHistory(r, forge.DriverOptions{Seed: seed, Repos: 2, Targets: 10, Repo: r.host.repo},
 				forge.Policy{Seed: seed, Lose: .2, Repeat: .1, Duplicate: .1, Delay: .3, Shuffle: true, Workers: 4})
 			r.wantTruth()

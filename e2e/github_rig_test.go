@@ -46,7 +46,8 @@ func github(o fakegithub.Options, started func(*fakegithub.Server)) platform {
 		started(hub)
 		return host{
 			hookPath: "/webhooks/github", env: []string{"GITHUB_API_URL=" + server.URL + "/api/v3"}, credentials: credentials,
-			truth: func() forge.Truth { return hub.Truth() },
+			truth:     func() forge.Truth { return hub.Truth() },
+			drawFlaws: func(seed uint64) { hub.SetBehaviour(hub.Behaviour().WithRandomFlaws(seed)) },
 		}
 	}}
 }

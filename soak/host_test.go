@@ -40,6 +40,7 @@ type host struct {
 	env     []string
 
 	truth       func() forge.Truth
+	drawFlaws   func(seed uint64) // turns on some of the provider's known flaws
 	failAtRate  func(seed uint64, rate float64)
 	requests    func() (all, failed int)
 	labelAction func(forge.Delivery) bool
@@ -95,6 +96,8 @@ func newGitHub(t *testing.T, sc scenario) *host {
 	h.options.NullActors = true
 	h.env = []string{"GITHUB_API_URL=http://" + h.server.Listener.Addr().String() + "/api/v3", "GITHUB_TOKEN=" + fakegithub.Token, "GITHUB_WEBHOOK_SECRET=" + hookSecret}
 	h.truth = func() forge.Truth { return hub.Truth() }
+	usual := hub.Behaviour()
+	h.drawFlaws = func(seed uint64) { hub.SetBehaviour(usual.WithRandomFlaws(seed)) }
 	h.failAtRate = func(seed uint64, rate float64) { hub.FailAtRate(seed, rate) }
 	h.requests = func() (int, int) { return hub.Stats().Requests, total(hub.Stats().Faults) }
 	h.labelAction = func(d forge.Delivery) bool {
@@ -134,6 +137,9 @@ func total[K comparable](counts map[K]int) (n int) {
 func (h *host) act(round int) {
 	if h.round = round; round == h.stormEnds {
 		h.failAtRate(h.seed+uint64(round), h.usualFailures())
+	}
+	if h.drawFlaws != nil {
+		h.drawFlaws(h.seed + uint64(round/3))
 	}
 	// The clock races through the past. For the last tenth it runs beside the database's,
 	// drifting from further behind than the API may lag to half a minute ahead.

@@ -71,6 +71,9 @@ func (a *app) status(ctx context.Context, args []string) (err error) {
 			console.Count(r.Provisional), console.Count(r.Unconfirmed), console.Cell(r.PointsLeft), describeRoles(r), console.Cell(r.LastError))
 	}
 	for _, r := range status.Repos {
+		for _, part := range r.Unread {
+			fmt.Fprintln(os.Stderr, console.Text(fmt.Sprintf("%s lacks %s", r.FullName, part)))
+		}
 		if r.RolesError != nil {
 			fmt.Fprintln(os.Stderr, console.Text(fmt.Sprintf("The roles of %s could not be listed: %s", r.FullName, *r.RolesError)))
 		}

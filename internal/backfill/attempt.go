@@ -1,7 +1,6 @@
 package backfill
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -17,8 +16,19 @@ type readAttempt struct {
 	*heldCredential
 	repo   store.Repo
 	reader provider.Reader
+	pace   schedule.Pace
 	size   int // how many targets to ask for
 	billed int // points already added to a run
+
+	asked   int  // how many targets it has asked for
+	refused bool // and that request failed
+}
+
+// request makes the step's request for so many targets, by which the next is sized.
+func (a *readAttempt) request(targets int, send func() error) error {
+	err := send()
+	a.asked, a.refused = max(targets, 1), err != nil
+	return err
 }
 
 // points returns what the step has spent since it last asked.
@@ -37,54 +47,90 @@ type setback struct {
 // runStep runs work as a step, and sets the pace of the next by how it went. It returns an
 // error only if it could not do that.
 func (c *heldCredential) runStep(ctx context.Context, repo store.Repo, work func(*readAttempt) error) (setback, error) {
-	pace, err := c.Schedule.Pace(ctx, repo.ID)
+	before, err := c.Schedule.Pace(ctx, repo.ID)
 	if err != nil {
 		return setback{}, err
 	}
-	a := &readAttempt{heldCredential: c, repo: repo, reader: c.source.Open(repo.Repo), size: c.source.PageSize()}
-	if pace.PageSize >= 0 {
-		a.size = min(pace.PageSize, a.size)
+	a := &readAttempt{heldCredential: c, repo: repo, reader: c.source.Open(repo.Repo), pace: before, size: c.source.PageSize()}
+	if before.PageSize >= 0 {
+		a.size = min(before.PageSize, a.size)
 	}
 	if a.account.Installation == 0 {
 		err = a.locate(ctx) // the work itself belongs under that installation's lease
 	} else if err = work(a); errors.Is(err, timeline.ErrNotFound) {
-		_ = a.locate(ctx) // it may have moved to another installation; if not, err stands
+		// It may have moved to another installation.
+		if where := a.locate(ctx); errors.Is(where, provider.ErrOutOfReach) {
+			err = where
+		}
 	}
 	if err := c.lease.Renew(ctx); err != nil {
 		return setback{}, err
 	}
-	limit := rateLimited(err)
-	if err := c.Schedule.NoteUsage(ctx, a.account, a.reader.Usage(), limit); err != nil {
+	if err := c.Schedule.NoteUsage(ctx, a.account, a.reader.Usage(), rateLimited(err)); err != nil {
 		return setback{}, err
 	}
-
-	next, message := schedule.Pace{PageSize: a.size, Failures: pace.Failures}, ""
-	switch {
-	case err == nil:
-		next.PageSize, next.Failures = a.size+a.size/4+1, 0
-	case limit != nil:
-		c.Log.Warn("rate limited", "repo", repo.FullName, "reason", limit.Reason, "wait", limit.Wait)
-	case errors.Is(err, schedule.ErrRunMoved):
-	case errors.Is(err, provider.ErrTooHeavy) && a.size > 0:
-		next.PageSize = a.size / 2
-		c.Log.Debug("asking for less", "repo", repo.FullName, "size", next.PageSize, "error", err)
-	default:
-		if errors.Is(err, provider.ErrForbidden) {
-			next.PageSize = a.size / 2 // it may concern one target, which a smaller page can get past
-		}
-		next.Failures++
-		next.Wait, message = schedule.StepBackoff.After(next.Failures), err.Error()
-		c.Log.Warn("read failed", "repo", repo.FullName, "retry_in", next.Wait, "error", err)
-	}
-	if next.PageSize >= c.source.PageSize() {
-		next.PageSize = -1
-	}
-	if next != pace {
-		if err := c.Schedule.SetPace(ctx, repo.ID, next, message); err != nil {
+	if message := a.adjustPace(err); a.pace != before {
+		if err := c.Schedule.SetPace(ctx, repo.ID, a.pace, message); err != nil {
 			return setback{}, err
 		}
 	}
-	return setback{err, next.Failures}, nil
+	back := setback{err, a.pace.Failures}
+	if permanent(err) && back.failures >= maxRefusals {
+		return back, a.noteUnseen(ctx, err)
+	}
+	return back, nil
+}
+
+// adjustPace sets the size of the next step and the wait before it, by how this one ended.
+// It returns what status is to show.
+func (a *readAttempt) adjustPace(err error) (message string) {
+	pace := &a.pace
+	pace.Wait = 0
+	// A failure that does not say so is taken for too heavy once it is no longer the first.
+	tooHeavy := a.refused && MayBeTooHeavy(err) && (errors.Is(err, provider.ErrTooHeavy) || pace.Failures > 0 || pace.Ceiling.TooHeavy > 0)
+	switch limit := rateLimited(err); {
+	case err == nil:
+		if pace.Failures = 0; a.asked > 0 {
+			pace.PageSize = pace.Ceiling.Grow(a.size, a.asked, a.source.PageSize())
+		}
+		if pace.PageSize == a.source.PageSize() {
+			pace.PageSize = -1
+		}
+	case limit != nil:
+		a.Log.Warn("rate limited", "repo", a.repo.FullName, "reason", limit.Reason, "wait", limit.Wait)
+	case errors.Is(err, schedule.ErrRunMoved):
+	case tooHeavy && a.size > 0:
+		pace.PageSize = pace.Ceiling.Shrink(a.asked)
+		a.Log.Debug("asking for less", "repo", a.repo.FullName, "size", pace.PageSize, "error", err)
+	default:
+		pace.Failures++
+		pace.Wait = schedule.StepBackoff.After(pace.Failures)
+		a.Log.Warn("read failed", "repo", a.repo.FullName, "retry_in", pace.Wait, "error", err)
+		return err.Error()
+	}
+	return ""
+}
+
+// How long a repository is asked for before it is released. No webhook tells an App or a
+// repository hook of a deletion, and to a token it looks like access that may come back.
+const (
+	releaseOutOfReach = time.Hour
+	releaseNotFound   = 7 * 24 * time.Hour
+)
+
+// noteUnseen hides a repository that the provider keeps refusing, and in time stops asking for it.
+func (a *readAttempt) noteUnseen(ctx context.Context, cause error) error {
+	var releaseAfter time.Duration
+	if errors.Is(cause, provider.ErrOutOfReach) {
+		releaseAfter = releaseOutOfReach
+	} else if errors.Is(cause, timeline.ErrNotFound) {
+		releaseAfter = releaseNotFound
+	}
+	released, err := a.Schedule.NoteUnseen(ctx, a.repo.ID, releaseAfter, cause.Error())
+	if released {
+		a.Log.Warn("repository released; a webhook or a backfill tracks it again", "repo", a.repo.FullName, "error", cause)
+	}
+	return err
 }
 
 // locate asks which installation reaches the repository, if the source has them.
@@ -98,61 +144,4 @@ func (a *readAttempt) locate(ctx context.Context) error {
 		return err
 	}
 	return a.Store.SetInstallation(ctx, a.repo.ID, installation)
-}
-
-// readMarked reads a batch of the targets that are due by a time, for run if it is not
-// nil. It reports whether there were any.
-func (a *readAttempt) readMarked(ctx context.Context, dueBy time.Time, run *schedule.Run) (bool, error) {
-	began, err := a.Store.DB.Now(ctx)
-	if err != nil {
-		return false, err
-	}
-	keys, err := a.Schedule.MarkedTargets(ctx, a.repo.ID, cmp.Or(dueBy, began), max(a.size, 1))
-	if err != nil || len(keys) == 0 {
-		return false, err
-	}
-	if err := a.Schedule.AskForRoles(ctx, a.repo.ID, keys); err != nil {
-		return true, err
-	}
-	outcomes, err := a.reader.Read(ctx, keys)
-	if len(keys) == 1 && errors.Is(err, provider.ErrTooHeavy) {
-		outcomes = []provider.Outcome{{Err: err}} // no smaller page can tell the target's fault from the provider's
-	} else if err != nil {
-		return true, err
-	}
-
-	reads := store.Reads{Repo: a.repo.ID, BeganAt: began}
-	var failed []timeline.TargetKey
-	var failure, limited error
-	for i, o := range outcomes {
-		switch {
-		case rateLimited(o.Err) != nil:
-			limited = o.Err
-		case o.Err != nil:
-			failed, failure = append(failed, keys[i]), o.Err
-		default:
-			reads.Add(keys[i], o)
-		}
-	}
-	if len(failed) > 0 {
-		putOff, err := a.Schedule.FailTargets(ctx, a.repo.ID, failed)
-		if err != nil {
-			return true, err
-		}
-		if putOff > 0 {
-			a.Log.Warn("targets put off", "repo", a.repo.FullName, "count", putOff, "error", failure)
-			if run != nil {
-				run.Counts.Failed += putOff
-				run.Warning = failure.Error()
-			}
-		}
-		if putOff > 0 || len(failed) < len(keys) {
-			failure = nil // the repository itself is readable
-		}
-	}
-	if run != nil {
-		run.Counts.Points += a.points()
-	}
-	_, err = a.Schedule.ApplyReads(ctx, reads, run)
-	return true, cmp.Or(err, limited, failure)
 }

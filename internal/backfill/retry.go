@@ -3,6 +3,8 @@ package backfill
 import (
 	"context"
 	"errors"
+	"net"
+	"slices"
 	"time"
 
 	"labeltrail/internal/backfill/schedule"
@@ -54,6 +56,17 @@ func hopeless(err error, failures int) bool {
 func permanent(err error) bool {
 	return errors.Is(err, timeline.ErrNotFound) || errors.Is(err, provider.ErrCredentials) || errors.Is(err, provider.ErrForbidden)
 }
+
+// MayBeTooHeavy reports whether a smaller request may fare better than one that failed with
+// err: whether err is not plainly something else. A refusal may concern just one target.
+func MayBeTooHeavy(err error) bool {
+	op, isNetwork := errors.AsType[*net.OpError](err)
+	unreachable := isNetwork && op.Op == "dial"
+	return err != nil && !unreachable && rateLimited(err) == nil &&
+		!slices.ContainsFunc(plainCauses, func(cause error) bool { return errors.Is(err, cause) })
+}
+
+var plainCauses = []error{timeline.ErrNotFound, provider.ErrCredentials, provider.ErrCursor, context.Canceled}
 
 func rateLimited(err error) *provider.RateLimitError {
 	limit, _ := errors.AsType[*provider.RateLimitError](err)

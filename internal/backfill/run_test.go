@@ -24,6 +24,8 @@ func TestQueriesFitGitHubsSchema(t *testing.T) {
 	targets := r.fill(4)
 	r.deepen(targets[0])
 	r.backfill()
+	r.world.AddLabel(targets[0], r.docs, r.ann)
+	r.backfill() // the end of a long timeline
 	r.deepen(targets[1])
 	r.world.AddLabel(targets[2], r.docs, r.ann)
 	r.read(schedule.Request{Days: 30})
@@ -31,6 +33,8 @@ func TestQueriesFitGitHubsSchema(t *testing.T) {
 	r.query(`UPDATE lt_syncs SET page_size = 1`) // and then 0, which only names the targets
 	r.read(schedule.Request{Full: true})
 	r.wantTruth()
+	r.flaw(flaws{Pulls: fakegithub.PullsOffEmpty})
+	r.read(full)
 	if s, queries := r.hub.Stats(), r.hub.Queries(); s.Invalid > 0 || len(queries) < 7 {
 		t.Errorf("%d of these were refused, or some kind was not sent:\n%s", s.Invalid, strings.Join(queries, "\n"))
 	}
@@ -87,7 +91,7 @@ func TestPagesShrinkAndGrowBack(t *testing.T) {
 	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
 		var size int
 		if _, err := fmt.Sscan(fmt.Sprint(req.Variables["size"]), &size); err == nil {
-			if sizes = append(sizes, size); len(sizes) == 8 {
+			if sizes = append(sizes, size); len(sizes) == 5 {
 				r.hub.SetBehaviour(fakegithub.Behaviour{})
 			}
 		}

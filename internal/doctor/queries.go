@@ -106,7 +106,7 @@ func (t *trial) labels(ctx context.Context) (string, error) {
 
 func (t *trial) list(l provider.Listing) func(context.Context) (string, error) {
 	return func(ctx context.Context) (string, error) {
-		page, err := t.reader.List(ctx, l)
+		page, err := t.wholePage(ctx, l)
 		for _, snapshot := range page.Snapshots {
 			page.Stubs = append(page.Stubs, snapshot.Target)
 		}
@@ -118,8 +118,16 @@ func (t *trial) list(l provider.Listing) func(context.Context) (string, error) {
 	}
 }
 
+func (t *trial) wholePage(ctx context.Context, l provider.Listing) (provider.Page, error) {
+	page, err := t.reader.List(ctx, l)
+	if err == nil && len(page.Gaps) > 0 {
+		err = timeline.Errorf(provider.ErrForbidden, "the list lacks %s", page.Gaps[0])
+	}
+	return page, err
+}
+
 func (t *trial) changes(ctx context.Context) (string, error) {
-	_, err := t.reader.List(ctx, provider.Listing{Size: 1, Since: time.Now().Add(-time.Hour)})
+	_, err := t.wholePage(ctx, provider.Listing{Size: 1, Since: time.Now().Add(-time.Hour)})
 	return "listed", err
 }
 

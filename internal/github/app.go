@@ -9,11 +9,11 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
 	gogithub "github.com/google/go-github/v66/github"
-	"golang.org/x/oauth2"
 
 	"labeltrail/internal/provider"
 	"labeltrail/internal/timeline"
@@ -24,9 +24,10 @@ type App struct {
 	*Source
 	issuer string
 	key    *rsa.PrivateKey
+	offset atomic.Int64 // how far GitHub's clock is ahead of ours, in nanoseconds
 
 	mu            sync.Mutex // also keeps to one request at a time for tokens
-	installations map[int64]*oauth2.Token
+	installations map[int64]installationToken
 }
 
 // NewApp returns a source that signs in as the App with that id and PEM private key.
@@ -35,7 +36,7 @@ func NewApp(e Endpoints, id string, keyPEM []byte) (*App, error) {
 	if err != nil {
 		return nil, timeline.Errorf(timeline.ErrInvalid, "GITHUB_PRIVATE_KEY_PATH or GITHUB_PRIVATE_KEY must give the .pem file from the App's settings: %w", err)
 	}
-	a := &App{issuer: id, key: key, installations: map[int64]*oauth2.Token{}}
+	a := &App{issuer: id, key: key, installations: map[int64]installationToken{}}
 	a.Source = &Source{Endpoints: e, fingerprint: "app-" + id, transport: http.DefaultTransport}
 	a.tokens = func(installation int64) tokenSource { return installationTokens{a, installation} }
 	return a, nil
@@ -46,51 +47,7 @@ func (a *App) Account(installation int64) provider.Account {
 	return provider.Account{Host: a.Host(), Installation: installation, Fingerprint: a.fingerprint}
 }
 
-// appTokens signs the App's own short-lived tokens.
-type appTokens struct{ *App }
-
-func (appTokens) discard() bool { return false }
-
-func (a appTokens) Token() (*oauth2.Token, error) {
-	now := time.Now()
-	signed, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
-		Issuer: a.issuer, IssuedAt: jwt.NewNumericDate(now.Add(-time.Minute)), ExpiresAt: jwt.NewNumericDate(now.Add(8 * time.Minute)),
-	}).SignedString(a.key)
-	return &oauth2.Token{AccessToken: signed}, err
-}
-
 func (a *App) apps() *gogithub.AppsService { return a.restClient(a.client(appTokens{a})).Apps }
-
-// installationTokens keeps one installation's token, and renews it before it runs out.
-type installationTokens struct {
-	app *App
-	id  int64
-}
-
-func (t installationTokens) Token() (*oauth2.Token, error) {
-	t.app.mu.Lock()
-	defer t.app.mu.Unlock()
-	if token := t.app.installations[t.id]; token.Valid() {
-		return token, nil
-	}
-	made, resp, err := t.app.apps().CreateInstallationToken(context.Background(), t.id, nil)
-	if statusOf(resp) == http.StatusNotFound {
-		return nil, timeline.Errorf(timeline.ErrNotFound, "the App has no installation %d: install it on the repository again", t.id)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("get a token for installation %d: %w", t.id, restError(resp, err))
-	}
-	token := &oauth2.Token{AccessToken: made.GetToken(), Expiry: made.GetExpiresAt().Time}
-	t.app.installations[t.id] = token
-	return token, nil
-}
-
-func (t installationTokens) discard() bool {
-	t.app.mu.Lock()
-	defer t.app.mu.Unlock()
-	delete(t.app.installations, t.id)
-	return true
-}
 
 // Locate implements provider.Locator.
 func (a *App) Locate(ctx context.Context, repo timeline.Repo) (int64, error) {
@@ -106,7 +63,7 @@ func (a *App) Locate(ctx context.Context, repo timeline.Repo) (int64, error) {
 		found, resp, err = a.apps().FindRepositoryInstallationByID(ctx, repo.ID)
 	}
 	if statusOf(resp) == http.StatusNotFound {
-		return 0, timeline.Errorf(timeline.ErrNotFound, "the App is not installed on %s, or there is no such repository: check the name, and install the App on it", repo.FullName)
+		return 0, timeline.Errorf(provider.ErrOutOfReach, "the App is not installed on %s, or there is no such repository: check the name, and install the App on it", repo.FullName)
 	}
 	if err != nil {
 		return 0, fmt.Errorf("find the installation of %s: %w", repo.FullName, restError(resp, err))

@@ -15,13 +15,30 @@ type catalogueQuery struct {
 	Repository *struct {
 		NameWithOwner string
 		IsPrivate     bool
-		Issues        struct{ TotalCount int } `graphql:"issues(first: 1)"`
-		PullRequests  struct{ TotalCount int } `graphql:"pullRequests(first: 1)"`
 		Labels        *connection[struct {
 			labelNode
 			Color string
 		}] `graphql:"labels(first: 100, after: $after)"`
 	} `graphql:"repository(owner: $owner, name: $name)"`
+	Issues struct {
+		Page count `graphql:"page: issues(first: 1)"`
+	} `graphql:"issues: repository(owner: $owner, name: $name)"`
+	Pulls struct {
+		Page count `graphql:"page: pullRequests(first: 1)"`
+	} `graphql:"pulls: repository(owner: $owner, name: $name)"`
+}
+
+type count struct {
+	TotalCount int
+	PageInfo   pageInfo
+}
+
+// visible is zero for a kind that is turned off, whether or not GitHub goes on counting it.
+func (c count) visible() int {
+	if c.PageInfo.EndCursor == "" {
+		return 0
+	}
+	return c.TotalCount
 }
 
 // after is a cursor as a variable: null for the first page.
@@ -32,27 +49,15 @@ func after(cursor string) *githubv4.String {
 	return new(githubv4.String(cursor))
 }
 
-// firstError returns the first of a reply's errors that spoils it. Those about the issues
-// of a repository that has them turned off do not.
-func firstError(errs []queryError, head *common) error {
-	for _, e := range errs {
-		if !e.hidesEvent() && (head.Identity.HasIssuesEnabled || e.step(1) != "issues") {
-			return e.asError()
-		}
-	}
-	return nil
-}
-
 func (r *reader) Catalogue(ctx context.Context) (provider.Catalogue, error) {
 	var c provider.Catalogue
 	for cursor, more := "", true; more; {
 		var q catalogueQuery
 		errs, err := r.query(ctx, &q, &q, variables{"after": after(cursor)})
-		if err == nil {
-			err = firstError(errs, &q.common)
-		}
-		if err == nil && (q.Repository == nil || q.Repository.Labels == nil || hasNull(q.Repository.Labels.Nodes) || q.Identity.DatabaseID <= 0) {
-			err = errGap
+		if err == nil && (q.Repository == nil || q.Repository.Labels == nil || q.Identity.DatabaseID <= 0) {
+			if err = errGap; len(errs) > 0 {
+				err = errs[0].asError()
+			}
 		}
 		if err != nil {
 			return provider.Catalogue{}, err
@@ -60,7 +65,11 @@ func (r *reader) Catalogue(ctx context.Context) (provider.Catalogue, error) {
 		repo := q.Repository
 		r.repo.RepoKey = timeline.RepoKey{Host: r.source.Host(), ID: q.Identity.DatabaseID}
 		r.repo.Platform, r.repo.FullName, r.repo.Private = timeline.GitHub, timeline.Text(repo.NameWithOwner), repo.IsPrivate
+		c.LabelsPartial = c.LabelsPartial || hasNull(repo.Labels.Nodes)
 		for _, node := range repo.Labels.Nodes {
+			if node == nil {
+				continue
+			}
 			label := node.label()
 			label.Color = timeline.Color(node.Color)
 			c.Labels = append(c.Labels, label)
@@ -68,7 +77,7 @@ func (r *reader) Catalogue(ctx context.Context) (provider.Catalogue, error) {
 		if cursor == "" {
 			c.Now = r.now
 		}
-		c.Repo, c.Targets = r.repo, repo.Issues.TotalCount+repo.PullRequests.TotalCount
+		c.Repo, c.Targets = r.repo, q.Issues.Page.visible()+q.Pulls.Page.visible()
 		if cursor, more, err = repo.Labels.PageInfo.next(cursor); err != nil {
 			return provider.Catalogue{}, err
 		}

@@ -1,10 +1,12 @@
 package github
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -40,14 +42,32 @@ func untilReset(h http.Header) time.Duration {
 // bounded keeps a wait from being nothing, or longer than any of GitHub's windows.
 func bounded(wait time.Duration) time.Duration { return min(max(wait, time.Second), 65*time.Minute) }
 
+var (
+	isSecondaryLimit = regexp.MustCompile(`(?i)secondary rate|abuse`).MatchString
+	mentionsLimit    = regexp.MustCompile(`(?i)rate[ _]limit`).MatchString
+)
+
+func isPrimaryLimit(message string) bool { return mentionsLimit(message) && !isSecondaryLimit(message) }
+
+// specificRefusal returns the fix for a refusal that no permission would lift, or "".
+func specificRefusal(message string) string {
+	switch lower := strings.ToLower(message); {
+	case strings.Contains(lower, "saml"):
+		return "authorize the token for the organization's single sign-on, under Configure SSO in its settings"
+	case strings.Contains(lower, "installation has been suspended"):
+		return "have an owner of the account unsuspend the App, under Installed GitHub Apps in its settings"
+	case strings.Contains(lower, "ip allow list"):
+		return "add this machine's address to the organization's IP allow list"
+	}
+	return ""
+}
+
 // rateLimit recognises a rate limit by a reply's message and headers, or returns nil.
 func rateLimit(status int, h http.Header, message string) error {
-	lower := strings.ToLower(message)
 	left, told := headerInt(h, "X-Ratelimit-Remaining")
 	exhausted := told && left == 0
 	retry, hasRetry := headerInt(h, "Retry-After")
-	secondary := strings.Contains(lower, "secondary rate") || strings.Contains(lower, "abuse")
-	primary := !secondary && (strings.Contains(lower, "rate limit") || strings.Contains(lower, "rate_limit"))
+	primary, secondary := isPrimaryLimit(message), isSecondaryLimit(message)
 	if !primary && !secondary && status != http.StatusTooManyRequests && (status != http.StatusForbidden || (!exhausted && !hasRetry)) {
 		return nil
 	}
@@ -70,7 +90,7 @@ func httpError(status int, h http.Header, message string) error {
 	case status == http.StatusUnauthorized:
 		return timeline.Errorf(provider.ErrCredentials, "GitHub refused the credentials (401, %.200q): check GITHUB_TOKEN, or GITHUB_APP_ID and its key", message)
 	case status == http.StatusForbidden:
-		return timeline.Errorf(provider.ErrForbidden, "GitHub denied access (403, %.200q): check the token's or App's permissions", message)
+		return timeline.Errorf(provider.ErrForbidden, "GitHub denied access (403, %.200q): %s", message, cmp.Or(specificRefusal(message), "check the token's or App's permissions"))
 	case status >= 500:
 		return timeline.Errorf(provider.ErrTooHeavy, "GitHub failed (%d, %.200q)", status, message)
 	}

@@ -2,6 +2,7 @@ package github
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ type queryError struct {
 
 // step returns a part of the error's path, or "".
 func (e queryError) step(i int) string {
-	if i >= len(e.Path) {
+	if i < 0 || i >= len(e.Path) {
 		return ""
 	}
 	return strings.Trim(string(e.Path[i]), `"`)
@@ -40,16 +41,42 @@ func (e queryError) step(i int) string {
 // hidesEvent reports whether the error only says that an event's label is deleted.
 func (e queryError) hidesEvent() bool {
 	return strings.Contains(e.Message, "non-nullable") &&
-		(strings.Contains(e.Message, "Event.label") || (len(e.Path) > 0 && e.step(len(e.Path)-1) == "label"))
+		(strings.Contains(e.Message, "Event.label") || e.step(len(e.Path)-1) == "label")
 }
+
+func (e queryError) forbidden() bool { return e.Type == "FORBIDDEN" || e.Type == "INSUFFICIENT_SCOPES" }
+
+// harmless reports whether all that can be known is there despite the error: it hides a
+// deleted label's event, or an account that the credential may not see.
+func (e queryError) harmless() bool {
+	field := e.step(len(e.Path) - 1)
+	return e.hidesEvent() || ((field == "actor" || field == "author") && (e.forbidden() || e.Type == "NOT_FOUND"))
+}
+
+// refusesEvent reports whether the error withholds one item of a timeline.
+func (e queryError) refusesEvent() bool {
+	return e.forbidden() && e.step(len(e.Path)-3) == "timelineItems"
+}
+
+// overLimit reports whether the query as a whole has passed one of GitHub's limits.
+func (e queryError) overLimit() bool { return strings.Contains(e.Type, "LIMIT") }
+
+func (e queryError) tooHeavy() bool {
+	return e.overLimit() || strings.Contains(e.Message, "went wrong") || strings.Contains(strings.ToLower(e.Message), "timeout")
+}
+
+// errNoSuchField is the kind of error for a query that this GitHub's schema does not allow.
+var errNoSuchField = errors.New("no such field")
 
 func (e queryError) asError() error {
 	switch text := fmt.Sprintf("GitHub says %.200q", e.Message); {
-	case e.Type == "FORBIDDEN" || e.Type == "INSUFFICIENT_SCOPES":
-		return timeline.Errorf(provider.ErrForbidden, "%s: the token or App needs to read issues, pull requests and metadata", text)
+	case e.forbidden():
+		return timeline.Errorf(provider.ErrForbidden, "%s: %s", text, cmp.Or(specificRefusal(e.Message), "the token or App needs to read issues, pull requests and metadata"))
 	case e.Type == "INVALID_CURSOR_ARGUMENTS" || strings.Contains(e.Message, "valid cursor"):
 		return timeline.Errorf(provider.ErrCursor, "%s", text)
-	case len(e.Path) > 0 || strings.Contains(e.Type, "LIMIT") || strings.Contains(e.Message, "went wrong"):
+	case strings.Contains(e.Message, "doesn't exist on type"):
+		return timeline.Errorf(errNoSuchField, "%s", text)
+	case len(e.Path) > 0 || e.tooHeavy():
 		return timeline.Errorf(provider.ErrTooHeavy, "%s", text)
 	default:
 		return errors.New(text)
@@ -160,6 +187,8 @@ func (r *reader) exchange(req *http.Request, into reply) ([]queryError, error) {
 		return nil, fmt.Errorf("%s answered 404: check GITHUB_API_URL and GITHUB_GRAPHQL_URL", r.source.graphQL)
 	case resp.StatusCode != http.StatusOK:
 		return nil, httpError(resp.StatusCode, resp.Header, envelope.Message)
+	case body.Len() == 0:
+		return nil, timeline.Errorf(provider.ErrTooHeavy, "GitHub's reply has no body")
 	case decodeErr != nil:
 		return nil, fmt.Errorf("GitHub's reply is not the JSON that was asked for: %.200s", decodeErr.Error())
 	case len(envelope.Errors) == 0:

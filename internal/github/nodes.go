@@ -20,6 +20,16 @@ type connection[T any] struct {
 	Nodes    []*T
 }
 
+// timelinePage is a connection that can be paged backwards too.
+type timelinePage[T any] struct {
+	PageInfo struct {
+		pageInfo
+		HasPreviousPage bool
+		StartCursor     string
+	}
+	Nodes []*T
+}
+
 type numbered struct{ DatabaseID int64 }
 
 type actorNode struct {
@@ -98,19 +108,23 @@ type targetFields struct {
 // issueNode is only a query: both kinds of target are decoded into pullNode.
 type issueNode struct {
 	targetFields
-	TimelineItems *connection[issueItem] `graphql:"timelineItems(first: $events, after: $eventsAfter, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, CLOSED_EVENT, REOPENED_EVENT, TRANSFERRED_EVENT, CONVERTED_TO_DISCUSSION_EVENT])"`
+	TimelineItems *timelinePage[issueItem] `graphql:"timelineItems(first: $events, after: $eventsAfter, last: $lastEvents, before: $eventsBefore, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, CLOSED_EVENT, REOPENED_EVENT, TRANSFERRED_EVENT, CONVERTED_TO_DISCUSSION_EVENT])"`
 }
 
 type pullNode struct {
 	targetFields
 	MergedAt      time.Time
 	IsDraft       bool
-	TimelineItems *connection[pullItem] `graphql:"timelineItems(first: $events, after: $eventsAfter, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, CLOSED_EVENT, REOPENED_EVENT, MERGED_EVENT, CONVERT_TO_DRAFT_EVENT, READY_FOR_REVIEW_EVENT])"`
+	TimelineItems *timelinePage[pullItem] `graphql:"timelineItems(first: $events, after: $eventsAfter, last: $lastEvents, before: $eventsBefore, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, CLOSED_EVENT, REOPENED_EVENT, MERGED_EVENT, CONVERT_TO_DRAFT_EVENT, READY_FOR_REVIEW_EVENT])"`
 }
 
 // intact reports whether all is there, but perhaps some timeline items.
 func (n *pullNode) intact() bool {
 	return n != nil && n.Number > 0 && n.TimelineItems != nil && n.Labels != nil && !hasNull(n.Labels.Nodes)
+}
+
+func (n *pullNode) unfinished() bool {
+	return n != nil && (n.TimelineItems.PageInfo.HasNextPage || n.Labels.PageInfo.HasNextPage)
 }
 
 func (n *pullNode) nullItems() (count int) {

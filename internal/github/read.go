@@ -23,7 +23,10 @@ const (
 
 // nested returns the variables that page a target's timeline and labels.
 func nested(events int, eventsAfter, labelsAfter string) variables {
-	return variables{"events": githubv4.Int(events), "eventsAfter": after(eventsAfter), "labelsAfter": after(labelsAfter)}
+	return variables{
+		"events": new(githubv4.Int(events)), "eventsAfter": after(eventsAfter), "labelsAfter": after(labelsAfter),
+		"lastEvents": (*githubv4.Int)(nil), "eventsBefore": after(""),
+	}
 }
 
 func countHidden(errs []queryError) (n int) {
@@ -57,7 +60,7 @@ func (r *reader) fetch(ctx context.Context, keys []timeline.TargetKey, vars vari
 		return nil, err
 	}
 	for _, e := range errs {
-		if !slices.Contains(aliases, e.step(1)) || (len(keys) > 1 && strings.Contains(e.Type, "LIMIT")) {
+		if !slices.Contains(aliases, e.step(1)) || (len(keys) > 1 && e.overLimit()) {
 			return nil, e.asError()
 		}
 	}
@@ -66,9 +69,15 @@ func (r *reader) fetch(ctx context.Context, keys []timeline.TargetKey, vars vari
 		f := &results[i]
 		f.node = q.Repository[aliases[i]]
 		own := slices.DeleteFunc(slices.Clone(errs), func(e queryError) bool { return e.step(1) != aliases[i] })
-		spoiler := slices.IndexFunc(own, func(e queryError) bool { return !e.hidesEvent() })
+		spoiler := slices.IndexFunc(own, func(e queryError) bool { return !e.harmless() && !e.refusesEvent() })
+		hidden := key.Type == timeline.Issue && !q.Identity.HasIssuesEnabled
+		if f.node == nil && spoiler >= 0 && !own[spoiler].tooHeavy() && !hidden {
+			if hidden, err = r.turnedOff(ctx, key.Type); err != nil {
+				return nil, err
+			}
+		}
 		switch {
-		case key.Type == timeline.Issue && !q.Identity.HasIssuesEnabled:
+		case hidden:
 			f.node = nil // hidden, not gone
 		case spoiler >= 0 && len(own[spoiler].Path) == 2 && strings.HasPrefix(own[spoiler].Message, "Could not resolve to"):
 			f.absent = true
@@ -101,7 +110,7 @@ func (r *reader) Read(ctx context.Context, keys []timeline.TargetKey) ([]provide
 		switch {
 		case first.err != nil:
 			o.Err = first.err
-		case limited != nil && (first.absent || first.doubtful || first.unfinished()):
+		case limited != nil && (first.absent || first.doubtful || first.node.unfinished()):
 			o.Err = limited
 		case first.absent:
 			o.Gone, o.Err = r.whyAbsent(ctx, keys[i])
@@ -112,17 +121,13 @@ func (r *reader) Read(ctx context.Context, keys []timeline.TargetKey) ([]provide
 			}
 		}
 		if o.Err != nil {
-			*o = provider.Outcome{Err: fmt.Errorf("%s: %w", keys[i], o.Err)}
+			*o = provider.Outcome{Err: o.Err}
 		}
 		if limit, ok := errors.AsType[*provider.RateLimitError](o.Err); ok {
 			limited = limit
 		}
 	}
 	return outcomes, nil
-}
-
-func (f fetched) unfinished() bool {
-	return f.node != nil && (f.node.TimelineItems.PageInfo.HasNextPage || f.node.Labels.PageInfo.HasNextPage)
 }
 
 // gather follows a target's timeline, and then its labels, to their ends, and leaves
@@ -143,7 +148,7 @@ func (r *reader) gather(ctx context.Context, key timeline.TargetKey, page fetche
 			labels = nil
 		}
 		items, labels = append(items, n.TimelineItems.Nodes...), append(labels, n.Labels.Nodes...)
-		if !page.unfinished() {
+		if !n.unfinished() {
 			*whole = *n
 			whole.TimelineItems.Nodes, whole.Labels.Nodes = items, labels
 			return nil
@@ -205,7 +210,9 @@ func (r *reader) whyAbsent(ctx context.Context, key timeline.TargetKey) (timelin
 		return timeline.Deleted, nil
 	case http.StatusNotFound, http.StatusOK:
 	default:
-		return "", restError(resp, err)
+		if !errors.Is(err, errRESTSpent) { // else the reason stays unknown
+			return "", restError(resp, err)
+		}
 	}
 	pages, err := r.fetch(ctx, []timeline.TargetKey{key}, nested(1, "", ""))
 	if err != nil {

@@ -1,9 +1,14 @@
 package github
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"sync"
 	"time"
 
 	gogithub "github.com/google/go-github/v66/github"
@@ -26,18 +31,8 @@ type Source struct {
 	fingerprint string
 	transport   http.RoundTripper
 	tokens      func(installation int64) tokenSource
+	restResets  sync.Map // by tokenSource, when its spent REST budget is renewed
 }
-
-// tokenSource is an oauth2.TokenSource that can be told that its token was refused.
-type tokenSource interface {
-	oauth2.TokenSource
-	// discard reports whether asking again may give another token.
-	discard() bool
-}
-
-type fixedToken struct{ oauth2.TokenSource }
-
-func (fixedToken) discard() bool { return false }
 
 // NewSource returns a source that signs in with a token.
 func NewSource(e Endpoints, token string) *Source {
@@ -61,7 +56,45 @@ func (s *Source) Account(int64) provider.Account {
 
 // Open implements provider.Source.
 func (s *Source) Open(repo timeline.Repo) provider.Reader {
-	return &reader{source: s, repo: repo, http: s.client(s.tokens(repo.Installation))}
+	tokens := s.tokens(repo.Installation)
+	client := s.client(tokens)
+	client.Transport = s.sparingREST(tokens, client.Transport)
+	return &reader{source: s, repo: repo, http: client}
+}
+
+// errRESTSpent is no RateLimitError, since GraphQL has a budget of its own and may go on.
+var errRESTSpent = errors.New("the credential's REST requests are spent")
+
+// sparingREST sends no REST request while that budget is spent. Only REST's are GETs.
+func (s *Source) sparingREST(tokens tokenSource, next http.RoundTripper) http.RoundTripper {
+	return roundTripper(func(req *http.Request) (*http.Response, error) {
+		if req.Method != http.MethodGet {
+			return next.RoundTrip(req)
+		}
+		reset, known := s.restResets.Load(tokens)
+		if !known || time.Now().After(reset.(time.Time)) {
+			resp, err := next.RoundTrip(req)
+			if err != nil || resp.Header.Get("X-Ratelimit-Remaining") != "0" || !isPrimaryLimit(refusal(resp)) {
+				return resp, err
+			}
+			reset = time.Now().Add(untilReset(resp.Header))
+			s.restResets.Store(tokens, reset)
+		}
+		return nil, fmt.Errorf("%w for another %s", errRESTSpent, time.Until(reset.(time.Time)).Round(time.Second))
+	})
+}
+
+// refusal returns the text of a 401, 403 or 429, and leaves the body to be read again.
+func refusal(resp *http.Response) string {
+	if s := resp.StatusCode; s != http.StatusUnauthorized && s != http.StatusForbidden && s != http.StatusTooManyRequests {
+		return ""
+	}
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10)) // the status alone still tells
+	_ = resp.Body.Close()
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	var reply struct{ Message string }
+	_ = provider.Decode(body, &reply) // it may be a proxy's HTML
+	return cmp.Or(reply.Message, resp.Status)
 }
 
 // client follows no redirect: one could carry the token to another host, and for an
@@ -73,10 +106,21 @@ func (s *Source) client(tokens tokenSource) *http.Client {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: roundTripper(func(req *http.Request) (*http.Response, error) {
 			resp, err := signed.RoundTrip(req)
-			if err != nil || resp.StatusCode != http.StatusUnauthorized || !tokens.discard() {
-				return resp, err
+			if err != nil {
+				return nil, err
 			}
-			_ = resp.Body.Close()
+			message := refusal(resp)
+			if resp.StatusCode < http.StatusBadRequest {
+				tokens.accepted()
+			}
+			if message == "" || rateLimit(resp.StatusCode, resp.Header, message) != nil {
+				return resp, nil
+			}
+			if again, err := tokens.refused(resp, message); err != nil {
+				return nil, err
+			} else if !again {
+				return resp, nil
+			}
 			again := req.Clone(req.Context())
 			if req.GetBody != nil {
 				if again.Body, err = req.GetBody(); err != nil {
@@ -88,7 +132,7 @@ func (s *Source) client(tokens tokenSource) *http.Client {
 	}
 }
 
-// rest returns a new client each time, since one remembers limits by our clock.
+// restClient returns a new client each time, since one remembers limits by our clock.
 func (s *Source) restClient(client *http.Client) *gogithub.Client {
 	c := gogithub.NewClient(client)
 	c.BaseURL, c.UserAgent = s.rest, "labeltrail"
@@ -106,6 +150,8 @@ type reader struct {
 	http   *http.Client
 	usage  provider.Usage
 	now    time.Time // GitHub's clock at the last reply
+
+	pullsOff *bool // nil until asked
 }
 
 func (r *reader) Usage() provider.Usage { return r.usage }
@@ -113,6 +159,29 @@ func (r *reader) Usage() provider.Usage { return r.usage }
 func (r *reader) notFound() error {
 	return timeline.Errorf(timeline.ErrNotFound, "%s has no repository %s that the credentials can see: check the name, and that the token or App has access to it",
 		r.source.Host(), r.repo.FullName)
+}
+
+// turnedOff reports whether the repository has pull requests turned off. Every reply says
+// so of issues; this field is asked for apart, since an Enterprise Server may lack it.
+func (r *reader) turnedOff(ctx context.Context, kind timeline.TargetType) (bool, error) {
+	if kind != timeline.PR {
+		return false, nil
+	}
+	if r.pullsOff == nil {
+		var q struct {
+			common
+			Repository *struct{ HasPullRequestsEnabled bool } `graphql:"repository(owner: $owner, name: $name)"`
+		}
+		switch _, err := r.query(ctx, &q, &q, variables{}); {
+		case errors.Is(err, errNoSuchField):
+			r.pullsOff = new(false)
+		case err != nil || q.Repository == nil:
+			return false, cmp.Or(err, errGap)
+		default:
+			r.pullsOff = new(!q.Repository.HasPullRequestsEnabled)
+		}
+	}
+	return *r.pullsOff, nil
 }
 
 // relocate finds the repository by its id, after its name has led nowhere or elsewhere.

@@ -2,7 +2,10 @@ package provider
 
 import (
 	"errors"
+	"fmt"
 	"time"
+
+	"labeltrail/internal/timeline"
 )
 
 // The kinds of failure that change what the caller does next. Any other is retried
@@ -15,6 +18,9 @@ var (
 	ErrCredentials = errors.New("bad credentials")
 	// ErrForbidden means that the credential lacks a permission.
 	ErrForbidden = errors.New("forbidden")
+	// ErrOutOfReach is a timeline.ErrNotFound for which the provider vouches: none of the
+	// source's credentials reaches the repository.
+	ErrOutOfReach = fmt.Errorf("out of reach: %w", timeline.ErrNotFound)
 	// ErrCursor means that the walk must begin again.
 	ErrCursor = errors.New("cursor no longer valid")
 )

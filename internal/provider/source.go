@@ -61,12 +61,21 @@ type Reader interface {
 	Usage() Usage
 }
 
+// TailReader is a Reader that can spare the beginning of a long timeline.
+type TailReader interface {
+	// ReadTail is Read for one target whose label events are stored up to the Order through.
+	// Its snapshot may leave out events and states from before that one.
+	ReadTail(ctx context.Context, target timeline.TargetKey, through int64) (Outcome, error)
+}
+
 // Catalogue is a repository and its labels.
 type Catalogue struct {
-	Repo    timeline.Repo
-	Labels  []timeline.Label
-	Targets int       // issues and pull requests in all; zero if unknown
-	Now     time.Time // the provider's clock; zero if it did not say
+	Repo   timeline.Repo
+	Labels []timeline.Label
+	// LabelsPartial says that Labels may lack some that exist, so that it proves no deletion.
+	LabelsPartial bool
+	Targets       int       // the provider's count of those that a walk should meet; zero if unknown
+	Now           time.Time // the provider's clock; zero if it did not say
 }
 
 // Listing asks for a page of targets.
@@ -81,7 +90,9 @@ type Listing struct {
 type Page struct {
 	Snapshots []timeline.Snapshot
 	Stubs     []timeline.Target // with at least key and UpdatedAt; still to be read
-	Next      string            // empty after the last page
+	// Gaps describes the entries that the provider withholds, and that cannot even be named.
+	Gaps []string
+	Next string // empty after the last page
 }
 
 // Outcome is the result of reading one target: a snapshot, its absence, or an error

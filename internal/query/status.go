@@ -35,6 +35,7 @@ type RepoStatus struct {
 	Marked        int64             `json:"marked_targets" doc:"Targets waiting to be read."`
 	PointsLeft    *int              `json:"points_left" doc:"Of the credential that last read it."`
 	Jobs          []schedule.Run    `json:"jobs" doc:"Its unfinished reads."`
+	Unread        []string          `json:"unread" doc:"What the provider will not show: up to 20 targets, and the gaps in its lists. They are tried again."`
 	RolesKnown    bool              `json:"roles_known" doc:"Its people have been listed. Until then actor_role is null."`
 	RolesListedAt *time.Time        `json:"roles_listed_at"`
 	RolesError    *string           `json:"roles_error" doc:"Why its roles are unknown or old. Cleared when a listing succeeds."`
@@ -61,7 +62,7 @@ func (a *Answers) Status(ctx context.Context, only store.RepoID) (Status, error)
 	var r RepoStatus
 	pg.Each(b, `
 		SELECT r.id, r.full_name, r.platform, r.private, r.tracking, y.last_read_at, y.last_full_at, y.last_error, y.last_error_at,
-		       r.roles_listed_at IS NOT NULL, r.roles_listed_at, y.roles_error,
+		       r.roles_listed_at IS NOT NULL, r.roles_listed_at, y.roles_error, `+schedule.UnreadParts+`,
 		       (SELECT count(*) FROM label_events e WHERE e.repo_id = r.id AND e.state = 'provisional'),
 		       (SELECT count(*) FROM label_events e WHERE e.repo_id = r.id AND e.state = 'unconfirmed'),
 		       (SELECT count(*) FROM lt_targets t WHERE t.repo_id = r.id AND t.read_due_at IS NOT NULL),
@@ -70,7 +71,7 @@ func (a *Answers) Status(ctx context.Context, only store.RepoID) (Status, error)
 		FROM lt_repos r JOIN lt_syncs y ON y.repo_id = r.id
 		WHERE $1 IN (r.id, 0) ORDER BY lower(r.full_name)`, []any{only},
 		[]any{&r.ID, &r.FullName, &r.Platform, &r.Private, &r.Tracking, &r.LastReadAt, &r.LastFullAt, &r.LastError, &r.LastErrorAt,
-			&r.RolesKnown, &r.RolesListedAt, &r.RolesError, &r.Provisional, &r.Unconfirmed, &r.Marked, &r.PointsLeft},
+			&r.RolesKnown, &r.RolesListedAt, &r.RolesError, &r.Unread, &r.Provisional, &r.Unconfirmed, &r.Marked, &r.PointsLeft},
 		func() {
 			index[r.ID], r.Jobs = len(status.Repos), []schedule.Run{}
 			status.Repos = append(status.Repos, r)

@@ -11,6 +11,10 @@ import (
 	"labeltrail/internal/timeline"
 )
 
+// release lets go of a repository. It counts as private from then on, since nothing would
+// tell us if it became so.
+const release = `tracking = 'released', released_at = now(), private = true`
+
 // accountBatch is how many repositories one transaction of ChangeAccount handles.
 const accountBatch = 200
 
@@ -40,7 +44,7 @@ func (s *Store) changeAccount(ctx context.Context, claim Claim, d timeline.Deliv
 		// A repository that another installation has since brought in stays.
 		err := step(func(n *names) error {
 			return n.exec(ctx, `
-				UPDATE lt_repos SET tracking = 'released', released_at = now(), installation = $2
+				UPDATE lt_repos SET `+release+`, installation = $2
 				WHERE host = $1 AND installation IN (0, $2) AND provider_id = ANY($3) AND tracking = 'tracked'`,
 				change.Host, change.Installation, providerIDs(repos))
 		})
@@ -50,7 +54,7 @@ func (s *Store) changeAccount(ctx context.Context, claim Claim, d timeline.Deliv
 	}
 	if change.ReleaseAll {
 		return step(func(n *names) error {
-			return n.exec(ctx, `UPDATE lt_repos SET tracking = 'released', released_at = now() WHERE host = $1 AND installation = $2 AND tracking = 'tracked'`,
+			return n.exec(ctx, `UPDATE lt_repos SET `+release+` WHERE host = $1 AND installation = $2 AND tracking = 'tracked'`,
 				change.Host, change.Installation)
 		})
 	}

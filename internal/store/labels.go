@@ -56,6 +56,7 @@ func (n *names) addLabels(ctx context.Context, repo RepoID, labels []timeline.La
 // labelList is a read of all of a repository's labels.
 type labelList struct {
 	labels          []timeline.Label
+	partial         bool      // it proves nothing of the labels that it lacks
 	began, previous time.Time // of this read, and of the one before
 	moved           bool      // the repository has changed owner or group since that one
 }
@@ -82,6 +83,9 @@ func (n *names) listLabels(ctx context.Context, repo RepoID, list labelList) err
 		now, exists := byID[old.ID]
 		switch {
 		case old.DeletedByWebhook: // final, whatever a lagging list says
+		case !exists && old.Overdue && !old.Deleted && old.ID > 0 && list.partial:
+			// If the next list lacks it too, it must not seem to have existed until this one.
+			b.Queue(`UPDATE lt_labels SET listed_by = $3::timestamptz + '1 microsecond' WHERE repo_id = $1 AND id = $2`, repo, old.ID, began)
 		case !exists && old.Overdue && !old.Deleted && old.ID > 0:
 			// A project that leaves its group leaves the group's labels behind.
 			b.Queue(`UPDATE lt_labels l SET `+setDeleted(`$3::timestamptz`, `NULL`)+`, moved = moved OR $4 WHERE repo_id = $1 AND id = $2`,

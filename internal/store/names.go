@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/provider"
 	"labeltrail/internal/timeline"
 )
 
@@ -171,7 +172,7 @@ func (n *names) changeRepo(ctx context.Context, r Repo, d timeline.Delivery) err
 		b.Queue(`INSERT INTO lt_repo_names VALUES (lower($2), $1) ON CONFLICT DO NOTHING`, r.ID, change.RenamedFrom)
 	}
 	if change.Deleted {
-		b.Queue(`UPDATE lt_repos SET tracking = 'released', released_at = now() WHERE id = $1 AND tracking = 'tracked'`, r.ID)
+		b.Queue(`UPDATE lt_repos SET `+release+` WHERE id = $1 AND tracking = 'tracked'`, r.ID)
 	}
 	b.Queue(readSoon, []RepoID{r.ID})
 	return n.tx.SendBatch(ctx, b).Close()
@@ -213,7 +214,8 @@ func (s *Store) DeliverChange(ctx context.Context, d timeline.Delivery) (Outcome
 
 // ApplyCatalogue stores a read, begun at a time, of a repository and all its labels.
 // asked is the name that it was asked for by, which may be a former one.
-func (s *Store) ApplyCatalogue(ctx context.Context, began time.Time, asked string, seen timeline.Repo, labels []timeline.Label) (Repo, error) {
+func (s *Store) ApplyCatalogue(ctx context.Context, began time.Time, asked string, c provider.Catalogue) (Repo, error) {
+	seen := c.Repo
 	var r Repo
 	err := s.changeNames(ctx, func(n *names) (err error) {
 		if r, err = n.ensureRepo(ctx, seen, asked); err != nil {
@@ -223,7 +225,7 @@ func (s *Store) ApplyCatalogue(ctx context.Context, began time.Time, asked strin
 			return err
 		}
 		var namedAt time.Time
-		list := labelList{labels: labels, began: began}
+		list := labelList{labels: c.Labels, partial: c.LabelsPartial || len(c.Labels) == 0, began: began}
 		err = n.tx.QueryRow(ctx, `SELECT greatest(named_at, 'epoch'), catalogued_at FROM lt_repos WHERE id = $1`, r.ID).Scan(&namedAt, pg.NullTime(&list.previous))
 		if err != nil || !began.After(list.previous) {
 			return err

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
 	"labeltrail/internal/testrig"
 	"labeltrail/internal/timeline"
@@ -64,7 +65,7 @@ func (b *bed) now() time.Time {
 // list stores a read of a repository and its labels.
 func (b *bed) list(began time.Time, repo timeline.Repo, labels ...timeline.Label) store.Repo {
 	b.Helper()
-	stored, err := b.store.ApplyCatalogue(b.Context(), began, repo.FullName, repo, labels)
+	stored, err := b.store.ApplyCatalogue(b.Context(), began, repo.FullName, provider.Catalogue{Repo: repo, Labels: labels})
 	b.must(err)
 	return stored
 }

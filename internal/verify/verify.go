@@ -7,13 +7,12 @@
 package verify
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
 	"labeltrail/internal/backfill"
+	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
@@ -55,9 +54,11 @@ type verifier struct {
 	Report
 	store *store.Store
 	repo  store.Repo
-	size  int // how many targets to ask the provider for
-	total int
-	met   map[timeline.TargetKey]bool
+	total int // the provider's count
+
+	size, largest int // how many targets to ask for, now and at most
+	ceiling       schedule.Ceiling
+	met           map[timeline.TargetKey]bool
 }
 
 // Repo verifies a repository. With an error, the report has what was found before it.
@@ -120,90 +121,16 @@ func (v *verifier) names(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	v.size, v.total = src.PageSize(), now.Targets
+	v.size, v.largest, v.total = src.PageSize(), src.PageSize(), now.Targets
 	return v.examine(func() ([]Difference, error) {
 		labels, err := v.store.StoredLabels(ctx, v.repo.ID)
 		return ofNames(v.repo.FullName, labels, now), err
 	}, func() (err error) {
-		if v.repo, err = v.store.ApplyCatalogue(ctx, began, v.repo.FullName, now.Repo, now.Labels); err != nil {
+		if v.repo, err = v.store.ApplyCatalogue(ctx, began, v.repo.FullName, now); err != nil {
 			return err
 		}
 		return v.store.RelabelAll(ctx, time.Hour)
 	})
-}
-
-// ask makes a request of the provider, for fewer targets each time that it is too heavy.
-// It returns when the try that succeeded began.
-func (v *verifier) ask(ctx context.Context, request func(context.Context, provider.Reader) error) (began time.Time, err error) {
-	err = v.Visit.Do(ctx, v.repo.Repo, func(ctx context.Context, r provider.Reader) (err error) {
-		if began, err = v.store.DB.Now(ctx); err != nil {
-			return err
-		}
-		if err = request(ctx, r); errors.Is(err, provider.ErrTooHeavy) {
-			v.size /= 2
-		}
-		return err
-	})
-	return began, err
-}
-
-// walk checks every target that the provider lists.
-func (v *verifier) walk(ctx context.Context) error {
-	largest := v.size
-	for cursor, more := "", true; more; {
-		var page provider.Page
-		began, err := v.ask(ctx, func(ctx context.Context, r provider.Reader) (err error) {
-			page, err = r.List(ctx, provider.Listing{Cursor: cursor, Size: v.size})
-			return err
-		})
-		if err == nil {
-			err = v.check(ctx, store.Reads{Repo: v.repo.ID, BeganAt: began, Snapshots: page.Snapshots}, nil)
-		}
-		var unread []timeline.TargetKey
-		for _, stub := range page.Stubs {
-			unread = append(unread, stub.TargetKey)
-		}
-		if err == nil {
-			err = v.read(ctx, unread)
-		}
-		if err != nil {
-			return err
-		}
-		cursor, more, v.size = page.Next, page.Next != "", min(largest, v.size+v.size/4+1)
-	}
-	return nil
-}
-
-// read checks targets by name. Those that fail are asked for again, without the rest.
-func (v *verifier) read(ctx context.Context, keys []timeline.TargetKey) error {
-	for len(keys) > 0 {
-		reads := store.Reads{Repo: v.repo.ID}
-		var err error
-		reads.BeganAt, err = v.ask(ctx, func(ctx context.Context, r provider.Reader) error {
-			batch := keys[:min(len(keys), max(v.size, 1))]
-			outcomes, err := r.Read(ctx, batch)
-			var failed []timeline.TargetKey
-			for i, o := range outcomes {
-				if o.Err != nil {
-					failed, err = append(failed, batch[i]), cmp.Or(err, o.Err)
-				} else {
-					reads.Add(batch[i], o)
-				}
-			}
-			if len(failed) == len(outcomes) {
-				return err
-			}
-			keys = append(failed, keys[len(batch):]...)
-			return nil
-		})
-		if err == nil {
-			err = v.check(ctx, reads, nil)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // storedTargets checks those that the walk did not meet.

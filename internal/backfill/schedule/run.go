@@ -58,6 +58,7 @@ type Run struct {
 	Pages     int          `json:"-"`
 	Watermark time.Time    `json:"-"`
 	ListedAt  time.Time    `json:"-"`
+	Gaps      []string     `json:"-"` // what the provider's lists lacked
 	step      int
 }
 
@@ -69,13 +70,13 @@ var ErrRunMoved = errors.New("the run has moved on")
 
 // RunColumns are of lt_runs u.
 const RunColumns = `u.id, u.kind, u.phase, u.total, u.counts, u.warning, u.error, u.created_at, u.started_at, u.finished_at,
-	u.repo_id, u.since, u.reread, u.cursor, u.pages, u.watermark, u.listed_at, u.step`
+	u.repo_id, u.since, u.reread, u.cursor, u.pages, u.watermark, u.listed_at, u.gaps, u.step`
 
 // Fields returns what to scan RunColumns into.
 func (r *Run) Fields() []any {
 	return []any{
 		&r.ID, &r.Kind, &r.Phase, &r.Total, &r.Counts, &r.Warning, &r.Error, &r.CreatedAt, pg.NullTime(&r.StartedAt), pg.NullTime(&r.FinishedAt),
-		&r.Repo, pg.NullTime(&r.Since), &r.Reread, &r.Cursor, &r.Pages, pg.NullTime(&r.Watermark), pg.NullTime(&r.ListedAt), &r.step,
+		&r.Repo, pg.NullTime(&r.Since), &r.Reread, &r.Cursor, &r.Pages, pg.NullTime(&r.Watermark), pg.NullTime(&r.ListedAt), &r.Gaps, &r.step,
 	}
 }
 
@@ -142,10 +143,10 @@ func queueSaveRun(b *pgx.Batch, r *Run) (check func() error) {
 	err := ErrRunMoved
 	b.Queue(`
 		UPDATE lt_runs SET step = step + 1, served_at = now(), phase = $3, total = $4, counts = $5, warning = $6, error = $7,
-			started_at = $8, cursor = $9, pages = $10, watermark = $11, listed_at = $12,
+			started_at = $8, cursor = $9, pages = $10, watermark = $11, listed_at = $12, gaps = coalesce($13::text[], '{}'),
 			finished_at = CASE WHEN $3 IN ('done', 'failed') THEN now() END
 		WHERE id = $1 AND step = $2`,
-		r.ID, r.step, r.Phase, r.Total, r.Counts, r.Warning, r.Error, pg.OrNull(r.StartedAt), r.Cursor, r.Pages, pg.OrNull(r.Watermark), pg.OrNull(r.ListedAt),
+		r.ID, r.step, r.Phase, r.Total, r.Counts, r.Warning, r.Error, pg.OrNull(r.StartedAt), r.Cursor, r.Pages, pg.OrNull(r.Watermark), pg.OrNull(r.ListedAt), r.Gaps,
 	).Exec(func(tag pgconn.CommandTag) error {
 		if tag.RowsAffected() == 1 {
 			r.step, err = r.step+1, nil
@@ -214,15 +215,17 @@ func (s *Schedule) EndListing(ctx context.Context, run *Run) (err error) {
 }
 
 // FinishRun ends a run that has walked to its end. The watermark moves only if the walk
-// began at or before it; targets that could not be read are still marked.
+// began at or before it; targets that could not be read are still marked, and gaps bring
+// on a full read.
 func (s *Schedule) FinishRun(ctx context.Context, run *Run) error {
 	return s.saveRunAfter(ctx, run, func(b *pgx.Batch) {
 		b.Queue(`
 			UPDATE lt_syncs SET
 				watermark = CASE WHEN $2 OR $3 <= watermark THEN greatest(watermark, $4) ELSE watermark END,
 				last_full_at = CASE WHEN $2 THEN now() ELSE last_full_at END,
+				gaps = CASE WHEN $2 OR gaps = '{}' THEN coalesce($6::text[], '{}') ELSE gaps END,
 				last_read_at = CASE WHEN $5 = '' THEN now() ELSE last_read_at END,
 				last_error = nullif($5, ''), last_error_at = CASE WHEN $5 <> '' THEN now() END
-			WHERE repo_id = $1`, run.Repo, run.Kind == Full, pg.OrNull(run.Since), run.Watermark, run.Error)
+			WHERE repo_id = $1`, run.Repo, run.Kind == Full, pg.OrNull(run.Since), run.Watermark, run.Error, run.Gaps)
 	})
 }

@@ -12,7 +12,6 @@ import (
 	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
-	"labeltrail/internal/timeline"
 )
 
 // Schedule is the schedule in a store's database.
@@ -31,7 +30,7 @@ const keepRunsDays = 7
 
 // StartDueRuns queues a run for each of a host's repositories whose time has come: a full
 // one at first sight, then an incremental one each interval, with a full one in the
-// background each fullInterval.
+// background each fullInterval, or four times as often while its lists have gaps.
 func (s *Schedule) StartDueRuns(ctx context.Context, host string, interval, fullInterval time.Duration) error {
 	_, err := s.db.Exec(ctx, `
 		WITH due AS (
@@ -45,7 +44,8 @@ func (s *Schedule) StartDueRuns(ctx context.Context, host string, interval, full
 			INSERT INTO lt_runs (repo_id, kind, since, background)
 			SELECT repo_id, 'incremental', watermark - $4::interval, false FROM due WHERE watermark IS NOT NULL
 			UNION ALL
-			SELECT repo_id, 'full', NULL, watermark IS NOT NULL FROM due WHERE watermark IS NULL OR last_full_at + $3::interval <= now()
+			SELECT repo_id, 'full', NULL, watermark IS NOT NULL FROM due
+			WHERE watermark IS NULL OR last_full_at + $3::interval / CASE WHEN gaps = '{}' THEN 1 ELSE 4 END <= now()
 			ON CONFLICT DO NOTHING)
 		UPDATE lt_syncs SET next_read_at = now() + $2::interval WHERE repo_id IN (SELECT repo_id FROM due)`,
 		host, interval, fullInterval, Overlap)
@@ -124,28 +124,10 @@ func (s *Schedule) NextRun(ctx context.Context, account provider.Account, lowest
 			ORDER BY u.served_at, u.id LIMIT 1), 0)`, account.Host, account.Installation, int(lowest))
 }
 
-// MarkedTargets returns targets that are due by a time, the latest marked first, so that
-// a fresh delivery does not wait behind a long list.
-func (s *Schedule) MarkedTargets(ctx context.Context, repo store.RepoID, dueBy time.Time, limit int) ([]timeline.TargetKey, error) {
-	ids, err := pg.List(ctx, s.db, pgx.RowTo[store.TargetID], `
-		SELECT id FROM lt_targets WHERE repo_id = $1 AND read_due_at <= $2 ORDER BY read_due_at DESC LIMIT $3`, repo, dueBy, limit)
-	return pg.Column(ids, func(id *store.TargetID) timeline.TargetKey { return store.KeyOf(*id) }), err
-}
-
-// FailTargets counts a failed read against targets. One that has failed three times in a
-// row is put off, for longer each time, so that it holds up no other; it returns how many were.
-func (s *Schedule) FailTargets(ctx context.Context, repo store.RepoID, keys []timeline.TargetKey) (putOff int, err error) {
-	return pg.One[int](ctx, s.db, `
-		WITH failed AS (
-			UPDATE lt_targets SET read_failures = read_failures + 1, read_due_at = CASE WHEN read_failures < 2 THEN read_due_at
-				ELSE now() + `+backoffAfter("$2", "read_failures - 1")+` END
-			WHERE id IN (SELECT id FROM lt_targets WHERE id = ANY($1) ORDER BY id FOR UPDATE) RETURNING read_failures)
-		SELECT count(*) FROM failed WHERE read_failures > 2`, store.TargetIDs(repo, keys), targetBackoff.waits())
-}
-
 // Pace is how gently a repository is being read.
 type Pace struct {
-	PageSize int           // negative for the provider's largest
+	PageSize int // negative for the provider's largest
+	Ceiling  Ceiling
 	Failures int           // steps that have failed in a row
 	Wait     time.Duration // until the next may be tried
 }
@@ -153,8 +135,8 @@ type Pace struct {
 // Pace returns a repository's pace.
 func (s *Schedule) Pace(ctx context.Context, repo store.RepoID) (Pace, error) {
 	var p Pace
-	err := s.db.QueryRow(ctx, `SELECT coalesce(page_size, -1), failures, greatest(not_before, now()) - now() FROM lt_syncs WHERE repo_id = $1`, repo).
-		Scan(&p.PageSize, &p.Failures, &p.Wait)
+	err := s.db.QueryRow(ctx, `SELECT page_limit, coalesce(page_size, -1), failures, greatest(not_before, now()) - now() FROM lt_syncs WHERE repo_id = $1`, repo).
+		Scan(&p.Ceiling, &p.PageSize, &p.Failures, &p.Wait)
 	return p, err
 }
 
@@ -163,11 +145,12 @@ func (s *Schedule) Pace(ctx context.Context, repo store.RepoID) (Pace, error) {
 // that has one: marked targets may be readable while the listing is not.
 func (s *Schedule) SetPace(ctx context.Context, repo store.RepoID, p Pace, stepErr string) error {
 	_, err := s.db.Exec(ctx, `
-		UPDATE lt_syncs SET page_size = nullif($2, -1), failures = $3, not_before = now() + $4::interval,
+		UPDATE lt_syncs SET page_size = nullif($2, -1), page_limit = $6, failures = $3, not_before = now() + $4::interval,
+			unseen_since = CASE WHEN $3 > 0 THEN unseen_since END,
 			(last_error, last_error_at) = (
 				SELECT error, CASE WHEN $5 <> '' THEN now() WHEN error IS NOT NULL THEN last_error_at END
 				FROM (SELECT CASE WHEN $5 <> '' THEN $5 WHEN $3 > 0 OR failures = 0 THEN last_error
 					ELSE (SELECT nullif(error, '') FROM lt_runs WHERE repo_id = $1 ORDER BY id DESC LIMIT 1) END) e(error))
-		WHERE repo_id = $1`, repo, p.PageSize, p.Failures, p.Wait, stepErr)
+		WHERE repo_id = $1`, repo, p.PageSize, p.Failures, p.Wait, stepErr, p.Ceiling)
 	return err
 }

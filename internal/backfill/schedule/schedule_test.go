@@ -99,7 +99,7 @@ func TestLimitThatNamesNoWaitBacksOff(t *testing.T) {
 
 func TestStaleCheckpointIsRefused(t *testing.T) {
 	s, ctx := newSchedule(t), t.Context()
-	repo, err := s.store.ApplyCatalogue(ctx, time.Now(), "acme/widgets", timeline.Repo{Platform: timeline.GitHub, RepoKey: timeline.RepoKey{Host: "github.com", ID: 1}, FullName: "acme/widgets"}, nil)
+	repo, err := s.store.ApplyCatalogue(ctx, time.Now(), "acme/widgets", provider.Catalogue{Repo: timeline.Repo{Platform: timeline.GitHub, RepoKey: timeline.RepoKey{Host: "github.com", ID: 1}, FullName: "acme/widgets"}})
 	must(t, err)
 	run, err := s.RequestRun(ctx, repo.ID, Request{}, time.Hour)
 	must(t, err)

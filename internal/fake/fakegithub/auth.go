@@ -3,6 +3,7 @@ package fakegithub
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -18,8 +19,8 @@ import (
 
 // grant is what a token stands for. A personal token's is zero.
 type grant struct {
-	install *installation
-	expires time.Time
+	install       *installation
+	from, expires time.Time
 }
 
 // Revoke makes a token bad.
@@ -48,7 +49,7 @@ func (s *Server) authenticate(c *call) (problem string) {
 		return s.checkJWT(token)
 	}
 	g, ok := s.tokens[token]
-	if !ok || g.install != nil && (time.Now().After(g.expires) || !g.install.live()) {
+	if !ok || g.install != nil && (s.authTime().Before(g.from) || s.authTime().After(g.expires) || !g.install.live()) {
 		return "Bad credentials"
 	}
 	c.request.Credential, c.install = token, g.install
@@ -58,20 +59,29 @@ func (s *Server) authenticate(c *call) (problem string) {
 	return ""
 }
 
+// authTime is the clock for tokens.
+func (s *Server) authTime() time.Time { return time.Now().Add(-s.Behaviour().ClientAhead) }
+
 func (s *Server) checkJWT(token string) (problem string) {
 	if s.opts.AppKey == nil {
 		return "Integration not found"
 	}
 	claims := jwt.MapClaims{}
 	_, err := jwt.ParseWithClaims(token, claims, func(*jwt.Token) (any, error) { return s.opts.AppKey, nil },
-		jwt.WithValidMethods([]string{"RS256"}), jwt.WithExpirationRequired(), jwt.WithIssuedAt(), jwt.WithJSONNumber())
+		jwt.WithValidMethods([]string{"RS256"}), jwt.WithExpirationRequired(), jwt.WithIssuedAt(), jwt.WithJSONNumber(), jwt.WithTimeFunc(s.authTime))
+	if errors.Is(err, jwt.ErrTokenUsedBeforeIssued) {
+		return "'Issued at' claim ('iat') must be an Integer representing the time that the assertion was issued"
+	}
+	if errors.Is(err, jwt.ErrTokenExpired) {
+		return "'Expiration time' claim ('exp') must be a numeric value representing the future time at which the assertion expires"
+	}
 	if err != nil || claims["iat"] == nil {
 		return "A JSON web token could not be decoded"
 	}
 	if fmt.Sprint(claims["iss"]) != strconv.FormatInt(s.opts.AppID, 10) {
 		return "Integration not found"
 	}
-	if exp, _ := claims.GetExpirationTime(); time.Until(exp.Time) > 10*time.Minute {
+	if exp, _ := claims.GetExpirationTime(); exp.Sub(s.authTime()) > 10*time.Minute {
 		return "'Expiration time' claim ('exp') is too far in the future"
 	}
 	return ""
@@ -83,10 +93,15 @@ func (s *Server) issueToken(c *call) {
 		refuse(c.w, http.StatusNotFound, "Not Found")
 		return
 	}
+	if c.behaviour.Setup.Suspended {
+		refuse(c.w, http.StatusForbidden, "This installation has been suspended")
+		return
+	}
 	token := fmt.Sprintf("ghs_%d_%s.%s", s.opts.AppID, rand.Text(), rand.Text())
-	g := grant{in, time.Now().Add(cmp.Or(c.behaviour.TokenLifetime, time.Hour))}
+	g := grant{in, s.authTime().Add(c.behaviour.TokenDelay), s.authTime().Add(cmp.Or(c.behaviour.TokenLifetime, time.Hour))}
 	s.mu.Lock()
 	s.tokens[token] = g
+	s.stats.Tokens++
 	s.mu.Unlock()
 	s.write(c, http.StatusCreated, func(d *doc) {
 		d.object("", func() {

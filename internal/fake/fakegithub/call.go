@@ -29,6 +29,7 @@ type Stats struct {
 	Points       int // GraphQL points charged
 	PeakInFlight int // the most requests at once by any one credential
 	Early        int // requests made before a wait was over
+	Tokens       int // installation tokens made
 	Invalid      int // GraphQL queries refused as wrong
 	Faults       map[Fault]int
 }
@@ -107,6 +108,9 @@ func (s *Server) admit(c *call, handle func(*call)) {
 	problem := s.authenticate(c)
 	if problem != "" {
 		s.mu.Unlock()
+		if c.resource == app { // a JWT is judged by the real clock
+			c.w.Header().Set("Date", s.authTime().UTC().Format(http.TimeFormat))
+		}
 		refuse(c.w, http.StatusUnauthorized, problem)
 		return
 	}
@@ -171,6 +175,9 @@ func (s *Server) charge(c *call, points int) (rateLimit, bool) {
 	}
 	if limit < 0 {
 		b.used, limit = 0, 1<<30
+	}
+	if c.resource == core && c.behaviour.RESTSpent {
+		b.used = limit
 	}
 	ok := b.used+points <= limit
 	if ok {

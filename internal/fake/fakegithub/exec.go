@@ -1,6 +1,7 @@
 package fakegithub
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"time"
@@ -23,6 +24,7 @@ type exec struct {
 
 	// A damaging fault nulls the damageAt-th target or event, or at -1 the repository.
 	candidates, damageAt int
+	poisoned             bool // it has met a timeline that fails the whole query
 }
 
 type segment struct {
@@ -31,7 +33,7 @@ type segment struct {
 }
 
 // violation is a null in a non-nullable field, which nulls the object around it.
-type violation struct{}
+type violation gqlError
 
 func (x *exec) run(p *plan) {
 	x.buf, x.errors, x.warnings, x.candidates = append(x.buf[:0], `{"data":`...), nil, nil, 0
@@ -63,9 +65,10 @@ func (x *exec) object(typ string, v any, sel selection) {
 		}
 		x.path = append(x.path, segment{key: s.key})
 		value := s.field.get(x, v, s.args)
-		_, violated := value.(violation)
+		cause, violated := value.(violation)
 		if violated {
-			x.report(gqlError{Message: fmt.Sprintf("Cannot return null for non-nullable field %s.%s", typ, s.name)})
+			cause.Message = cmp.Or(cause.Message, fmt.Sprintf("Cannot return null for non-nullable field %s.%s", typ, s.name))
+			x.report(gqlError(cause))
 		} else {
 			x.value(value, s)
 		}
@@ -111,7 +114,7 @@ func (x *exec) value(v any, s *step) {
 		}
 		x.buf = append(x.buf, ']')
 	default:
-		if !x.damaged(v) {
+		if !x.withheld(v) && !x.damaged(v) {
 			x.object(typeOf(v, s.field.typ), v, s.sub)
 		}
 	}

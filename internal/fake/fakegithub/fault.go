@@ -34,6 +34,9 @@ const (
 	Broken500  Fault = "broken 500" // null data and an untyped error
 	Broken502  Fault = "broken 502"
 
+	ValidationTimeout Fault = "validation timeout" // 200, an untyped error and no data
+	Unexplained       Fault = "unexplained"        // the same, in words that no client knows
+
 	// These four null one target or event in an otherwise good reply.
 	TooHeavy  Fault = "resource limits exceeded"
 	Forbidden Fault = "forbidden"
@@ -51,7 +54,7 @@ const (
 func AllFaults() []Fault {
 	return []Fault{
 		RateLimited, RateLimit, RateLimitRemaining, Secondary200, Secondary403, Secondary429, SecondaryReset, SecondaryBlind,
-		Timeout502, Timeout504, HTML502, Broken500, Broken502, TooHeavy, Forbidden, NotFound, NullNode,
+		Timeout502, Timeout504, HTML502, Broken500, Broken502, ValidationTimeout, Unexplained, TooHeavy, Forbidden, NotFound, NullNode,
 		Empty200, NullData, NoBody, LostAccess, BadToken,
 	}
 }
@@ -90,6 +93,15 @@ func (s *Server) Before(f func(Request) Fault) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.before = f
+}
+
+// fail answers a call with a fault that it has brought on itself.
+func (s *Server) fail(c *call, f Fault) {
+	s.mu.Lock()
+	s.stats.Faults[f]++
+	s.mu.Unlock()
+	c.fault = f
+	s.commitFault(c)
 }
 
 func (s *Server) nextFault(r Request) Fault {
@@ -135,6 +147,14 @@ func (s *Server) commitFault(c *call) bool {
 		broken(c, http.StatusBadGateway)
 	case BadToken:
 		refuse(c.w, http.StatusUnauthorized, "Bad credentials")
+	case ValidationTimeout, Unexplained:
+		if !c.request.GraphQL {
+			broken(c, http.StatusBadGateway)
+		} else if c.fault == Unexplained {
+			replyErrors(c.w, gqlError{Message: "The request could not be completed."})
+		} else {
+			replyErrors(c.w, gqlError{Message: "Timeout on validation of query"})
+		}
 	default:
 		if c.fault != HTML502 && c.request.GraphQL {
 			body, whole := map[Fault]string{Empty200: `{}`, NullData: `{"data":null}`, NoBody: ``}[c.fault]

@@ -1,6 +1,7 @@
 package fakegithub
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -101,7 +102,7 @@ func (s *Server) graphQL(c *call) {
 		return
 	}
 	if heavy := c.behaviour.HeavyPage; heavy > 0 && p.targets > int64(heavy) {
-		s.timeout(c, http.StatusBadGateway)
+		s.fail(c, cmp.Or(c.behaviour.HeavyFault, Timeout502))
 		return
 	}
 	limit, ok := s.charge(c, p.cost())
@@ -129,6 +130,10 @@ func (s *Server) graphQL(c *call) {
 			x.run(p)
 		}
 	})
+	if x.poisoned {
+		s.fail(c, Unexplained)
+		return
+	}
 	if len(x.errors) > 0 {
 		text, _ := json.Marshal(x.errors)
 		x.buf = fmt.Appendf(x.buf, `,"errors":%s`, text)

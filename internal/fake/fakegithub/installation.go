@@ -80,6 +80,16 @@ func (s *Server) RemoveRepos(id int64, repos ...*forge.Repo) {
 	s.changeRepos(id, "removed", nil, repos)
 }
 
+// Narrow keeps an installation on all repositories to some. Its webhook names those that
+// stay, and not those that go.
+func (s *Server) Narrow(id int64, keep ...*forge.Repo) {
+	in := s.installation(id)
+	in.mu.Lock()
+	in.all = false
+	in.mu.Unlock()
+	s.AddRepos(id, keep...)
+}
+
 func (s *Server) changeRepos(id int64, action string, added, removed []*forge.Repo) {
 	in := s.installation(id)
 	in.set(added, true)

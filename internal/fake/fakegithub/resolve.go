@@ -20,6 +20,9 @@ func (x *exec) repository(_ any, a args) any {
 	if !x.sees(r) || a["followRenames"] == false && !strings.EqualFold(r.FullName(), name) {
 		return notFound("a Repository with the name '%s'.", name)
 	}
+	if x.behaviour.SAML {
+		return gqlError{Type: "FORBIDDEN", Message: samlRefusal}
+	}
 	return r
 }
 
@@ -73,11 +76,14 @@ func (x *exec) lookUp(typ string, id int64) any {
 }
 
 func (c *call) readable(t *forge.Target) bool {
-	return t != nil && (t.Type != forge.Issue || !t.Repo.IssuesOff) &&
+	return t != nil && (t.Type != forge.Issue || !t.Repo.IssuesOff) && (t.Type != forge.PR || c.behaviour.Pulls == PullsOn) &&
 		(t.Gone == "" || t.Gone == forge.Converted && c.behaviour.ListConverted) && c.sees(t.Repo)
 }
 
 func (x *exec) target(r *forge.Repo, number int, kinds []forge.TargetType) any {
+	if len(kinds) == 1 && x.refuses(kinds[0]) {
+		return forbidden
+	}
 	for _, kind := range kinds {
 		if t := r.Target(kind, number); x.readable(t) {
 			return t
@@ -91,6 +97,9 @@ func (x *exec) target(r *forge.Repo, number int, kinds []forge.TargetType) any {
 }
 
 func (x *exec) targets(r *forge.Repo, kind forge.TargetType, a args) any {
+	if x.refuses(kind) {
+		return violation(forbidden)
+	}
 	by := cmp.Or(a.input("orderBy").text("field"), "CREATED_AT")
 	order, ok := map[string]forge.Order{"CREATED_AT": forge.ByCreated, "UPDATED_AT": forge.ByUpdated}[by]
 	if !ok {
@@ -104,7 +113,7 @@ func (x *exec) targets(r *forge.Repo, kind forge.TargetType, a args) any {
 				past = &forge.Key{Unix: since.Unix()}
 			}
 			for k, t := range r.List(kind, order, descending, past) {
-				old := t.UpdatedAt.Before(since)
+				old := t.UpdatedAt.Before(since) || (!since.IsZero() && x.behaviour.StaleFilter)
 				if old && order == forge.ByUpdated && descending {
 					return
 				}
@@ -114,7 +123,11 @@ func (x *exec) targets(r *forge.Repo, kind forge.TargetType, a args) any {
 			}
 		}
 	}
-	return paginate(string(kind)+by, src, a.input("orderBy").text("direction") == "DESC", a)
+	result := paginate(string(kind)+by, x.flawed(src, order), a.input("orderBy").text("direction") == "DESC", a)
+	if p, ok := result.(*page); ok {
+		p.total = func() int { return source(src).count(nil, nil) }
+	}
+	return result
 }
 
 func labelPage(labels []*forge.Label, a args) any {
@@ -153,7 +166,7 @@ func (x *exec) targetLabels(t *forge.Target, a args) any {
 }
 
 func (x *exec) shows(e *forge.Event) bool {
-	return !e.Hidden && !x.lags(e) && (e.Label == nil || !e.Label.Deleted || x.behaviour.DeletedLabels != EventsMissing)
+	return (!e.Hidden || x.behaviour.ForbidHidden) && !x.lags(e) && (e.Label == nil || !e.Label.Deleted || x.behaviour.DeletedLabels != EventsMissing)
 }
 
 func (x *exec) eventLabel(e *forge.Event, _ args) any {
@@ -175,6 +188,7 @@ var itemTypes = map[forge.Action]string{
 }
 
 func (x *exec) timeline(t *forge.Target, a args) any {
+	x.poisoned = x.poisoned || slices.Contains(x.behaviour.Poisoned, t.Number)
 	items := func(wanted []string, since int64) source {
 		// A timeline only grows at its end, so a position is a lasting key.
 		return sorted(len(t.Events), func(i int) forge.Key { return forge.Key{Seq: int64(i)} }, func(i int) any {

@@ -107,7 +107,7 @@ func (s *Server) getIssue(c *call, r *forge.Repo) {
 	number := int(c.pathNumber("number"))
 	t := cmp.Or(r.Target(forge.Issue, number), r.Target(forge.PR, number))
 	switch {
-	case t == nil:
+	case t == nil || (t.Type == forge.PR && c.behaviour.Pulls != PullsOn):
 		refuse(c.w, http.StatusNotFound, "Not Found")
 	case c.readable(t):
 		state := t.Copy()

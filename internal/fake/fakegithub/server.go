@@ -75,7 +75,10 @@ type Behaviour struct {
 	// A label payload's updated_at is off by whole seconds within this range.
 	SkewMin, SkewMax time.Duration
 
-	HeavyPage         int           // a query for more targets than this gets 502; 0 for no limit
+	Flaws
+
+	HeavyPage         int           // a query for more targets than this fails; 0 for no limit
+	HeavyFault        Fault         // how it fails; default Timeout502
 	DenyCollaborators bool          // listing collaborators gets 403
 	DenyMembers       bool          // listing members gets 403
 	TokenLifetime     time.Duration // of installation tokens, in real time; default 1 h

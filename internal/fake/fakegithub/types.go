@@ -84,7 +84,7 @@ func buildTypes() map[string]fields {
 	target := node.with(labelable).with(targetFields())
 	event := node.with(fields{
 		"createdAt": scalar(func(e *forge.Event) any { return e.At }),
-		"actor":     link("Actor", func(e *forge.Event) any { return actorOrNull(e.ShownActor()) }),
+		"actor":     resolver("Actor", "", (*exec).eventActor),
 	})
 	labelEvent := event.with(fields{
 		"label":     resolver("Label", "", (*exec).eventLabel),
@@ -158,8 +158,11 @@ func repoFields() fields {
 		"isArchived":       scalar(func(*forge.Repo) any { return false }),
 		"isInOrganization": scalar(func(r *forge.Repo) any { return r.Owner.Kind == forge.Org }),
 		"hasIssuesEnabled": scalar(func(r *forge.Repo) any { return !r.IssuesOff }),
-		"createdAt":        scalar(func(r *forge.Repo) any { return r.CreatedAt }),
-		"owner":            link("RepositoryOwner", func(r *forge.Repo) any { return r.Owner }),
+		"hasPullRequestsEnabled": resolver("", "", func(x *exec, _ *forge.Repo, _ args) any {
+			return x.behaviour.Pulls == PullsOn || x.behaviour.Pulls == PullsDenied
+		}),
+		"createdAt": scalar(func(r *forge.Repo) any { return r.CreatedAt }),
+		"owner":     link("RepositoryOwner", func(r *forge.Repo) any { return r.Owner }),
 		"labels": resolver("LabelConnection", paging+"orderBy", func(_ *exec, r *forge.Repo, a args) any {
 			return labelPage(r.Labels, a)
 		}),

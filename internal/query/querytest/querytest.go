@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
 	"labeltrail/internal/store"
 	"labeltrail/internal/testrig"
@@ -115,7 +116,7 @@ func (r *Repo) Scope() query.Scope { return query.Scope{Repo: r.Stored} }
 func (r *Repo) listLabels() {
 	var err error
 	labels := pg.Column(r.labels, func(l **timeline.Label) timeline.Label { return **l })
-	r.Stored, err = r.bed.Store.ApplyCatalogue(r.bed.Context(), r.bed.now(), r.Stored.FullName, r.Stored.Repo, labels)
+	r.Stored, err = r.bed.Store.ApplyCatalogue(r.bed.Context(), r.bed.now(), r.Stored.FullName, provider.Catalogue{Repo: r.Stored.Repo, Labels: labels})
 	r.bed.Must(err)
 }
 
