@@ -53,36 +53,50 @@ func (d *derivation) freeEvent(h *labelHistory, s *timeline.Sighting, step int) 
 // absorbRepeats folds covered sightings that are still unpaired into the event that
 // they repeat.
 func (d *derivation) absorbRepeats(h *labelHistory) {
-	if len(h.unpaired) == 0 {
+	if len(h.unpaired) == 0 || len(h.events) == 0 {
 		return
 	}
+	d.absorbNearEvents(h, h.events)
 	// An event paired outside the window is repeated by sightings near its own sighting.
-	var far []*entry
-	for _, e := range h.events {
-		if e.sighting != nil && !d.inWindow(e.at, e.sighting.At) {
-			far = append(far, e)
-		}
-	}
-	h.unpaired = slices.DeleteFunc(h.unpaired, func(s *timeline.Sighting) bool {
-		return d.Read.Covers(*s) && (d.absorbRepeat(match.Within(h.events, s.At, d.window), s) || d.absorbRepeat(far, s))
-	})
+	d.absorbNearSightings(h, slices.DeleteFunc(slices.Clone(h.events), func(e *entry) bool {
+		return isFree(e) || d.inWindow(e.at, e.sighting.At)
+	}))
 }
 
-// absorbRepeat attaches s to the likeliest paired event in the window, if there is one.
-func (d *derivation) absorbRepeat(events []*entry, s *timeline.Sighting) bool {
-	var best *entry
-	var least match.Cost
-	for _, e := range events {
-		if e.action != s.Action || e.sighting == nil || (e.label != d.Labels.Resolve(s.Label) && e.sighting.Label.ID != s.Label.ID) {
-			continue
+// absorbNearEvents folds covered sightings into the paired events within their window.
+func (d *derivation) absorbNearEvents(h *labelHistory, events []*entry) {
+	d.absorb(h, events, d.index(events, isPaired))
+}
+
+// absorbNearSightings folds covered sightings into the events whose own sightings are within
+// their window. It reorders paired.
+func (d *derivation) absorbNearSightings(h *labelHistory, paired []*entry) {
+	slices.SortStableFunc(paired, func(a, b *entry) int { return a.sighting.At.Compare(b.sighting.At) })
+	points := match.Points(paired, func(e *entry) match.Point { return sightingPoint(e.sighting) })
+	d.absorb(h, paired, match.NewIndex(points, d.window, match.All))
+}
+
+// absorb attaches each covered sighting to the likeliest event that the index has near it.
+func (d *derivation) absorb(h *labelHistory, events []*entry, index *match.Index) {
+	h.unpaired = slices.DeleteFunc(h.unpaired, func(s *timeline.Sighting) bool {
+		if !d.Read.Covers(*s) {
+			return false
 		}
-		gap := min(match.Gap(e.at, s.At), match.Gap(e.sighting.At, s.At))
-		if c := match.PairCost(s.Actor.MayBe(e.actor), gap); gap <= d.window && (best == nil || c.Less(least)) {
-			best, least = e, c
+		var best *entry
+		var least match.Cost
+		for i := range index.Near(sightingPoint(s)) {
+			e := events[i]
+			if e.label != h.label && e.sighting.Label.ID != s.Label.ID {
+				continue
+			}
+			gap := min(match.Gap(e.at, s.At), match.Gap(e.sighting.At, s.At))
+			if c := match.PairCost(s.Actor.MayBe(e.actor), gap); best == nil || c.Less(least) {
+				best, least = e, c
+			}
 		}
-	}
-	if best != nil {
-		d.attach(best, s)
-	}
-	return best != nil
+		if best != nil {
+			d.attach(best, s)
+		}
+		return best != nil
+	})
 }

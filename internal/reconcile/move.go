@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"labeltrail/internal/reconcile/match"
 	"labeltrail/internal/timeline"
@@ -16,11 +17,12 @@ func (d *derivation) absorbAddsOfMove() {
 		return
 	}
 	for _, h := range d.histories {
+		carried := sync.OnceValue(func() *entry { return d.carriedAdd(h.label) })
 		h.unpaired = slices.DeleteFunc(h.unpaired, func(s *timeline.Sighting) bool {
 			if s.Action != timeline.Labeled || !d.inWindow(s.At, d.MovedInAt) || d.mayBeNew(s) {
 				return false
 			}
-			e := d.carriedAdd(h.label)
+			e := carried()
 			if e != nil {
 				e.repeats = append(e.repeats, s)
 			}

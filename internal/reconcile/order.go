@@ -37,10 +37,14 @@ func (d *derivation) order(h *labelHistory) {
 		}
 		lo, hi := match.FirstAt(events, at), match.FirstAfter(events, at)
 		var replays, fresh []*timeline.Sighting
+		shown := map[timeline.Action]bool{}
+		for _, e := range events[lo:hi] {
+			shown[e.action] = true
+		}
 		for _, s := range unpaired[:n] {
 			// The read showed this very action in this very second, so s is likely
 			// a replay of it and must not outlast what followed.
-			if !d.mayBeNew(s) && slices.ContainsFunc(events[lo:hi], func(e *entry) bool { return e.action == s.Action }) {
+			if !d.mayBeNew(s) && shown[s.Action] {
 				replays = append(replays, s)
 			} else {
 				fresh = append(fresh, s)
@@ -59,19 +63,31 @@ func (d *derivation) order(h *labelHistory) {
 // added only when off, and removed only when on.
 func (d *derivation) orderInstant(h *labelHistory, sightings []*timeline.Sighting, on bool, seq int64) []*entry {
 	entries := make([]*entry, 0, len(sightings))
-	oneWay := !slices.ContainsFunc(sightings, func(s *timeline.Sighting) bool { return s.Action != sightings[0].Action })
-	for len(sightings) > 0 {
-		i := max(0, slices.IndexFunc(sightings, func(s *timeline.Sighting) bool { return (s.Action == timeline.Labeled) != on }))
-		s := sightings[i]
-		sightings = slices.Delete(sightings, i, i+1)
+	var adds, removals []*timeline.Sighting
+	for _, s := range sightings {
+		if s.Action == timeline.Labeled {
+			adds = append(adds, s)
+		} else {
+			removals = append(removals, s)
+		}
+	}
+	oneWay := len(adds) == 0 || len(removals) == 0
+	unconfirmed := map[timeline.Actor]*entry{}
+	for range sightings {
+		next := &adds
+		if len(adds) == 0 || (on && len(removals) > 0) {
+			next = &removals
+		}
+		s := (*next)[0]
+		*next = (*next)[1:]
 		e := &entry{sighting: s, label: h.label, action: s.Action, at: s.At, seq: seq + int64(len(entries)), state: timeline.Provisional, actor: s.Actor}
 		if d.Read.Covers(*s) {
 			// With nothing between them, two that say the same are one webhook under two ids.
-			if twin := slices.IndexFunc(entries, func(o *entry) bool { return o.state == timeline.Unconfirmed && o.actor == s.Actor }); twin >= 0 && oneWay {
-				entries[twin].repeats = append(entries[twin].repeats, s)
+			if first := unconfirmed[s.Actor]; first != nil && oneWay {
+				first.repeats = append(first.repeats, s)
 				continue
 			}
-			e.state = timeline.Unconfirmed
+			e.state, unconfirmed[s.Actor] = timeline.Unconfirmed, e
 		} else {
 			on = s.Action == timeline.Labeled
 		}

@@ -33,14 +33,13 @@ func (d *derivation) pairFreeEvents(h *labelHistory, fitsNamed []bool) {
 	// A sighting left unpaired is a new action, which later ones may not pair across.
 	// That can leave more of them unpaired, so repeat until nothing changes.
 	isNew := make([]bool, len(h.unpaired))
-	for {
-		floors := d.floors(h, isNew)
-		taken := match.Assign(len(h.unpaired), len(h.events),
-			func(i int) (int, int) { return match.Around(h.events, h.unpaired[i].At, d.window) },
+	sightings := match.Points(h.unpaired, sightingPoint)
+	for floors := d.floors(h, isNew); ; {
+		taken := match.Assign(sightings, d.index(h.events, isFree),
 			func(i, j int) (match.Cost, bool) {
 				s, e := h.unpaired[i], h.events[j]
 				same := s.Actor.MayBe(e.actor)
-				if s.Action != e.action || e.sighting != nil || (fitsNamed != nil && !same) {
+				if fitsNamed != nil && !same {
 					return match.Cost{}, false
 				}
 				if e.at.Before(s.At) && d.mayBeNew(s) && (!same || j < floors[i]) {
@@ -55,7 +54,8 @@ func (d *derivation) pairFreeEvents(h *labelHistory, fitsNamed []bool) {
 		for i, j := range taken {
 			isNew[i] = isNew[i] || j < 0
 		}
-		if slices.Equal(floors, d.floors(h, isNew)) {
+		before := floors
+		if floors = d.floors(h, isNew); slices.Equal(floors, before) {
 			h.unpaired = d.attachAll(h.unpaired, h.events, taken)
 			return
 		}
@@ -131,4 +131,17 @@ func (d *derivation) attach(e *entry, s *timeline.Sighting) {
 // fits reports whether s has e's action, and can have its actor.
 func (e *entry) fits(s *timeline.Sighting) bool {
 	return e.action == s.Action && s.Actor.MayBe(e.actor)
+}
+
+func isFree(e *entry) bool   { return e.sighting == nil }
+func isPaired(e *entry) bool { return e.sighting != nil }
+
+func sightingPoint(s *timeline.Sighting) match.Point {
+	return match.Point{At: s.At, Action: s.Action, ActorID: s.Actor.ID}
+}
+
+// index makes the usable ones among some entries, which are in history order, searchable.
+func (d *derivation) index(entries []*entry, usable func(*entry) bool) *match.Index {
+	points := match.Points(entries, func(e *entry) match.Point { return match.Point{At: e.at, Action: e.action, ActorID: e.actor.ID} })
+	return match.NewIndex(points, d.window, func(i int) bool { return usable(entries[i]) })
 }

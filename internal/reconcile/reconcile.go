@@ -86,6 +86,7 @@ type derivation struct {
 	window    time.Duration
 	histories []*labelHistory // by label id
 	stateRead time.Time       // when a further read could settle a state change
+	lookups   lookups
 }
 
 // Target derives all that follows from one target's evidence. A sighting and an event can be

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"labeltrail/internal/reconcile/match"
-	"labeltrail/internal/timeline"
 )
 
 // pairAcrossLabels serves sightings of a label that no longer exists under its id.
@@ -19,21 +18,18 @@ func (d *derivation) pairAcrossLabels() {
 		if len(free) == 0 {
 			continue
 		}
-		repeats := make([]bool, len(h.unpaired))
-		for i, s := range h.unpaired {
-			repeats[i] = d.mayRepeat(h, s)
-		}
-		taken := match.Assign(len(h.unpaired), len(free),
-			func(i int) (int, int) { return match.Around(free, h.unpaired[i].At, d.window) },
+		repeats := d.mayRepeatOwnLabel(h)
+		taken := match.Assign(match.Points(h.unpaired, sightingPoint), d.index(free, isFree),
 			func(i, j int) (match.Cost, bool) {
 				s, e := h.unpaired[i], free[j]
 				// A login with no id rules nobody out: its owner may since have been renamed.
 				fits := e.fits(s) || (e.action == s.Action && s.Actor.ID == 0)
 				return match.PairCost(e.fits(s), match.Gap(s.At, e.at)), fits && !d.mayBeNew(s) && !repeats[i]
 			})
-		h.unpaired = slices.DeleteFunc(d.attachAll(h.unpaired, free, taken), func(s *timeline.Sighting) bool {
-			return d.Read.Covers(*s) && d.absorbRepeat(free, s)
-		})
+		h.unpaired = d.attachAll(h.unpaired, free, taken)
+		free = slices.DeleteFunc(free, isFree)
+		d.absorbNearEvents(h, free)
+		d.absorbNearSightings(h, free)
 	}
 	for _, e := range d.blankedEvents() {
 		if e.sighting != nil {
@@ -78,6 +74,7 @@ func (d *derivation) refileBlankedEvents() {
 	if len(d.blankedEvents()) == 0 {
 		return
 	}
+	clear(d.lookups.namedEvents)
 	blank := d.history(0)
 	blank.events = slices.DeleteFunc(blank.events, func(e *entry) bool {
 		if e.label == 0 {

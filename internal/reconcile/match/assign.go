@@ -1,8 +1,9 @@
 package match
 
-// maxDisplaced bounds how many pairs one item may try to move aside, which keeps
-// the work linear when someone toggles a label for hours. Below it the result is
-// the cheapest possible; past it, it is still one to one.
+// maxDisplaced bounds how many pairs one item may try to move aside, which keeps the work
+// linear when someone toggles a label for hours. Below it, and outside a crowd, the result is
+// the cheapest possible. Past either it is still one to one, and no item is left beside a
+// free slot that it could take.
 const maxDisplaced = 16
 
 // slot is something that an item can be assigned to.
@@ -20,14 +21,17 @@ type slot struct {
 }
 
 // Assign pairs items with slots one to one at the least total cost, and returns each
-// item's slot, or -1. Item i may take the slots in span(i) that price allows.
+// item's slot, or -1. An item may take a slot of its action within the window, if price allows.
+// It uses up the index, which serves no second call.
 //
 // It is the Hungarian method on a sparse graph: each item in turn follows the
 // cheapest chain of displacements to a free slot. Every item also has a slot of its
 // own that stands for staying unpaired.
-func Assign(items, slots int, span func(item int) (lo, hi int), price func(item, slot int) (Cost, bool)) []int {
-	all := make([]slot, slots+items)
-	taken := make([]int, items)
+func Assign(items []Point, index *Index, price func(item, slot int) (Cost, bool)) []int {
+	slots := len(index.points)
+	all := make([]slot, slots+len(items))
+	taken := make([]int, len(items))
+	owned := func(i int) bool { return all[i].owner != 0 }
 	var reached []int
 	for start := range items {
 		reached = reached[:0]
@@ -45,11 +49,12 @@ func Assign(items, slots int, span func(item int) (lo, hi int), price func(item,
 		}
 		var end int
 		for displaced := 0; ; displaced++ {
-			for i, hi := span(item); i < hi; i++ {
+			index.search(items[item], owned, func(i int) bool {
 				if p, ok := price(item, i); ok {
 					reach(i, p)
 				}
-			}
+				return true
+			})
 			reach(slots+item, Cost{Unpaired: 1})
 			end = nearest(all, reached, displaced >= maxDisplaced)
 			s := &all[end]

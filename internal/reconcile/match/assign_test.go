@@ -2,8 +2,11 @@ package match
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
+
+	"labeltrail/internal/timeline"
 )
 
 func TestAssignIsAsCheapAsBruteForce(t *testing.T) {
@@ -31,7 +34,7 @@ func TestAssignIsAsCheapAsBruteForce(t *testing.T) {
 		}
 		var total Cost
 		used := 0
-		for item, s := range Assign(items, slots, func(int) (int, int) { return 0, slots },
+		for item, s := range Assign(make([]Point, items), NewIndex(make([]Point, slots), 0, All),
 			func(i, s int) (Cost, bool) { p, ok := prices[[2]int{i, s}]; return p, ok }) {
 			p, ok := prices[[2]int{item, s}]
 			switch {
@@ -47,5 +50,61 @@ func TestAssignIsAsCheapAsBruteForce(t *testing.T) {
 		if want := cheapest(0, 0); total != want {
 			t.Fatalf("seed %d: cost %+v, want %+v", seed, total, want)
 		}
+	}
+}
+
+// crowdOf returns n random points within 100 s, in time order.
+func crowdOf(r *rand.Rand, n int) []Point {
+	points := make([]Point, n)
+	for i := range points {
+		points[i] = Point{time.Unix(r.Int64N(100), 0), []timeline.Action{timeline.Labeled, timeline.Unlabeled}[r.IntN(2)], r.Int64N(5)}
+	}
+	slices.SortFunc(points, func(a, b Point) int { return a.At.Compare(b.At) })
+	return points
+}
+
+func TestAssignLeavesNoPairUnmadeInACrowd(t *testing.T) {
+	const window = 30 * time.Second
+	for seed := range uint64(40) {
+		r := rand.New(rand.NewPCG(seed, 6))
+		items, slots := crowdOf(r, 200+r.IntN(400)), crowdOf(r, 200+r.IntN(400))
+		usable := func(j int) bool { return j%7 != 0 }
+		allowed := func(i, j int) bool { return slots[j].ActorID == 0 || slots[j].ActorID == items[i].ActorID }
+		fits := func(i, j int) bool {
+			return usable(j) && allowed(i, j) && items[i].Action == slots[j].Action && Gap(items[i].At, slots[j].At) <= window
+		}
+		taken := Assign(items, NewIndex(slots, window, usable),
+			func(i, j int) (Cost, bool) { return PairCost(true, Gap(items[i].At, slots[j].At)), allowed(i, j) })
+		owned := make([]bool, len(slots))
+		for i, j := range taken {
+			if j >= 0 {
+				if owned[j] || !fits(i, j) {
+					t.Fatalf("seed %d: item %d may not take slot %d", seed, i, j)
+				}
+				owned[j] = true
+			}
+		}
+		for i := range items {
+			for j := range slots {
+				if taken[i] < 0 && !owned[j] && fits(i, j) {
+					t.Fatalf("seed %d: item %d and slot %d are both left", seed, i, j)
+				}
+			}
+		}
+	}
+}
+
+func TestAssignWorksInProportionToACrowd(t *testing.T) {
+	pricings := func(n int) (count int) {
+		r := rand.New(rand.NewPCG(1, 7))
+		items, slots := crowdOf(r, 2*n), crowdOf(r, n)
+		Assign(items, NewIndex(slots, 2*time.Minute, All), func(i, j int) (Cost, bool) {
+			count++
+			return PairCost(items[i].ActorID == slots[j].ActorID, Gap(items[i].At, slots[j].At)), true
+		})
+		return count
+	}
+	if small, large := pricings(500), pricings(2000); large > 5*small {
+		t.Errorf("four times the points took %d pricings, against %d", large, small)
 	}
 }

@@ -16,17 +16,21 @@ type arrival struct {
 	known  bool // its action is surely among the entries, unless the natural key folded it
 }
 
+func (a arrival) point() match.Point {
+	return match.Point{At: a.at, Action: a.action, ActorID: a.actor.ID}
+}
+
 // align pairs arrivals with free entries where no read can tell, and returns each one's
 // entry or -1. It gives up any pair that could hide a real action or change their order.
 func align(arrivals []arrival, entries []*Entry, window time.Duration, free func(*Entry) bool) []int {
 	if len(arrivals) == 0 || len(entries) == 0 {
 		return slices.Repeat([]int{-1}, len(arrivals))
 	}
-	taken := match.Assign(len(arrivals), len(entries),
-		func(i int) (int, int) { return match.Around(entries, arrivals[i].at, window) },
+	taken := match.Assign(match.Points(arrivals, arrival.point),
+		match.NewIndex(match.Points(entries, (*Entry).point), window, func(j int) bool { return free(entries[j]) }),
 		func(i, j int) (match.Cost, bool) {
 			a, e := arrivals[i], entries[j]
-			return match.PairCost(true, match.Gap(a.at, e.At)), a.action == e.Action && a.actor.MayBe(e.Actor) && free(e)
+			return match.PairCost(true, match.Gap(a.at, e.At)), a.actor.MayBe(e.Actor)
 		})
 	twins := slices.Repeat([]int{-1}, len(entries))
 	for i, j := range taken {

@@ -62,11 +62,12 @@ func (p *placer) matchInWindow(g *group) {
 		}
 	}
 	hooks := p.pending(g)
-	taken := match.Assign(len(hooks), len(events),
-		func(i int) (int, int) { return match.Around(events, hooks[i].At, p.window) },
+	taken := match.Assign(
+		match.Points(hooks, func(r *row) match.Point { return match.Point{At: r.At, Action: r.Action, ActorID: r.Actor.ID} }),
+		match.NewIndex(match.Points(events, (*Entry).point), p.window, func(j int) bool { return len(events[j].hooks) == 0 }),
 		func(i, j int) (match.Cost, bool) {
 			r, e := hooks[i], events[j]
-			if r.Action != e.Action || len(e.hooks) > 0 || r.copiesOtherThan(e) {
+			if r.copiesOtherThan(e) {
 				return match.Cost{}, false
 			}
 			same := r.Actor.MayBe(e.Actor)

@@ -95,6 +95,10 @@ func (e *Entry) Imports(presentName string) (ids []int64) {
 // Time implements match.Timed.
 func (e *Entry) Time() time.Time { return e.At }
 
+func (e *Entry) point() match.Point {
+	return match.Point{At: e.At, Action: e.Action, ActorID: e.Actor.ID}
+}
+
 // compare puts entries in history order.
 func (e *Entry) compare(o *Entry) int {
 	if c := cmp.Or(e.At.Compare(o.At), cmp.Compare(e.Seq, o.Seq)); c != 0 || e.Event == nil || o.Event == nil {
