@@ -84,8 +84,9 @@ type labelHistory struct {
 type derivation struct {
 	timeline.Evidence
 	window    time.Duration
-	histories []*labelHistory // by label id
-	stateRead time.Time       // when a further read could settle a state change
+	histories []*labelHistory             // by label id
+	undated   map[*timeline.Sighting]bool // those whose time lay ahead, and is now their arrival
+	stateRead time.Time                   // when a further read could settle a state change
 	lookups   lookups
 }
 
@@ -121,6 +122,9 @@ func (d *derivation) entries() (entries []*entry, madeUp []int64) {
 		d.absorbRepeats(h)
 	}
 	d.absorbAddsOfMove()
+	for _, h := range d.histories {
+		d.pairByArrival(h)
+	}
 	if len(d.Imports) > 0 {
 		madeUp = d.placeImports()
 	}
@@ -143,6 +147,10 @@ func (d *derivation) groupByLabel() {
 		h := d.history(e.Label.ID)
 		h.events = append(h.events, &entries[i])
 	}
+	for _, h := range d.histories {
+		slices.SortFunc(h.events, (*entry).compare)
+	}
+	d.redateSightings()
 	for i := range d.Sightings {
 		h := d.history(d.Labels.Resolve(d.Sightings[i].Label))
 		h.unpaired = append(h.unpaired, &d.Sightings[i])
@@ -156,7 +164,6 @@ func (d *derivation) groupByLabel() {
 		d.history(o.Label)
 	}
 	for _, h := range d.histories {
-		slices.SortFunc(h.events, (*entry).compare)
 		slices.SortFunc(h.unpaired, compareSightings)
 	}
 }

@@ -60,9 +60,10 @@ func (r *Record) labelsInEvidence() []timeline.LabelID {
 
 // AddDelivery takes in a delivery that arrived now. A repeat adds nothing.
 func (r *Record) AddDelivery(id string, change *timeline.TargetChange, now time.Time) {
-	// Two changes in one second cannot be ordered by their payloads.
+	// Two changes in one second cannot be ordered by their payloads, and nor can one dated ahead.
 	doubtful := r.Status != "" && r.Status != change.Status && r.UpdatedAt.Equal(change.UpdatedAt)
-	r.describe(change.Target)
+	doubtful = doubtful || isAhead(change.UpdatedAt, now)
+	r.describeByDelivery(change.Target, now)
 	for _, s := range change.Sightings {
 		s.ID, s.DeliveryID = timeline.SightingID(id, s.Label.ID, s.Action), id
 		s.At, s.ReceivedAt = storable(cmp.Or(s.At, now)), now

@@ -16,7 +16,7 @@ func (r *Record) AddRead(snap *timeline.Snapshot, began, now time.Time) {
 	if !isLast {
 		return
 	}
-	r.describe(snap.Target)
+	r.describeByRead(snap.Target, began)
 	read := &timeline.Read{BeganAt: began, Through: snap.Through, States: snap.StateHistory, Labels: make([]timeline.LabelID, len(snap.Labels))}
 	for i, l := range snap.Labels {
 		read.Labels[i] = l.ID
