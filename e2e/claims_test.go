@@ -18,58 +18,17 @@ func renameDelivery(id string) forge.Delivery {
 		"repository":{"id":5000000000,"full_name":"Acme/Gadgets"},"sender":{"id":7,"login":"bob"}}`))
 }
 
-// handlerKinds has a delivery for each way of claiming, and a query that gives "1" after exactly one effect.
+// handlerKinds has a delivery that takes one transaction and one that takes several,
+// each with a query that gives "1" after exactly one effect.
 var handlerKinds = map[string]struct {
 	delivery forge.Delivery
 	effect   string
 }{
 	"label action": {labelDelivery("the-id", 1), `SELECT count(*) * (SELECT count(*) FROM lt_sightings) FROM label_events`},
-	"label rename": {renameDelivery("the-id"), `SELECT count(*) FROM label_changes`},
 	"installation": {installDelivery("the-id", 450), `SELECT count(*) / 450.0::float FROM lt_repos JOIN lt_syncs ON repo_id = id WHERE tracking = 'tracked'`},
 }
 
 const claimSQL = `SELECT status, expires_at IS NULL FROM processed_events WHERE event_id = 'the-id'`
-
-func TestSimultaneousCopiesTakeEffectOnce(t *testing.T) {
-	t.Parallel()
-	for kind, c := range handlerKinds {
-		for _, takeover := range []bool{false, true} {
-			t.Run(fmt.Sprintf("%s, takeover %t", kind, takeover), func(t *testing.T) {
-				r := seeded(t, fakegithub.Behaviour{})
-				gate := "VALKEY_URL=" + testrig.Valkey(t).URL()
-				replicas := []*testrig.Process{r.serve(gate), r.serve(gate)}
-				if takeover {
-					r.query(`INSERT INTO processed_events (event_id, platform, status, expires_at) VALUES ('the-id', 'github', 'pending', now() + interval '1 hour')`)
-					r.expect(r.post(r.server, c.delivery), 409, "CLAIM_TTL")
-					r.want("0", c.effect)
-					r.query(`UPDATE processed_events SET expires_at = now()`)
-				}
-				var wg sync.WaitGroup
-				var accepted atomic.Int32
-				start := make(chan struct{})
-				for i := range 64 {
-					wg.Go(func() {
-						<-start
-						switch resp := r.post(replicas[i%2], c.delivery); {
-						case resp.Status == 202 && resp.Body == `{"accepted":true}`:
-							accepted.Add(1)
-						case resp.Status == 409 && kind == "installation":
-						default:
-							r.expect(resp, 202, `{"accepted":false}`)
-						}
-					})
-				}
-				close(start)
-				wg.Wait()
-				if accepted.Load() != 1 {
-					t.Errorf("%d copies were accepted", accepted.Load())
-				}
-				r.want("1", c.effect)
-				r.want("done true", claimSQL)
-			})
-		}
-	}
-}
 
 // TestKillAtEachStep kills the server as it sends each of a handler's statements, and again
 // just after the database has carried that one out.
@@ -88,9 +47,6 @@ func TestKillAtEachStep(t *testing.T) {
 	}
 	for kind, c := range handlerKinds {
 		for _, gated := range []bool{false, true} {
-			if steps[kind] == nil {
-				continue
-			}
 			t.Run(fmt.Sprintf("%s, Valkey %t", kind, gated), func(t *testing.T) {
 				r := seeded(t, fakegithub.Behaviour{})
 				env, flush := []string{"CLAIM_TTL=1h"}, func() {}
@@ -145,54 +101,6 @@ func (r hubRig) killAt(patterns []string, verdict testrig.Verdict, d forge.Deliv
 		r.Fatalf("the server outlived %q, and answered %d", patterns, resp.Status)
 	}
 	<-<-dead
-}
-
-func TestSlowHolderCannotTouchATakenClaim(t *testing.T) {
-	r := seeded(t, fakegithub.Behaviour{})
-	proxy := testrig.Proxy(t, r.dbURL)
-	slow := r.serve("DATABASE_URL="+proxy.URL(), "CLAIM_TTL=1h")
-	// Another takes over just as the slow one is about to complete, and is still at work.
-	proxy.OnSend("status = 'done', expires_at", func() testrig.Verdict {
-		r.query(`UPDATE processed_events SET holder = gen_random_uuid()`)
-		return testrig.Forward
-	})
-	r.expect(r.post(slow, installDelivery("the-id", 3)), 503, "redeliver")
-	r.want("pending false", claimSQL)
-
-	// The other finishes first, and the slow one's release leaves that alone.
-	r.query(`DELETE FROM processed_events`)
-	proxy.OnSend("acme/r2", func() testrig.Verdict {
-		proxy.OnSend("DELETE FROM processed_events WHERE event_id", func() testrig.Verdict {
-			r.query(`UPDATE processed_events SET status = 'done', expires_at = NULL`)
-			return testrig.Forward
-		})
-		return testrig.Drop
-	})
-	slow = r.serve("DATABASE_URL=" + proxy.URL())
-	r.expect(r.post(slow, installDelivery("the-id", 3)), 503, "redeliver")
-	r.want("done true", claimSQL)
-}
-
-func TestFailedHandlerReleasesItsClaim(t *testing.T) {
-	r := seeded(t, fakegithub.Behaviour{})
-	proxy := testrig.Proxy(t, r.dbURL)
-	r.serve("DATABASE_URL="+proxy.URL(), "CLAIM_TTL=1h")
-	proxy.OnSend("acme/r300", func() testrig.Verdict { return testrig.Drop })
-	c := handlerKinds["installation"]
-	r.expect(r.post(r.server, c.delivery), 503, "redeliver")
-	r.want("", claimSQL)
-	r.expect(r.post(r.server, c.delivery), 202, "true")
-	r.want("1", c.effect)
-}
-
-func TestSweepRemovesOnlyExpiredPendingClaims(t *testing.T) {
-	r := seeded(t, fakegithub.Behaviour{})
-	r.run("migrate")
-	r.query(`INSERT INTO processed_events (event_id, platform, status, expires_at) VALUES
-		('done', 'github', DEFAULT, now() - interval '1 year'), ('expired', 'github', 'pending', now()), ('live', 'github', 'pending', now() + interval '1 hour')`)
-	r.serve()
-	r.await("done; live", `SELECT event_id FROM processed_events ORDER BY 1`)
-	r.expect(r.post(r.server, labelDelivery("done", 1)), 202, "false")
 }
 
 func TestAcceptedDeliveriesSurviveChaos(t *testing.T) {

@@ -60,7 +60,7 @@ type Receiver struct {
 
 // New returns a Receiver.
 func New(c Config) *Receiver {
-	return &Receiver{Config: c, bodies: newBodies(), batcher: &batcher{store: c.Store}}
+	return &Receiver{Config: c, bodies: newBodies(), batcher: newBatcher(c.Store)}
 }
 
 // Run sweeps expired claims, carries new names into label_events, and frees the locks of

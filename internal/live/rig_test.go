@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -79,8 +80,16 @@ func (b *bed) ask(sql string, args ...any) string {
 
 // post sends a signed delivery.
 func (b *bed) post(event, id string, body []byte) *httptest.ResponseRecorder {
+	return b.serve(signed(event, id, body))
+}
+
+func signed(event, id string, body []byte) *http.Request {
 	r := httptest.NewRequest(http.MethodPost, "/", bytes.NewReader(body))
 	r.Header = http.Header{"X-Github-Event": {event}, "X-Github-Delivery": {id}, "X-Hub-Signature-256": {fakegithub.Sign(hookSecret, body)}}
+	return r
+}
+
+func (b *bed) serve(r *http.Request) *httptest.ResponseRecorder {
 	w := httptest.NewRecorder()
 	b.Handler(github.NewWebhook("github.com", hookSecret)).ServeHTTP(w, r)
 	return w
@@ -97,3 +106,24 @@ func (b *bed) deliver(id string) string {
 	b.post("issues", id, labeled(1, 1, 1))
 	return b.outcome.Load().(string)
 }
+
+// want fails unless a query's one value is as expected.
+func (b *bed) want(expected, sql string, args ...any) {
+	b.Helper()
+	if got := b.ask(sql, args...); got != expected {
+		b.Fatalf("%s\ngot  %q\nwant %q", sql, got, expected)
+	}
+}
+
+// expect fails unless a reply has a status, and says something.
+func (b *bed) expect(w *httptest.ResponseRecorder, status int, says string) {
+	b.Helper()
+	if w.Code != status || !strings.Contains(w.Body.String(), says) {
+		b.Errorf("got %d %s, want %d with %q", w.Code, w.Body, status, says)
+	}
+}
+
+const (
+	countRows   = `SELECT count(*) FROM label_events`
+	countClaims = `SELECT count(*) FROM processed_events`
+)

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -34,14 +35,19 @@ func TestADeliveryTakesEffectOnce(t *testing.T) {
 func TestSimultaneousCopiesAreStoredOnce(t *testing.T) {
 	b := newBed(t)
 	d := b.hook(1, added(0, bug, ann, day(2)))
-	outcomes, errs := make([][]store.Outcome, 8), make([]error, 8)
+	receipts, errs := make([][]store.Receipt, 8), make([]error, 8)
 	var wg sync.WaitGroup
-	for i := range outcomes {
-		wg.Go(func() { outcomes[i], errs[i] = b.store.DeliverTargets(t.Context(), []timeline.Delivery{d}) })
+	for i := range receipts {
+		wg.Go(func() {
+			for again := true; again; again = pg.Contended(errs[i]) {
+				receipts[i], errs[i] = b.store.DeliverTargets(t.Context(), []timeline.Delivery{d})
+			}
+		})
 	}
 	wg.Wait()
 	b.must(errors.Join(errs...))
-	notRepeats := slices.DeleteFunc(slices.Concat(outcomes...), func(o store.Outcome) bool { return o == store.Repeat })
+	outcomes := pg.Column(slices.Concat(receipts...), func(r *store.Receipt) store.Outcome { return r.Outcome })
+	notRepeats := slices.DeleteFunc(slices.Clone(outcomes), func(o store.Outcome) bool { return o == store.Repeat })
 	if !slices.Equal(notRepeats, []store.Outcome{store.Stored}) {
 		t.Errorf("got %v, want one stored among repeats", outcomes)
 	}

@@ -20,11 +20,24 @@ const (
 	Untracked  Outcome = "untracked"   // an operator has untracked its repository; no claim is kept
 )
 
+// Receipt is what became of a delivery about a target.
+type Receipt struct {
+	Outcome Outcome
+	// Rows is how many its target has, which sets the cost of a merge. It is zero unless Stored.
+	Rows int
+}
+
+func (r Receipt) String() string { return string(r.Outcome) }
+
 // DeliverTargets stores deliveries about targets. Their claims and effects commit
-// together, in one transaction for all of them.
-func (s *Store) DeliverTargets(ctx context.Context, deliveries []timeline.Delivery) ([]Outcome, error) {
+// together, in one transaction for all of them. It soon gives up on a lock, with an error
+// that is pg.Contended, so that the caller can let the deliveries of free targets go ahead.
+func (s *Store) DeliverTargets(ctx context.Context, deliveries []timeline.Delivery) ([]Receipt, error) {
 	var outcomes []Outcome
+	var receipts []Receipt
 	err := s.merge(ctx, func(m *merge) error {
+		m.batch.Queue(pg.BriefWait)
+		receipts = make([]Receipt, len(deliveries))
 		outcomes = queueClaimDone(m.batch, deliveries)
 		m.queueDrawRowIDs(countSightings(deliveries))
 		if m.ids = sortedSet(s.labels.guessTargets(deliveries)); len(m.ids) > 0 {
@@ -56,6 +69,11 @@ func (s *Store) DeliverTargets(ctx context.Context, deliveries []timeline.Delive
 			}
 		}
 		_, err = m.save(ctx)
+		for i, id := range ids {
+			if id != 0 {
+				receipts[i].Rows = len(m.targets[id].result.Rows)
+			}
+		}
 		return err
 	})
 	if err != nil {
@@ -66,8 +84,9 @@ func (s *Store) DeliverTargets(ctx context.Context, deliveries []timeline.Delive
 		if first := firstCopy(deliveries, d); first < i && outcomes[first] != Stored {
 			outcomes[i] = outcomes[first]
 		}
+		receipts[i].Outcome = outcomes[i]
 	}
-	return outcomes, nil
+	return receipts, nil
 }
 
 // admit returns the target of each delivery that is to be stored, and zero for the rest.
