@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -62,21 +63,25 @@ func peakMB(pid int) float64 {
 	return 0
 }
 
-// measure runs a command that must succeed. Its memory is polled, since the figure that
-// comes with an exit status includes this process's.
+// measure runs a command that must succeed, and drops its output. Its memory is polled, since
+// the figure that comes with an exit status includes this process's.
 func (r *rig) measure(args ...string) (took time.Duration, mb float64) {
-	start, p := time.Now(), testrig.Start(r.T, slices.Concat(r.env, r.credentials), args...)
-	exit := make(chan int)
-	go func() { exit <- p.Wait() }()
+	var stderr strings.Builder
+	cmd := testrig.Command(r.T, slices.Concat(r.env, r.credentials), args...)
+	cmd.Stderr = &stderr
+	start := time.Now()
+	r.must(cmd.Start())
+	exit := make(chan error)
+	go func() { exit <- cmd.Wait() }()
 	for {
 		select {
-		case code := <-exit:
-			if code != 0 {
-				r.Fatalf("labeltrail %v: exit %d", args, code)
+		case err := <-exit:
+			if err != nil {
+				r.Fatalf("labeltrail %v: %v\n%s", args, err, &stderr)
 			}
 			return time.Since(start), mb
 		case <-time.After(20 * time.Millisecond):
-			mb = max(mb, peakMB(p.Pid))
+			mb = max(mb, peakMB(cmd.Process.Pid))
 		}
 	}
 }

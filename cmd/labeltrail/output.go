@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -90,17 +92,18 @@ func printList[A query.Answer, T any](ctx context.Context, q question, stream qu
 // writer lines up each batch by itself.
 func (t table[A, T]) writer() query.Emit[A, T] {
 	var out *console.Table
+	buffer := bufio.NewWriter(os.Stdout) // a table writes cell by cell
 	return func(answer A, items []T) error {
 		if out == nil {
 			if t.before != nil {
 				t.before(answer)
 			}
-			out = console.NewTable(os.Stdout, t.headings...)
+			out = console.NewTable(buffer, t.headings...)
 		}
 		for _, item := range items {
 			out.Row(t.row(item)...)
 		}
-		return out.Flush()
+		return cmp.Or(out.Flush(), buffer.Flush())
 	}
 }
 

@@ -125,7 +125,7 @@ func (q *question) flowTargets() statement[FlowTarget] {
 // FlowTargets returns the targets that Flow counts, by number.
 func (a *Answers) FlowTargets(ctx context.Context, scope Scope, f Filter, page Page) (result FlowTargetPage, err error) {
 	err = a.ask(ctx, scope, f.withoutActors(), func(ctx context.Context, q *question) (err error) {
-		result.Items, result.NextCursor, err = pageByTarget(ctx, q, q.flowTargets(), everyTarget, page)
+		result.Items, result.NextCursor, err = pageByTarget(ctx, q, q.flowTargets(), nil, page)
 		result.Notes = q.Notes
 		return err
 	})

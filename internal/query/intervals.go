@@ -75,9 +75,7 @@ func (q *question) intervals() statement[Interval] {
 // Intervals returns the intervals that began in the filter's period, by target.
 func (a *Answers) Intervals(ctx context.Context, scope Scope, f Filter, page Page) (result IntervalPage, err error) {
 	err = a.ask(ctx, scope, f.withoutActors(), func(ctx context.Context, q *question) (err error) {
-		s := q.intervals()
-		candidates := q.targetsWithin(s.where, `SELECT (target_id & 2147483647)::integer FROM lt_intervals`, `started_at`)
-		result.Items, result.NextCursor, err = pageByTarget(ctx, q, s, candidates, page)
+		result.Items, result.NextCursor, err = pageByTarget(ctx, q, q.intervals(), byIntervalStart, page)
 		result.Notes = q.Notes
 		return err
 	})

@@ -62,15 +62,13 @@ type LabelPage struct {
 	Total *LabelTotal `json:"total,omitempty" doc:"Given if this page is the whole answer, or with counts=true."`
 }
 
-// presentLabels also returns the candidates for a page.
-func (q *question) presentLabels() (_ statement[PresentLabel], candidates string) {
+func (q *question) presentLabels() statement[PresentLabel] {
 	w, from, asOf, globbed := q.whereTargets(), ``, `h.as_of`, `h.label_name_as_of`
-	candidates = everyTarget
 	switch {
 	case q.At.Anchor == when.Merged:
-		from, candidates = `labels_at_merge`, q.targetsWithin(w, `SELECT number FROM lt_targets`, `derived_merged_at`)
+		from = `labels_at_merge`
 	case q.At.Anchor == when.Closed:
-		from, candidates = `labels_at_close`, q.targetsWithin(w, `SELECT number FROM lt_targets`, `derived_closed_at`)
+		from = `labels_at_close`
 	case q.At.IsPresent():
 		from, globbed = `(SELECT *, '' AS label_name_then, NULL::timestamptz AS as_of, '' AS label_name_as_of, false AS estimated FROM present_labels)`, `h.label_name`
 	default:
@@ -88,7 +86,7 @@ func (q *question) presentLabels() (_ statement[PresentLabel], candidates string
 	return statement[PresentLabel]{`
 		SELECT h.label_name, h.actor_github_id, h.actor_association, h.state, h.actor_login, h.applied_at, h.color, h.label_name_then, ` + asOf + `,
 		       h.label_name_as_of, h.estimated, h.with_opening, ` + standingColumns + `, ` + onColumns + `, ` + subjectColumns + `
-		FROM ` + from + ` h` + joinSubject, w, targetOrder + `, h.label_name, h.label_id, h.applied_at`}, candidates
+		FROM ` + from + ` h` + joinSubject, w, targetOrder + `, h.label_name, h.label_id, h.applied_at`}
 }
 
 // Labels returns the labels on a scope's targets at f.At, by target.
@@ -97,8 +95,8 @@ func (a *Answers) Labels(ctx context.Context, scope Scope, f Filter, page Page) 
 		return LabelPage{}, err
 	}
 	err = a.ask(ctx, scope, f, func(ctx context.Context, q *question) (err error) {
-		s, candidates := q.presentLabels()
-		if result.Items, result.NextCursor, err = pageByTarget(ctx, q, s, candidates, page); err != nil {
+		s, index := q.presentLabels(), map[when.Anchor]*timeIndex{when.Merged: byMerge, when.Closed: byClose}[f.At.Anchor]
+		if result.Items, result.NextCursor, err = pageByTarget(ctx, q, s, index, page); err != nil {
 			return err
 		}
 		result.Notes = q.Notes
@@ -122,8 +120,7 @@ func (a *Answers) StreamLabels(ctx context.Context, scope Scope, f Filter, emit 
 	}
 	return a.askToStream(ctx, scope, f, func(ctx context.Context, q *question) error {
 		result := LabelPage{Total: &LabelTotal{}}
-		s, _ := q.presentLabels()
-		return s.stream(ctx, q, func(items []PresentLabel) error {
+		return q.presentLabels().stream(ctx, q, func(items []PresentLabel) error {
 			result.Notes = q.Notes
 			result.Total.add(items)
 			return emit(result, items)

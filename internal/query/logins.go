@@ -39,22 +39,27 @@ const lastHolders = `
 	SELECT DISTINCT ON (1, 2) s.host, lower(seen.login COLLATE "C"), seen.id
 	FROM unnest(@hosts::text[], @names::text[], @firsts::bigint[], @lasts::bigint[]) s (host, name, first, last)
 	CROSS JOIN LATERAL (
-		SELECT t.id, e.actor_login, e.actor_id::text, t.read_began_at
-		FROM lt_events e JOIN lt_targets t ON t.id = e.target_id WHERE e.target_id BETWEEN s.first AND s.last
+		SELECT target_id, actor_login, actor_id::text, (SELECT read_began_at FROM lt_targets WHERE id = target_id) FROM lt_events` + byActor + `
 		UNION ALL
-		SELECT target_id, actor_login, actor_id::text, at FROM lt_sightings WHERE target_id BETWEEN s.first AND s.last
+		SELECT target_id, actor_login, actor_id::text, at FROM lt_sightings` + byActor + `
 		UNION ALL
-		SELECT target_id, actor_login, actor_github_id, at FROM lt_imports WHERE target_id BETWEEN s.first AND s.last
+		SELECT target_id, actor_login, actor_github_id, at FROM lt_imports` + byActor + `
 		UNION ALL
-		SELECT id, author_login, author_id::text, greatest(read_began_at, updated_at) FROM lt_targets WHERE id BETWEEN s.first AND s.last
+		SELECT id, author_login, author_id::text, greatest(read_began_at, updated_at) FROM lt_targets
+		WHERE id BETWEEN s.first AND s.last AND lower(author_login COLLATE "C") = ANY (@logins)
 		UNION ALL
-		SELECT NULL, actor_login, actor_github_id, last_seen_at FROM label_actor_roles WHERE repo_full_name = s.name AND NOT @public
+		SELECT NULL, actor_login, actor_github_id, last_seen_at FROM label_actor_roles WHERE repo_full_name = s.name AND NOT @public AND ` + isWanted + `
 		UNION ALL
-		SELECT CASE WHEN @public THEN ` + targetIDByName + ` END, actor_login, actor_github_id, "timestamp" FROM label_events h
-		WHERE target_id IS NULL AND repo_full_name = s.name AND target_number BETWEEN @lowest AND @highest
+		SELECT CASE WHEN @public THEN ` + targetID + ` END, actor_login, actor_github_id, "timestamp" FROM label_events h
+		WHERE target_id IS NULL AND repo_full_name = s.name AND target_number BETWEEN @lowest AND @highest AND ` + isWanted + `
 	) seen (target_id, login, id, at)
-	WHERE lower(seen.login COLLATE "C") = ANY (@logins) AND NOT (@public AND EXISTS (SELECT FROM lt_targets t WHERE t.id = seen.target_id AND t.confidential))
+	WHERE NOT (@public AND EXISTS (SELECT FROM lt_targets t WHERE t.id = seen.target_id AND t.confidential))
 	ORDER BY 1, 2, seen.id IS NULL, seen.at DESC NULLS LAST, seen.id DESC`
+
+const (
+	isWanted = `lower(actor_login COLLATE "C") = ANY (@logins)`
+	byActor  = ` WHERE target_id BETWEEN s.first AND s.last AND ` + isWanted
+)
 
 // spellings returns the logins that a typed one may be: "x" also names the bot x[bot].
 func spellings(typed string) []string {

@@ -26,18 +26,20 @@ const (
 // targetOrder begins the order of a list by target.
 const targetOrder = `h.repo_full_name COLLATE "C", h.target_number, h.target_type`
 
-// everyTarget gives the numbers of the targets in the repository r.
-const everyTarget = `SELECT number FROM lt_targets WHERE repo_id = r.id`
-
-// targetsWithin is everyTarget for those with a time in the filter's period. numbers selects
-// from a table that has an index on repo_id and that time.
-func (q *question) targetsWithin(w *where, numbers, column string) string {
-	if q.Period == (when.Period{}) {
-		return everyTarget
-	}
-	within := &where{terms: []string{`repo_id = r.id`}, args: w.args}
-	return numbers + within.period(column, q.Period).String()
+// timeIndex finds the targets that have a time in a period, where no other has any item.
+type timeIndex struct {
+	table, time    string // indexed on repo_id and time
+	target, number string // a row's target, by its id and by its number
 }
+
+var (
+	byMerge         = &timeIndex{`lt_targets`, `derived_merged_at`, `id`, `number`}
+	byClose         = &timeIndex{`lt_targets`, `derived_closed_at`, `id`, `number`}
+	byIntervalStart = &timeIndex{`lt_intervals`, `started_at`, `target_id`, `(target_id & 2147483647)::integer`}
+)
+
+// noWorkers is for a page's statements, which take less time than starting a parallel worker does.
+const noWorkers = `SET LOCAL max_parallel_workers_per_gather = 0`
 
 // targetPlace is a number in a repository.
 type targetPlace struct {
@@ -46,9 +48,8 @@ type targetPlace struct {
 }
 
 // pageByTarget returns a page of a list in targetOrder. A page holds whole targets, and ends
-// with the one that brings it to its limit. candidates is everyTarget, or a query like it
-// that leaves out targets which can have no item.
-func pageByTarget[T interface{ on() On }](ctx context.Context, q *question, s statement[T], candidates string, page Page) (items []T, next *string, err error) {
+// with the one that brings it to its limit. index is nil unless a period narrows the list.
+func pageByTarget[T interface{ on() On }](ctx context.Context, q *question, s statement[T], index *timeIndex, page Page) (items []T, next *string, err error) {
 	if q.scope.IsTarget() {
 		items, err = s.read(ctx, q, `true`, ``)
 		return items, nil, err
@@ -57,9 +58,12 @@ func pageByTarget[T interface{ on() On }](ctx context.Context, q *question, s st
 	if err != nil {
 		return nil, nil, err
 	}
+	if _, err := q.tx.Exec(ctx, noWorkers); err != nil {
+		return nil, nil, err
+	}
 	items = []T{}
 	for size := min(page.Limit+1, maxTargets); ; size = min(size*stepGrowth, maxTargets) {
-		places, err := q.nextTargets(ctx, s.where, candidates, after, size)
+		places, err := q.nextTargets(ctx, index, after, size)
 		if err != nil || len(places) == 0 {
 			return items, nil, err
 		}
@@ -67,7 +71,7 @@ func pageByTarget[T interface{ on() On }](ctx context.Context, q *question, s st
 		s.where.bind(pgx.NamedArgs{
 			"step_repos": slices.Compact(pg.Column(places, func(p *targetPlace) string { return p.Repo })),
 			"numbers":    pg.Column(places, func(p *targetPlace) int { return p.Number }),
-			"last_repo":  last.Repo, "last_number": last.Number,
+			"after_repo": after.Repo, "after_number": after.Number, "last_repo": last.Repo, "last_number": last.Number,
 		})
 		more, err := s.read(ctx, q, `h.repo_full_name = ANY (@step_repos::text[]) AND h.target_number = ANY (@numbers::integer[])
 			AND (h.repo_full_name <> @after_repo OR h.target_number > @after_number) AND (h.repo_full_name <> @last_repo OR h.target_number <= @last_number)`, ``)
@@ -88,14 +92,30 @@ func pageByTarget[T interface{ on() On }](ctx context.Context, q *question, s st
 
 func placeOf(o On) targetPlace { return targetPlace{o.Repo, o.TargetNumber} }
 
-// nextTargets returns the first places after one, among candidates and other writers' targets.
-func (q *question) nextTargets(ctx context.Context, w *where, candidates string, after targetPlace, size int) ([]targetPlace, error) {
+// nextTargets returns the first places after one that may have items.
+func (q *question) nextTargets(ctx context.Context, index *timeIndex, after targetPlace, size int) ([]targetPlace, error) {
 	repos := slices.DeleteFunc(slices.Clone(q.repos), func(r store.Repo) bool { return r.FullName < after.Repo })
-	w.bind(pgx.NamedArgs{"ids_left": idsOf(repos), "names_left": namesOf(repos), "after_repo": after.Repo, "after_number": after.Number, "size": size})
+	w := newWhere().bind(pgx.NamedArgs{"ids": idsOf(repos), "names": namesOf(repos), "after_repo": after.Repo, "after_number": after.Number, "size": size})
+	candidates := `SELECT number FROM lt_targets WHERE repo_id = r.id`
+	if index != nil && q.Period != (when.Period{}) {
+		// The index is read for all of the period, so it serves only to cross a gap: where
+		// fewer than a tenth of the next targets are in the period.
+		w.period(index.time, q.Period)
+		inGap, err := pg.One[bool](ctx, q.tx, `
+			SELECT count(*) < 10
+			FROM (SELECT id AS sampled FROM lt_targets WHERE repo_id = (@ids::integer[])[1] AND number > @after_number ORDER BY number LIMIT 100) t
+			WHERE EXISTS (SELECT FROM `+index.table+w.and(index.target+` = sampled`)+`OFFSET 0)`, w.args)
+		if err != nil {
+			return nil, err
+		}
+		if inGap {
+			candidates = `SELECT ` + index.number + ` FROM ` + index.table + w.and(`repo_id = r.id`)
+		}
+	}
 	const beyond = ` > CASE WHEN r.name = @after_repo THEN @after_number ELSE 0 END ORDER BY 1 LIMIT @size`
 	return pg.List(ctx, q.tx, pgx.RowToStructByPos[targetPlace], `
 		SELECT r.name, n.number
-		FROM unnest(@ids_left::integer[], @names_left::text[]) WITH ORDINALITY r (id, name, rank)
+		FROM unnest(@ids::integer[], @names::text[]) WITH ORDINALITY r (id, name, rank)
 		CROSS JOIN LATERAL (
 			(SELECT DISTINCT number FROM (`+candidates+`) c (number) WHERE number`+beyond+`)
 			UNION
@@ -148,8 +168,11 @@ func pageByTime[T any](ctx context.Context, q *question, s statement[T], ties [2
 		s.where.bind(pgx.NamedArgs{"at": at, "seq": from.seq, "id": from.id})
 		edges.add(`"timestamp" `+d.beyond+` @edge`, pgx.NamedArgs{"edge": at})
 	}
+	if _, err := q.tx.Exec(ctx, noWorkers); err != nil {
+		return nil, err
+	}
 	items := []T{}
-	for size := 2 * limit; ; size *= stepGrowth {
+	for size := stepGrowth * limit; ; size *= stepGrowth {
 		edge, err := q.timeOfNthRow(ctx, edges, d, size)
 		if err != nil {
 			return nil, err
