@@ -22,7 +22,10 @@ var (
 // life derives a target's state changes, and from them and its description where it stands.
 func (d *derivation) life() (timeline.Life, []timeline.StateChange) {
 	life := timeline.Life{Status: d.Status, Draft: d.Draft}
-	drafts := d.stateChanges(draftState, timeline.AllStates)
+	// GitLab keeps no event for a draft change, so no read would ever merge a repeated hook.
+	drafts := slices.CompactFunc(d.stateChanges(draftState, timeline.AllStates), func(a, b timeline.StateChange) bool {
+		return a.State == timeline.Provisional && b.State == a.State && a.Action == b.Action && a.Actor == b.Actor && a.At.Equal(b.At)
+	})
 	if last := lastCounted(drafts); last != nil && !d.describedAfter(last) {
 		life.Draft = last.Action == timeline.Draft
 	}

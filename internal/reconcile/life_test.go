@@ -105,6 +105,8 @@ func TestLifeInAnyOrder(t *testing.T) {
 		"closed, labelled, reopened, merged": {[]step{close1, whileClosed, reopen, stateHook("m", timeline.Merge, 1200, described(merged, 1200, 1200)), labelHook("-1300Z", described(merged, 1300, 1200))},
 			"merged at 1200 [300,900) [1200,) closed:300A:p reopened:900A:p merged:1200A:p after_close@600 after_merge@1300"},
 		"a draft that no timeline lists": {[]step{stateHook("d", timeline.Draft, 300, draft), stateRead(closes, draft)}, "open draft drafted:300A:p"},
+		"that draft's webhook twice": {[]step{stateHook("d", timeline.Draft, 300, draft), stateHook("again", timeline.Draft, 300, draft), stateRead(closes, draft)},
+			"open draft drafted:300A:p"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, 2))
