@@ -25,13 +25,6 @@ const (
 type Policy struct {
 	Keys       []string
 	PublicRead bool
-	Sessions   *pg.DB
-}
-
-// Level is Guard.Level for the API, which refuses a session that it cannot look up.
-func (p Policy) Level(r *http.Request) Level {
-	level, _ := Guard{p, p.Sessions}.Level(r) // None on an error
-	return level
 }
 
 // Valid reports whether key is one of the keys, in time that tells nothing of them.

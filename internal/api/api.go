@@ -26,7 +26,7 @@ type Config struct {
 	Store      *store.Store
 	Answers    *query.Answers
 	Backfill   *backfill.Service
-	Access     access.Policy
+	Access     access.Guard
 	GitHubHost string
 	PublicURL  string // empty if unknown
 	Metrics    http.Handler
@@ -110,7 +110,12 @@ func (s *server) guard(mux *http.ServeMux) http.Handler {
 		} else if (method != http.MethodGet && pattern != "/") || route == "/metrics" || strings.HasPrefix(route, adminPrefix) {
 			needs = access.Admin
 		}
-		level := s.Access.Level(r)
+		level, err := s.Access.Level(r)
+		if err != nil && needs > access.None {
+			p := s.problem(r.Context(), err)
+			httperr.Write(w, p.StatusCode, p.Message)
+			return
+		}
 		if level < access.Reader {
 			r = r.WithContext(context.WithValue(r.Context(), anonymousKey{}, true))
 		}

@@ -44,7 +44,7 @@ func newBedWith(t *testing.T, policy access.Policy) bed {
 	t.Parallel()
 	b := querytest.New(t)
 	server := httptest.NewServer(api.New(api.Config{
-		Store: b.Store, Answers: b.Answers, Access: policy, Metrics: http.NotFoundHandler(), GateState: func() string { return "off" },
+		Store: b.Store, Answers: b.Answers, Access: access.Guard{Policy: policy, DB: b.Store.DB}, Metrics: http.NotFoundHandler(), GateState: func() string { return "off" },
 		Open: t.Context(), Version: "test", Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}))
 	t.Cleanup(server.Close)

@@ -105,7 +105,10 @@ func (s *script) beforePromotion() {
 func (s *script) promote() {
 	wren := s.outsiders[5]
 	s.world.SetRole(s.repo, wren, forge.RoleMaintain, s.maintainers[0])
+	// GitHub drops the fraction of a second, which could date the label before the last listing.
+	s.world.Clock.Follow(time.Second)
 	s.world.AddLabel(s.promoted.target, s.labels["help wanted"], wren)
+	s.world.Clock.UseRealTime()
 }
 
 // gaming plans the other signs, each alone on a target, and a label that is deleted.

@@ -88,16 +88,15 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	var open context.Context
 	open, srv.closing = context.WithCancel(context.Background())
 	guard := access.Guard{Policy: s.Access, DB: db.DB}
-	s.Access.Sessions = db.DB
 	rest := api.New(api.Config{
-		Store: db, Answers: answers, Backfill: srv.Backfill, Access: s.Access, GitHubHost: s.GitHub.Host, PublicURL: s.PublicURL.String(),
+		Store: db, Answers: answers, Backfill: srv.Backfill, Access: guard, GitHubHost: s.GitHub.Host, PublicURL: s.PublicURL.String(),
 		Metrics: meter.Handler(), GateState: gate.State, Open: open, Version: version, Log: log,
 	})
 	for _, path := range []string{"/api/", "/metrics", "/openapi.json"} {
 		mux.Handle(path, rest)
 	}
 	mux.Handle("/", web.New(web.Config{
-		Answers: answers, Access: guard, GitHubHost: s.GitHub.Host, PublicURL: s.PublicURL,
+		Answers: answers, Access: guard, Hosts: s.Hosts(), GitHubHost: s.GitHub.Host, PublicURL: s.PublicURL,
 		ReadInterval: s.Interval, CanRead: srv.Backfill.CanRead, FailedChecks: srv.Monitor.FailedChecks, Version: version, Log: log,
 	}))
 

@@ -42,7 +42,7 @@ func (s *site) find(v visit) (page, error) {
 	switch {
 	case listErr != nil:
 		return page{}, listErr
-	case len(names) == 1:
+	case len(names) == 1 && strings.HasSuffix(strings.ToLower("/"+names[0]), strings.ToLower("/"+name)):
 		return s.findExactly(v, names[0]+suffix)
 	case len(names) == 0 && errors.Is(err, timeline.ErrInvalid) && !strings.ContainsAny(name, ":#!") && name != "":
 		return page{}, timeline.Errorf(timeline.ErrNotFound, "no repository here has %.80q in its name", name)

@@ -23,7 +23,7 @@ func TestFind(t *testing.T) {
 	for typed, want := range map[string]string{
 		" Widgets ": widgets, "acme/widgets": widgets, "widgets#1": pull, "widgets 1": pull, "acme/widgets # 1": pull,
 		"https://github.com/acme/widgets/issues/1": pull, "https://github.com/Acme/widgets/pull/1/files#diff-1": pull,
-		"acme/tools/gadgets": gadgets, "tools/gadgets": gadgets, "gadg": gadgets, "vault": "/repos/acme/vault",
+		"acme/tools/gadgets": gadgets, "tools/gadgets": gadgets, "vault": "/repos/acme/vault",
 		"Acme": "/owners/acme", "https://github.com/bob": "/owners/bob", "gitlab.com/acme/tools": "/owners/gitlab.com%2Facme%2Ftools",
 		"http://localhost:8080" + pull + "?at=merged": pull + "?at=merged", "127.0.0.1:8080" + gadgets: gadgets, pull: pull,
 		"http://localhost:8080/api/v1" + pull: pull,
@@ -39,6 +39,8 @@ func TestFind(t *testing.T) {
 
 	home.submit(".find", "q", "widgets-site#1").see(".matches li", "acme/widgets-site#1; bob/widgets-site#1").
 		click(".matches li:last-child a").leadsTo("/issues/bob/widgets-site/1")
+	home.submit(".find", "q", "acme/tools/gadget").see(".matches li", "gitlab.com/acme/tools/gadgets") // it may be another repository
+	home.submit(".find", "q", "https://github.com/allied/x").status(http.StatusNotFound).seePart("main", `"allied/x" is not known here`)
 	home.submit(".find", "q", "%").status(http.StatusNotFound).seePart("main", `No repository here has "%" in its name`)
 
 	r.config.Access.PublicRead = true

@@ -20,13 +20,13 @@ type field struct {
 // fields describes the filters that have a box, in the form's order.
 var fields = []field{
 	{Name: "at", Caption: "As of", Hint: "now"},
-	{Name: "from", Caption: "From", Hint: "opened, or a label"},
-	{Name: "to", Caption: "To", Hint: "closed, or a label"},
+	{Name: "from", Caption: "From", Hint: "opened"},
+	{Name: "to", Caption: "To", Hint: "closed"},
 	{Name: "since", Caption: "Since", Hint: "a date, or 30d"},
 	{Name: "until", Caption: "Until", Hint: "now"},
 	{Name: "label", Caption: "Label", Hint: "any", IsLabel: true},
-	{Name: "label_glob", Caption: "Label like", Hint: "such as bounty*", IsLabel: true},
-	{Name: "without", Caption: "Without", Hint: "such as blocked", IsLabel: true},
+	{Name: "label_glob", Caption: "Label pattern", Hint: "any; use *", IsLabel: true},
+	{Name: "without", Caption: "Without", Hint: "none", IsLabel: true},
 	{Name: "author", Caption: "Opened by", Hint: "anyone"},
 	{Name: "actor", Caption: "Labelled by", Hint: "anyone"},
 	{Name: "min_role", Caption: "Least role", Hint: "any", Choices: []string{"read", "triage", "write", "maintain", "admin"}},
@@ -61,12 +61,17 @@ func (f *form) fill(q params, l list) {
 		if box.Name == "only" {
 			box.Choices = l.parts
 		}
-		switch values := rest[box.Name]; {
+		values := rest[box.Name]
+		switch {
 		case !slices.Contains(l.filters, box.Name):
 		case slices.Contains(l.boxes, box.Name):
 			f.Main = append(f.Main, box.holding(values)...)
 		default:
 			f.Folded, f.Unfolded = append(f.Folded, box.holding(values)...), f.Unfolded || values != nil
+		}
+		if box.IsLabel && values != nil {
+			box.Hint = "another"
+			f.Folded = append(f.Folded, box)
 		}
 		rest.Del(box.Name)
 	}
@@ -85,7 +90,7 @@ func (f *form) suggest(label string) {
 
 // holding returns the boxes that show a filter's values.
 func (box field) holding(values []string) (boxes []field) {
-	if !box.IsLabel {
+	if !box.IsLabel || values == nil {
 		if box.Value = strings.Join(values, ", "); box.Choices != nil && box.Value != "" && !slices.Contains(box.Choices, box.Value) {
 			box.Choices = slices.Concat(box.Choices, []string{box.Value})
 		}
@@ -93,10 +98,8 @@ func (box field) holding(values []string) (boxes []field) {
 	}
 	for _, box.Value = range values {
 		boxes = append(boxes, box)
-		box.Caption, box.Hint = "or", "another"
 	}
-	box.Value = ""
-	return append(boxes, box)
+	return boxes
 }
 
 // period is the times that a form's boxes were taken to mean.

@@ -86,7 +86,10 @@ func sentence(text string) string {
 	if word, _, _ := strings.Cut(text, " "); !strings.Contains(word, "/") { // a repository keeps its case
 		text = capital(text)
 	}
-	return console.Text(text) + "."
+	if !strings.HasSuffix(text, "?") {
+		text = strings.TrimSuffix(text, ".") + "."
+	}
+	return console.Text(text)
 }
 
 func capital(text string) string {

@@ -3,6 +3,7 @@ package web
 import (
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -56,17 +57,14 @@ func (s *site) sessionCookie(v visit, token string, life time.Duration) *http.Co
 	}
 }
 
+// readingPath matches the pages that show answers.
+var readingPath = regexp.MustCompile(`^/(all|find|owners|repos|issues|pulls)([/?]|$)`)
+
 // ownPage returns next if it is one of our pages, and else the first page, so that a
 // redirect leads nowhere else.
 func ownPage(next string) string {
-	u, err := url.Parse(next)
-	if err != nil || strings.Contains(u.Path, "/..") {
+	if u, err := url.Parse(next); err != nil || strings.Contains(u.Path, "/..") || !readingPath.MatchString(next) {
 		return "/"
 	}
-	for _, prefix := range []string{wholeStorePath, "/owners/", "/repos/", "/issues/", "/pulls/", "/find?"} {
-		if strings.HasPrefix(next, prefix) {
-			return next
-		}
-	}
-	return "/"
+	return next
 }

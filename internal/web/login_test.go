@@ -75,5 +75,6 @@ func TestSessionThatCannotBeLookedUp(t *testing.T) {
 	session := holding(r.visit(SignInPath(apiKey)).cookie())
 	r.exec(`DROP TABLE lt_sessions`)
 	r.getWith(session, "/").status(http.StatusInternalServerError)
+	r.getWith(session, apiPrefix+"/labels").status(http.StatusInternalServerError)
 	r.visit("/").status(http.StatusOK)
 }

@@ -19,8 +19,6 @@ import (
 	"labeltrail/internal/access"
 	"labeltrail/internal/api"
 	"labeltrail/internal/doctor"
-	"labeltrail/internal/github"
-	"labeltrail/internal/gitlab"
 	"labeltrail/internal/httperr"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
@@ -49,7 +47,7 @@ type Config struct {
 	Answers      *query.Answers
 	Access       access.Guard
 	Hosts        provider.Hosts
-	GitHubHost   string
+	GitHubHost   string        // for the link to a new App
 	PublicURL    url.URL       // where browsers reach us, perhaps under a path; zero to go by each request
 	ReadInterval time.Duration // between incremental reads
 	// CanRead returns why this server has no credential for a repository, or nil if it has one.
@@ -106,9 +104,6 @@ type handler func(visit) (page, error)
 
 // New returns the handler for every path that is not the API's or a webhook's.
 func New(c Config) http.Handler {
-	if c.Hosts == nil {
-		c.Hosts = provider.Hosts{gitlab.Site("gitlab.com"), github.Site(c.GitHubHost)}
-	}
 	s, mux := &site{Config: c, lists: newLists()}, http.NewServeMux()
 	s.templates = template.Must(template.New("").Funcs(functions).Funcs(template.FuncMap{"link": s.link}).ParseFS(templateFiles, "templates/*.html"))
 	for pattern, handle := range map[string]handler{
