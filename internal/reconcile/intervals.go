@@ -62,8 +62,10 @@ func (d *derivation) intervals() (all []interval, used []timeline.Observation) {
 
 func (r *replay) run(label timeline.LabelID) {
 	for _, o := range r.observations(label) {
-		r.advance(r.reflected(o))
-		r.observe(o)
+		if n := r.reflected(o); r.isLastRead(o) || !predatesBackdated(o, r.rows[:n]) {
+			r.advance(n)
+			r.observe(o)
+		}
 	}
 	r.advance(len(r.rows))
 	if r.on != nil && r.Gone != "" {
@@ -110,6 +112,26 @@ func (r *replay) reflected(o timeline.Observation) int {
 // did not reach is one that the provider has hidden, not a newer one.
 func isAfter(read *timeline.Read, e *entry) bool {
 	return e.seq > read.Through && e.at.After(read.BeganAt.Add(-timeline.Lag))
+}
+
+func (r *replay) isLastRead(o timeline.Observation) bool {
+	return r.Read == nil || !o.At.Before(r.Read.BeganAt)
+}
+
+// predatesBackdated reports whether an observation is just what the events that its read listed
+// would leave, while some that came afterwards are dated before it. It then has no place in time.
+func predatesBackdated(o timeline.Observation, before []*entry) bool {
+	on, backdated := false, false
+	for _, e := range before {
+		switch {
+		case e.event == nil:
+		case e.seq > o.Through:
+			backdated = true
+		default:
+			on = e.action == timeline.Labeled
+		}
+	}
+	return backdated && on == o.On
 }
 
 // advance replays the rows up to an index.
@@ -168,7 +190,7 @@ func (r *replay) observe(o timeline.Observation) {
 		if add := r.lastAdd(); o.On && add != nil && r.last.event != nil && add != r.last && add != r.on.lastCredit().add {
 			r.on.credits = append(r.on.credits, credit{from: r.on.lastCredit().from, add: add})
 		}
-	case r.explainedByNextRow(o), r.mayLag(o) && r.Read != nil && o.At.Before(r.Read.BeganAt):
+	case r.explainedByNextRow(o), r.mayLag(o) && !r.isLastRead(o):
 		return
 	case o.On:
 		r.keep(o)
@@ -216,15 +238,17 @@ func (r *replay) explainedByNextRow(o timeline.Observation) bool {
 // find begins an interval for a label that is on at a time, though no row has put it on.
 // An unconfirmed add gets the credit if there is one, and else add does.
 func (r *replay) find(label timeline.LabelID, name string, at time.Time, add *entry) {
-	if e := r.unconfirmedAdd(at); e != nil {
-		start := r.inOrder(e.at, label)
-		r.on = &interval{label: label, credits: []credit{{start, e, true}}, earliestStart: start}
-		return
-	}
+	unconfirmed := r.unconfirmedAdd(at)
 	// One read that missed the label is likelier than two changes with no event.
-	if n := len(r.done) - 1; n >= 0 && r.done[n].label == label && r.done[n].reason == timeline.Lapsed {
+	if n := len(r.done) - 1; n >= 0 && r.done[n].label == label && r.done[n].reason == timeline.Lapsed &&
+		(unconfirmed == nil || unconfirmed.at.Before(r.done[n].end)) {
 		r.on, r.done = new(r.done[n]), r.done[:n]
 		r.on.reason, r.on.end, r.on.earliestEnd = "", time.Time{}, time.Time{}
+		return
+	}
+	if unconfirmed != nil {
+		start := r.inOrder(unconfirmed.at, label)
+		r.on = &interval{label: label, credits: []credit{{start, unconfirmed, true}}, earliestStart: start}
 		return
 	}
 	r.keepBound()
