@@ -107,7 +107,7 @@ func (s *server) routeAdmin() {
 }
 
 func (s *server) storedRepo(ctx context.Context, name string) (store.Repo, error) {
-	ref, err := timeline.ParseRef(name, s.GitHubHost)
+	ref, err := s.Backfill.Hosts.ParseRef(name)
 	if err != nil {
 		return store.Repo{}, err
 	}
@@ -115,7 +115,7 @@ func (s *server) storedRepo(ctx context.Context, name string) (store.Repo, error
 }
 
 func (s *server) enqueue(ctx context.Context, name string, req schedule.Request) (Enqueued, error) {
-	ref, err := timeline.ParseRef(name, s.GitHubHost)
+	ref, err := s.Backfill.Hosts.ParseRef(name)
 	if err != nil {
 		return Enqueued{}, err
 	}

@@ -28,7 +28,6 @@ package backfill
 import (
 	"errors"
 	"log/slog"
-	"strings"
 	"time"
 
 	"labeltrail/internal/backfill/schedule"
@@ -42,6 +41,7 @@ type Service struct {
 	Store    *store.Store
 	Schedule *schedule.Schedule
 	Sources  []provider.Source // those that have credentials
+	Hosts    provider.Hosts
 	Owners   timeline.Owners
 	Log      *slog.Logger
 
@@ -52,16 +52,16 @@ type Service struct {
 
 // Source returns the source that can read a repository, or an error that names the settings.
 func (s *Service) Source(repo timeline.Repo) (provider.Source, error) {
+	if repo.Host == "" {
+		named, _ := s.Hosts.ParseRef(repo.FullName) // a name that does not parse has no source
+		repo.Host = named.Host
+	}
 	for _, src := range s.Sources {
-		if src.Platform() == repo.Platform && (repo.Host == src.Host() || repo.Host == "" && (repo.Platform == timeline.GitHub || strings.HasPrefix(repo.FullName, src.Host()+"/"))) {
+		if src.Platform() == repo.Platform && src.Host() == repo.Host {
 			return src, nil
 		}
 	}
-	settings := "GITHUB_TOKEN, or GITHUB_APP_ID and GITHUB_PRIVATE_KEY_PATH"
-	if repo.Platform == timeline.GitLab {
-		settings = "GITLAB_TOKEN, with GITLAB_URL if it is not gitlab.com (or GITHUB_API_URL, if that host is a GitHub)"
-	}
-	return nil, timeline.Errorf(ErrNoCredentials, "there are no credentials to read %s with: set %s", repo.FullName, settings)
+	return nil, timeline.Errorf(ErrNoCredentials, "there are no credentials to read %s with: set %s", repo.FullName, s.Hosts.Site(repo.Platform).Settings)
 }
 
 // CanRead returns nil if there is a source for a repository, and else Source's error.

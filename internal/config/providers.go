@@ -26,7 +26,7 @@ func (s Settings) Backfill(db *store.Store, log *slog.Logger) (*backfill.Service
 		return nil, err
 	}
 	return &backfill.Service{
-		Store: db, Schedule: schedule.New(db), Sources: sources, Owners: s.Owners, Log: log,
+		Store: db, Schedule: schedule.New(db), Sources: sources, Hosts: s.Hosts(), Owners: s.Owners, Log: log,
 		Interval: s.Interval, FullInterval: s.FullInterval, Reserve: s.Reserve,
 	}, nil
 }

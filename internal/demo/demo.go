@@ -22,7 +22,6 @@ import (
 	"labeltrail/internal/query"
 	"labeltrail/internal/server"
 	"labeltrail/internal/store"
-	"labeltrail/internal/timeline"
 )
 
 // Options set up a demo.
@@ -170,7 +169,7 @@ func catchUp(ctx context.Context, srv *server.Server, progress *console.Progress
 
 func read(ctx context.Context, srv *server.Server, repo *forge.Repo, progress *console.Progress) error {
 	progress.Say("Reading the timelines of " + repo.FullName() + ".")
-	ref, err := timeline.ParseRef(repo.FullName(), "")
+	ref, err := srv.Backfill.Hosts.ParseRef(repo.FullName())
 	if err != nil {
 		return err
 	}

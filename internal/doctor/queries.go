@@ -19,8 +19,9 @@ import (
 // checkQueries sends one query of each kind that a read sends, and stores nothing.
 func checkQueries(ctx context.Context, src provider.Source, db *store.Store, o Options) []Check {
 	s := section{subject: src.Host()}
-	repo := timeline.Repo{Platform: src.Platform(), FullName: o.Repo.FullName}
-	if _, err := sourceOf(o.Repo, src); err != nil {
+	repo := o.Repo.Repo()
+	if repo.Host != src.Host() {
+		var err error
 		if repo, err = trackedRepo(ctx, db, src); errors.Is(err, pgx.ErrNoRows) {
 			s.skip("queries", "no repository is tracked here; name one: `labeltrail doctor REPO`")
 			return s.checks

@@ -15,7 +15,7 @@ func checkSettings(settings config.Settings, named timeline.Ref) ([]provider.Sou
 	sources, err := settings.Sources()
 	if err != nil {
 		s.add("credentials", provider.Broken, err.Error(), "correct that setting")
-	} else if _, err := sourceOf(named, sources...); err != nil && named.FullName != "" {
+	} else if err := canRead(settings, sources, named); err != nil {
 		s.problem("credentials", provider.Broken, err.Error())
 	} else {
 		s.credentials(settings, sources)
@@ -47,7 +47,10 @@ func (s *section) credentials(settings config.Settings, sources []provider.Sourc
 	}
 }
 
-// sourceOf picks the provider of a named repository, as a read would.
-func sourceOf(named timeline.Ref, sources ...provider.Source) (provider.Source, error) {
-	return (&backfill.Service{Sources: sources}).Source(timeline.Repo{Platform: named.Platform, FullName: named.FullName})
+// canRead returns the error that a read of the named repository would get, if one is named.
+func canRead(settings config.Settings, sources []provider.Source, named timeline.Ref) error {
+	if named.FullName == "" {
+		return nil
+	}
+	return (&backfill.Service{Sources: sources, Hosts: settings.Hosts()}).CanRead(named.Repo())
 }

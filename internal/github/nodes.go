@@ -45,8 +45,8 @@ func (a *actorNode) actor() timeline.Actor {
 	if a == nil {
 		return timeline.Actor{}
 	}
-	if a.Typename == "Bot" && !strings.HasSuffix(a.Login, "[bot]") {
-		a.Login += "[bot]" // as webhooks spell it
+	if a.Typename == "Bot" && !strings.HasSuffix(a.Login, timeline.BotSuffix) {
+		a.Login += timeline.BotSuffix // as webhooks spell it
 	}
 	return hookUser{a.DatabaseID, a.Login}.actor()
 }

@@ -4,7 +4,6 @@ package timeline
 
 import (
 	"cmp"
-	"strings"
 	"time"
 )
 
@@ -23,7 +22,7 @@ const (
 // Actor is an account. The zero Actor is an unknown one.
 type Actor struct {
 	ID    int64
-	Login string // a bot's ends in "[bot]", whichever path named it
+	Login string // a bot's ends in BotSuffix, whichever path named it
 }
 
 // Known reports whether anything is known about the account.
@@ -45,7 +44,7 @@ func (a Actor) Or(b Actor) Actor {
 	if !a.MayBe(b) {
 		return a
 	}
-	if a.ID == 0 && strings.HasSuffix(b.Login, "[bot]") {
+	if a.ID == 0 && b.IsBot() {
 		a.Login = b.Login // a mirror's backfill drops a bot's suffix along with its id
 	}
 	return Actor{ID: cmp.Or(a.ID, b.ID), Login: cmp.Or(a.Login, b.Login)}
@@ -112,7 +111,7 @@ type Import struct {
 // Copied reports whether the row looks copied from a timeline, which has whole seconds
 // and names a bot without its suffix. One webhook row in a thousand looks so too.
 func (i Import) Copied() bool {
-	return i.At.Nanosecond() == 0 && !strings.HasSuffix(i.Actor.Login, "[bot]")
+	return i.At.Nanosecond() == 0 && !i.Actor.IsBot()
 }
 
 // Read is what one complete fetch of a target showed beside its events.

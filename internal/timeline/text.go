@@ -34,11 +34,6 @@ func Color(s string) string {
 	return s
 }
 
-// SameLogin compares logins as providers do, and takes "x" and "x[bot]" for one.
-func SameLogin(a, b string) bool {
-	return strings.EqualFold(strings.TrimSuffix(a, "[bot]"), strings.TrimSuffix(b, "[bot]"))
-}
-
 // StandInID returns a stable negative id for something that has no number. The
 // hash is cryptographic because users choose label names.
 func StandInID(text string) int64 {
