@@ -6,15 +6,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
-
 	"labeltrail/internal/pg"
 	"labeltrail/internal/reconcile"
 	"labeltrail/internal/timeline"
 )
 
-// Holder is a label that is on, and who is credited with it.
-type Holder struct {
+// PresentLabel is a label that is on, and who is credited with it.
+type PresentLabel struct {
 	Label string
 	Actor timeline.Actor
 }
@@ -22,12 +20,12 @@ type Holder struct {
 // Finding sets what is stored of a target beside what its evidence yields.
 type Finding struct {
 	timeline.TargetKey
-	// Unfounded would make the rows follow the stored evidence; Changes, the reads as well.
-	Unfounded, Changes reconcile.Changes
-	Shown, Want        []Holder // by the views, and by all the evidence
-	Stale              []string // the other stored answers that the stored evidence does not yield
-	WasGone, IsGone    timeline.Gone
-	Rows               []timeline.Row // as stored
+	Drift           reconcile.Changes // would make the rows follow the stored evidence
+	Changes         reconcile.Changes // would make them follow the reads as well
+	InViews, Want   []PresentLabel    // by the views, and by all the evidence
+	Stale           []string          // the other stored answers that the stored evidence does not yield
+	WasGone, IsGone timeline.Gone
+	Rows            []timeline.Row // as stored
 }
 
 // Check merges reads, if any, into a copy of their targets and of others, and writes nothing.
@@ -39,22 +37,22 @@ func (s *Store) Check(ctx context.Context, reads Reads, others []timeline.Target
 			return err
 		}
 		unknown := slices.Concat(reads.unknownLabels(repo))
-		repo.labels = maps.Clone(repo.labels) // the cache's are never changed
+		repo.labels = maps.Clone(repo.labels) // the cache's must not change
 		for _, l := range slices.Backward(unknown) {
 			repo.labels[l.ID] = l
 		}
 		m.ids = sortedSet(append(reads.targetIDs(), TargetIDs(repo.ID, others)...))
 
-		shown := map[timeline.TargetKey][]Holder{}
+		inViews := map[timeline.TargetKey][]PresentLabel{}
 		var key timeline.TargetKey
-		var h Holder
+		var h PresentLabel
 		var actor string
 		pg.Each(m.batch, `
 			SELECT target_type, target_number, label_name, actor_github_id, actor_login
 			FROM (SELECT DISTINCT id & 2147483647 FROM unnest($2::bigint[]) id) n(number),
 			LATERAL (SELECT * FROM present_labels WHERE repo_full_name = $1 AND target_number = n.number::integer OFFSET 0) p`,
 			[]any{repo.FullName, m.ids}, []any{&key.Type, &key.Number, &h.Label, pg.NullText(&actor), pg.NullText(&h.Actor.Login)},
-			func() { h.Actor.ID = actorID(actor); shown[key] = append(shown[key], h) })
+			func() { h.Actor.ID = actorID(actor); inViews[key] = append(inViews[key], h) })
 		var relabelling bool
 		pg.Each(m.batch, `SELECT relabel_from IS NOT NULL FROM lt_repos WHERE id = $1`, []any{repo.ID}, []any{&relabelling}, func() {})
 		if err := m.loadTargets(ctx); err != nil {
@@ -69,9 +67,9 @@ func (s *Store) Check(ctx context.Context, reads Reads, others []timeline.Target
 					t.rows[j].LabelName = label.Name // as it is about to be
 				}
 			}
-			findings[i] = Finding{TargetKey: t.TargetKey, Shown: shown[t.TargetKey], WasGone: t.Gone, Rows: t.rows}
+			findings[i] = Finding{TargetKey: t.TargetKey, InViews: inViews[t.TargetKey], WasGone: t.Gone, Rows: t.rows}
 			m.derive(t)
-			findings[i].Unfounded, findings[i].Stale = t.changes, t.staleParts()
+			findings[i].Drift, findings[i].Stale = t.changes, t.staleParts()
 		}
 		m.addToEvidence(reads, nil)
 		for i, id := range m.ids {
@@ -80,7 +78,7 @@ func (s *Store) Check(ctx context.Context, reads Reads, others []timeline.Target
 			f.Changes, f.IsGone = t.changes, t.Gone
 			for _, on := range reconcile.Present(t.result.Derived().Intervals) {
 				if label := repo.labels[on.Label]; !label.Deleted {
-					f.Want = append(f.Want, Holder{label.Name, on.Actor})
+					f.Want = append(f.Want, PresentLabel{label.Name, on.Actor})
 				}
 			}
 		}
@@ -99,11 +97,11 @@ func (t *targetState) staleParts() (parts []string) {
 	}
 	var w derivedWrites
 	w.add(t.id, t.derived, t.result.Derived())
-	again := t.targetRow
-	again.life, again.closedDuring = t.result.Life, multirange(t.result.Life.Closed)
+	want := t.targetRow
+	want.life, want.closedDuring = t.result.Life, multirange(t.result.Life.Closed)
 	for part, right := range map[string]bool{
 		"intervals": w.intervals.empty(), "signs": w.signs.empty(), "state changes": w.states.empty(),
-		"status and closed periods": targetsTable.equal(&t.targetRow, &again),
+		"status and closed periods": targetsTable.equal(&t.targetRow, &want),
 	} {
 		if !right {
 			parts = append(parts, part)
@@ -111,24 +109,4 @@ func (t *targetState) staleParts() (parts []string) {
 	}
 	slices.Sort(parts)
 	return parts
-}
-
-// StoredTarget is a target that the store knows.
-type StoredTarget struct {
-	timeline.TargetKey
-	Gone bool
-}
-
-// StoredTargets returns a repository's next targets after one; the zero key begins.
-func (s *Store) StoredTargets(ctx context.Context, repo RepoID, after timeline.TargetKey, limit int) ([]StoredTarget, error) {
-	_, last := TargetRange(repo)
-	return pg.List(ctx, s.DB, pgx.RowToStructByPos[StoredTarget], `
-		SELECT type, number, gone IS NOT NULL FROM lt_targets WHERE id > $1 AND id <= $2 ORDER BY id LIMIT $3`,
-		TargetIDOf(repo, after), last, limit)
-}
-
-// StoredLabels returns every label that a repository is known to have had.
-func (s *Store) StoredLabels(ctx context.Context, repo RepoID) ([]timeline.Label, error) {
-	return pg.List(ctx, s.DB, pgx.RowToStructByPos[timeline.Label], `
-		SELECT id, name, color, deleted_at IS NOT NULL FROM lt_labels WHERE repo_id = $1 ORDER BY id`, repo)
 }

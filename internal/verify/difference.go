@@ -37,19 +37,7 @@ type Difference struct {
 	Mended bool                `json:"mended"`
 }
 
-func ofMisfiledRows(rows []store.MisfiledRow) (found []Difference) {
-	for _, s := range rows {
-		d := Difference{Kind: Extra, Type: timeline.TargetType(s.Type), Number: s.Number, RowID: s.ID}
-		row := describe(timeline.Row{Action: timeline.Action(s.Action), LabelName: s.Label, Actor: timeline.Actor{Login: s.Login}, At: s.At})
-		if d.Detail = row + ": another writer added it; `labeltrail dedup` takes in a mirror's rows"; s.Home != "" {
-			d.Kind, d.Detail = Altered, fmt.Sprintf("%s: it is filed under %s %s %d, and belongs to %s", row, s.Repo, s.Type, s.Number, s.Home)
-		}
-		found = append(found, d)
-	}
-	return found
-}
-
-func ofNames(repo string, stored []timeline.Label, now provider.Catalogue) (found []Difference) {
+func nameDifferences(repo string, stored []timeline.Label, now provider.Catalogue) (found []Difference) {
 	outdated := func(format string, args ...any) {
 		found = append(found, Difference{Kind: Outdated, Detail: fmt.Sprintf(format, args...)})
 	}
@@ -72,7 +60,7 @@ func ofNames(repo string, stored []timeline.Label, now provider.Catalogue) (foun
 	return found
 }
 
-func ofTarget(f store.Finding) (found []Difference) {
+func targetDifferences(f store.Finding) (found []Difference) {
 	add := func(kind Kind, row int64, detail string) {
 		found = append(found, Difference{Kind: kind, Type: f.Type, Number: f.Number, RowID: row, Detail: detail})
 	}
@@ -80,46 +68,46 @@ func ofTarget(f store.Finding) (found []Difference) {
 		add(Outdated, 0, fmt.Sprintf("it is stored as %s, and is %s", cmp.Or(f.WasGone, "present"), cmp.Or(f.IsGone, "present")))
 	}
 	for _, row := range f.Changes.Insert {
-		add(Missing, 0, describe(row))
+		add(Missing, 0, describeRow(row))
 	}
 	for _, r := range f.Changes.Remove {
 		if r.Into != 0 {
-			add(Extra, r.Row.ID, fmt.Sprintf("%s: it repeats row %d", describe(r.Row), r.Into))
+			add(Extra, r.Row.ID, fmt.Sprintf("%s: it repeats row %d", describeRow(r.Row), r.Into))
 		} else {
-			add(Extra, r.Row.ID, describe(r.Row)+": there is no evidence for it")
+			add(Extra, r.Row.ID, describeRow(r.Row)+": there is no evidence for it")
 		}
 	}
 	for _, u := range f.Changes.Update {
-		founded := !slices.ContainsFunc(f.Unfounded.Update, func(o reconcile.Update) bool { return o.Old.ID == u.Old.ID })
-		switch wrong := wrongColumns(u, founded); {
-		case founded && u.New.State == timeline.Unconfirmed && u.Old.State != timeline.Unconfirmed:
-			add(Extra, u.Old.ID, describe(u.Old)+": the timeline does not have it")
+		followsEvidence := !slices.ContainsFunc(f.Drift.Update, func(o reconcile.Update) bool { return o.Old.ID == u.Old.ID })
+		switch wrong := wrongColumns(u, followsEvidence); {
+		case followsEvidence && u.New.State == timeline.Unconfirmed && u.Old.State != timeline.Unconfirmed:
+			add(Extra, u.Old.ID, describeRow(u.Old)+": the timeline does not have it")
 		case u.Old.Actor.ID != u.New.Actor.ID && (u.Old.Actor.ID != 0 || u.Old.State == timeline.Confirmed || !u.Old.Actor.MayBe(u.New.Actor)):
-			add(Misattributed, u.Old.ID, fmt.Sprintf("%s: it was by %s", describe(u.Old), name(u.New.Actor)))
+			add(Misattributed, u.Old.ID, fmt.Sprintf("%s: it was by %s", describeRow(u.Old), describeActor(u.New.Actor)))
 		case len(wrong) > 0:
-			add(Altered, u.Old.ID, describe(u.Old)+": "+strings.Join(wrong, ", "))
+			add(Altered, u.Old.ID, describeRow(u.Old)+": "+strings.Join(wrong, ", "))
 		}
 	}
 
-	if len(f.Stale) > 0 && f.Unfounded.Empty() { // else they name rows that are already reported
+	if len(f.Stale) > 0 && f.Drift.Empty() { // else they name rows that are already reported
 		add(WrongAnswer, 0, "its stored "+strings.Join(f.Stale, " and its ")+" are not what its evidence yields")
 	}
 
 	want := slices.Clone(f.Want)
-	slices.SortFunc(f.Shown, func(a, b store.Holder) int {
+	slices.SortFunc(f.InViews, func(a, b store.PresentLabel) int {
 		return cmp.Or(cmp.Compare(a.Label, b.Label), cmp.Compare(a.Actor.ID, b.Actor.ID))
 	})
-	for _, shown := range f.Shown {
-		i := slices.Index(want, shown)
+	for _, inView := range f.InViews {
+		i := slices.Index(want, inView)
 		if i < 0 {
-			i = slices.IndexFunc(want, func(h store.Holder) bool { return h.Label == shown.Label })
+			i = slices.IndexFunc(want, func(h store.PresentLabel) bool { return h.Label == inView.Label })
 		}
 		if i < 0 {
-			add(WrongPresent, 0, fmt.Sprintf("%q shows as on, and is off", shown.Label))
+			add(WrongPresent, 0, fmt.Sprintf("%q shows as on, and is off", inView.Label))
 			continue
 		}
-		if want[i].Actor.ID != shown.Actor.ID {
-			add(WrongPresent, 0, fmt.Sprintf("%q is credited to %s, and was applied by %s", shown.Label, name(shown.Actor), name(want[i].Actor)))
+		if want[i].Actor.ID != inView.Actor.ID {
+			add(WrongPresent, 0, fmt.Sprintf("%q is credited to %s, and was applied by %s", inView.Label, describeActor(inView.Actor), describeActor(want[i].Actor)))
 		}
 		want = slices.Delete(want, i, i+1)
 	}
@@ -131,7 +119,7 @@ func ofTarget(f store.Finding) (found []Difference) {
 
 // wrongColumns says what is wrong with a row. One that follows the stored evidence may
 // still gain from a read: being confirmed, or paired anew, does not make it wrong.
-func wrongColumns(u reconcile.Update, founded bool) (wrong []string) {
+func wrongColumns(u reconcile.Update, followsEvidence bool) (wrong []string) {
 	check := func(column, is, want string) {
 		if is != want {
 			wrong = append(wrong, fmt.Sprintf("%s is %q and should be %q", column, is, want))
@@ -140,13 +128,13 @@ func wrongColumns(u reconcile.Update, founded bool) (wrong []string) {
 	old, want := u.Old, u.New
 	check("action", string(old.Action), string(want.Action))
 	check("label_name", old.LabelName, want.LabelName)
-	if founded && old.State != timeline.Confirmed {
+	if followsEvidence && old.State != timeline.Confirmed {
 		return wrong
 	}
 	check("actor_login", old.Actor.Login, want.Actor.Login)
-	check("timestamp", stamp(old.At), stamp(want.At))
+	check("timestamp", formatTime(old.At), formatTime(want.At))
 	check("label_id", fmt.Sprint(old.Label), fmt.Sprint(want.Label))
-	if !founded {
+	if !followsEvidence {
 		check("state", string(old.State), string(want.State))
 		check("github_node_id", old.NodeID, want.NodeID)
 		if len(wrong) == 0 {
@@ -156,13 +144,13 @@ func wrongColumns(u reconcile.Update, founded bool) (wrong []string) {
 	return wrong
 }
 
-func describe(r timeline.Row) string {
-	return fmt.Sprintf("%s %q by %s at %s", r.Action, r.LabelName, name(r.Actor), stamp(r.At))
+func describeRow(r timeline.Row) string {
+	return fmt.Sprintf("%s %q by %s at %s", r.Action, r.LabelName, describeActor(r.Actor), formatTime(r.At))
 }
 
-func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
+func formatTime(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
 
-func name(a timeline.Actor) string {
+func describeActor(a timeline.Actor) string {
 	if a.ID == 0 {
 		return cmp.Or(a.Login, "an unknown actor")
 	}

@@ -66,7 +66,7 @@ func (v *verifier) walk(ctx context.Context) error {
 		}
 		var unread []timeline.TargetKey
 		for _, stub := range page.Stubs {
-			if !v.met[stub.TargetKey] {
+			if !v.checked[stub.TargetKey] {
 				unread = append(unread, stub.TargetKey)
 			}
 		}
@@ -81,8 +81,8 @@ func (v *verifier) walk(ctx context.Context) error {
 		}
 		cursor, more, gaps = page.Next, page.Next != "", gaps+len(page.Gaps)
 	}
-	if gaps == 0 && len(v.met) < v.total {
-		v.Differences = append(v.Differences, Difference{Kind: Unreadable, Detail: backfill.Shortfall(len(v.met), v.total)})
+	if gaps == 0 && len(v.checked) < v.total {
+		v.Differences = append(v.Differences, Difference{Kind: Unreadable, Detail: backfill.Shortfall(len(v.checked), v.total)})
 	}
 	return nil
 }
@@ -115,7 +115,7 @@ func (v *verifier) read(ctx context.Context, keys []timeline.TargetKey) error {
 				} else if failures[key]++; failures[key] < maxTries {
 					again, cause = append(again, key), fmt.Errorf("%s: %s", key, o.Err.Error())
 				} else {
-					v.met[key] = true
+					v.checked[key] = true
 					v.Differences = append(v.Differences, Difference{Kind: Unreadable, Type: key.Type, Number: key.Number, Detail: o.Err.Error()})
 				}
 			}

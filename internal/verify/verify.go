@@ -58,12 +58,12 @@ type verifier struct {
 
 	size, largest int // how many targets to ask for, now and at most
 	ceiling       schedule.Ceiling
-	met           map[timeline.TargetKey]bool
+	checked       map[timeline.TargetKey]bool
 }
 
 // Repo verifies a repository. With an error, the report has what was found before it.
 func Repo(ctx context.Context, s *store.Store, repo store.Repo, o Options) (Report, error) {
-	v := &verifier{Options: o, Report: Report{Repo: repo.FullName, Differences: []Difference{}}, store: s, repo: repo, met: map[timeline.TargetKey]bool{}}
+	v := &verifier{Options: o, Report: Report{Repo: repo.FullName, Differences: []Difference{}}, store: s, repo: repo, checked: map[timeline.TargetKey]bool{}}
 	steps := []func(context.Context) error{v.misfiledRows, v.storedTargets}
 	if o.Visit != nil {
 		steps = []func(context.Context) error{v.misfiledRows, v.names, v.walk, v.storedTargets}
@@ -78,33 +78,33 @@ func Repo(ctx context.Context, s *store.Store, repo store.Repo, o Options) (Repo
 	return v.Report, err
 }
 
-// examine records what find finds. To repair, it then calls mend, and looks again.
-func (v *verifier) examine(find func() ([]Difference, error), mend func() error) error {
+// findAndMend records what find finds. To repair, it then calls mend, and looks again.
+func (v *verifier) findAndMend(find func() ([]Difference, error), mend func() error) error {
 	found, err := find()
 	if err == nil && v.Repair && len(found) > 0 {
 		var left []Difference
 		if err = mend(); err == nil {
 			left, err = find()
 		}
-		stands := make(map[Difference]bool, len(left))
+		remaining := make(map[Difference]bool, len(left))
 		for _, d := range left {
-			stands[d] = true
+			remaining[d] = true
 		}
 		for i, d := range found {
-			found[i].Mended = err == nil && !stands[d]
-			delete(stands, d)
+			found[i].Mended = err == nil && !remaining[d]
+			delete(remaining, d)
 		}
-		found = append(found, slices.DeleteFunc(left, func(d Difference) bool { return !stands[d] })...)
+		found = append(found, slices.DeleteFunc(left, func(d Difference) bool { return !remaining[d] })...)
 	}
 	v.Differences = append(v.Differences, found...)
 	return err
 }
 
 func (v *verifier) misfiledRows(ctx context.Context) error {
-	return v.examine(func() ([]Difference, error) {
-		rows, err := v.store.MisfiledRows(ctx, v.repo)
-		return ofMisfiledRows(rows), err
-	}, func() error { return v.store.MendMisfiledRows(ctx, v.repo) })
+	return v.findAndMend(func() ([]Difference, error) {
+		rows, err := findMisfiled(ctx, v.store.DB, v.repo)
+		return misfiledDifferences(rows), err
+	}, func() error { return mendMisfiled(ctx, v.store.DB, v.repo) })
 }
 
 // names compares the repository's name and labels.
@@ -122,9 +122,9 @@ func (v *verifier) names(ctx context.Context) error {
 		return err
 	}
 	v.size, v.largest, v.total = src.PageSize(), src.PageSize(), now.Targets
-	return v.examine(func() ([]Difference, error) {
-		labels, err := v.store.StoredLabels(ctx, v.repo.ID)
-		return ofNames(v.repo.FullName, labels, now), err
+	return v.findAndMend(func() ([]Difference, error) {
+		labels, err := listLabels(ctx, v.store.DB, v.repo.ID)
+		return nameDifferences(v.repo.FullName, labels, now), err
 	}, func() (err error) {
 		if v.repo, err = v.store.ApplyCatalogue(ctx, began, v.repo.FullName, now); err != nil {
 			return err
@@ -133,17 +133,17 @@ func (v *verifier) names(ctx context.Context) error {
 	})
 }
 
-// storedTargets checks those that the walk did not meet.
+// storedTargets checks the stored targets that the provider has not listed.
 func (v *verifier) storedTargets(ctx context.Context) error {
 	for after := (timeline.TargetKey{}); ; {
-		targets, err := v.store.StoredTargets(ctx, v.repo.ID, after, chunk)
+		targets, err := listTargets(ctx, v.store.DB, v.repo.ID, after)
 		if err != nil || len(targets) == 0 {
 			return err
 		}
 		var unlisted, offline []timeline.TargetKey
 		for _, t := range targets {
 			switch after = t.TargetKey; {
-			case v.met[after]:
+			case v.checked[after]:
 			case t.Gone || v.Visit == nil:
 				offline = append(offline, after)
 			default:
@@ -162,10 +162,10 @@ func (v *verifier) storedTargets(ctx context.Context) error {
 // check compares the targets of reads, or else the offline ones.
 func (v *verifier) check(ctx context.Context, reads store.Reads, offline []timeline.TargetKey) error {
 	var findings []store.Finding
-	err := v.examine(func() (found []Difference, err error) {
+	err := v.findAndMend(func() (found []Difference, err error) {
 		findings, err = v.store.Check(ctx, reads, offline)
 		for _, f := range findings {
-			found = append(found, ofTarget(f)...)
+			found = append(found, targetDifferences(f)...)
 		}
 		return found, err
 	}, func() error {
@@ -177,7 +177,7 @@ func (v *verifier) check(ctx context.Context, reads store.Reads, offline []timel
 	})
 	for _, f := range findings {
 		if v.Visit != nil {
-			v.met[f.TargetKey] = true
+			v.checked[f.TargetKey] = true
 		}
 		v.Targets, v.Rows = v.Targets+1, v.Rows+len(f.Rows)
 		for _, row := range f.Rows {
