@@ -81,9 +81,10 @@ func (n *names) followRenames(ctx context.Context, repo RepoID, label timeline.L
 	for {
 		next, err := pg.List(ctx, n.tx, pgx.RowTo[string], `
 			UPDATE lt_label_changes c SET waiting = false,
-				-- It happened before the renames that lead on from it, even if they arrived first.
-				at = least(at, (SELECT min(at) - interval '1 microsecond' FROM lt_label_changes
-				                WHERE (repo_id, label_id) = ($1, $2) AND waiting AND id < c.id))
+				-- It happened after the renames that lead up to it, and before those that lead on from it.
+				at = greatest(
+					(SELECT max(at) + interval '1 microsecond' FROM lt_label_changes WHERE (repo_id, label_id, kind) = ($1, $2, 'renamed') AND NOT waiting),
+					least(at, (SELECT min(at) - interval '1 microsecond' FROM lt_label_changes WHERE (repo_id, label_id) = ($1, $2) AND waiting AND id < c.id)))
 			WHERE id = (SELECT min(id) FROM lt_label_changes WHERE (repo_id, label_id, old_name) = ($1, $2, $3) AND waiting)
 			RETURNING new_name`, repo, label, name)
 		if err != nil || len(next) == 0 {

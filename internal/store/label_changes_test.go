@@ -35,7 +35,7 @@ func newBedWithBug(t *testing.T) *bed {
 
 func TestLabelRenamesArriveInAnyOrder(t *testing.T) {
 	names := []string{"bug", "defect", "bounty", "paid"}
-	for _, order := range [][]int{{0, 1}, {1, 0}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}} {
+	for _, order := range [][]int{{0, 1}, {1, 0}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}} {
 		t.Run(fmt.Sprint(order), func(t *testing.T) {
 			b := newBedWithBug(t)
 			arrived, reached := map[int]bool{}, 0
