@@ -33,6 +33,8 @@ func checkDatabase(ctx context.Context, o Options) (*store.Store, []Check) {
 		switch {
 		case c.Problem == "":
 			s.pass(c.Name, c.Found)
+		case c.Name == "version":
+			s.add(c.Name, provider.Broken, c.Problem, "upgrade PostgreSQL")
 		case c.Fatal || (c.Name == "writable" && db.DB.Server.ReadOnly):
 			s.problem(c.Name, provider.Broken, c.Problem)
 		default:

@@ -221,6 +221,22 @@ func TestEachFaultOfTheDatabaseIsNamed(t *testing.T) {
 	}
 }
 
+func TestAPoolerAndAnEncodingAreNamed(t *testing.T) {
+	db, url := migrated(t)
+	t.Run("encoding", func(t *testing.T) {
+		name := db.DB.Config().ConnConfig.Database
+		must(db.DB.Exec(t.Context(), `CREATE DATABASE latin_`+name+` ENCODING 'LATIN1' TEMPLATE template0`))
+		b := newBed(t, strings.Replace(url, "/"+name+"?", "/latin_"+name+"?", 1))
+		b.withToken()
+		b.want("broken encoding: LATIN1")
+	})
+	t.Run("pooler", func(t *testing.T) {
+		b := newBed(t, testrig.PgBouncer(t, url, "pool_mode = transaction"))
+		b.withToken()
+		b.want("broken pooler: pool_mode = session")
+	})
+}
+
 func TestProvidersAreCheckedWithoutADatabase(t *testing.T) {
 	b := newBed(t, "")
 	b.withToken()

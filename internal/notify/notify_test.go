@@ -232,3 +232,25 @@ func TestAMessageThatIsNeverTakenShowsAndIsGivenUp(t *testing.T) {
 		t.Errorf("the log is\n%s", &r.log)
 	}
 }
+
+func TestWhatAnIssueBringsAlongInAMoveIsNotAnnouncedAgain(t *testing.T) {
+	r := newRig(t)
+	from, to := r.repo, r.NewRepo(r.repo.Owner, "gadgets")
+	r.NewLabel(to, "bounty", r.ann)
+	readBoth := func() {
+		for _, r.repo = range []*forge.Repo{to, from} {
+			r.read()
+		}
+	}
+	readBoth()
+	r.serve()
+	issue := r.target(forge.Issue, r.ann)
+	r.AddLabel(issue, r.bounty, r.bob)
+	readBoth()
+	r.want("#1 bob not_maintainer")
+	r.Transfer(issue, to, r.ann, forge.TransferStyle{})
+	readBoth()
+	if r.want(); r.sql(`SELECT count(*) FROM label_signs() WHERE repo_full_name = 'acme/gadgets'`) != "1" {
+		t.Error("the sign did not come along")
+	}
+}
