@@ -24,6 +24,8 @@ type Record struct {
 
 	hidden   bool           // a read has just failed to show it, so another would settle nothing
 	previous *timeline.Read // the one that AddRead has just replaced
+
+	sightingIDs map[int64]bool // of the first so many sightings; see hasSighting
 }
 
 // Derive is Target. It also plans the next read, and keeps the observations that the result
@@ -67,7 +69,7 @@ func (r *Record) AddDelivery(id string, change *timeline.TargetChange, now time.
 	for _, s := range change.Sightings {
 		s.ID, s.DeliveryID = timeline.SightingID(id, s.Label.ID, s.Action), id
 		s.At, s.ReceivedAt = storable(cmp.Or(s.At, now)), now
-		if !slices.ContainsFunc(r.Sightings, func(o timeline.Sighting) bool { return o.ID == s.ID }) {
+		if !r.hasSighting(s.ID) {
 			r.Sightings = append(r.Sightings, s)
 		}
 	}
@@ -85,6 +87,17 @@ func (r *Record) AddDelivery(id string, change *timeline.TargetChange, now time.
 	if len(change.Sightings)+len(change.States) > 0 || change.Reread || doubtful {
 		r.mark(now)
 	}
+}
+
+// hasSighting keeps a set of ids, since a busy target takes thousands of deliveries at once.
+func (r *Record) hasSighting(id int64) bool {
+	if r.sightingIDs == nil {
+		r.sightingIDs = make(map[int64]bool, len(r.Sightings))
+	}
+	for i := len(r.sightingIDs); i < len(r.Sightings); i++ {
+		r.sightingIDs[r.Sightings[i].ID] = true
+	}
+	return r.sightingIDs[id]
 }
 
 // AskAboutImports marks the target for a read, unless its last covers its imports.

@@ -114,6 +114,10 @@ func (m *merge) admit(deliveries []timeline.Delivery, outcomes []Outcome) ([]Tar
 		}
 	}
 	if len(unprepared) > 0 {
+		// One of a burst will do. If another needs more, the next try finds that.
+		unprepared = slices.CompactFunc(unprepared, func(a, b timeline.Delivery) bool {
+			return a.Repo == b.Repo && slices.Equal(labelsOf(a), labelsOf(b))
+		})
 		return nil, again(func(ctx context.Context) error { return m.store.prepare(ctx, unprepared) })
 	}
 	return ids, nil
