@@ -31,6 +31,13 @@ groups:
         annotations:
           summary: PostgreSQL answers, but the sync's state takes over 5 s to read, so its alerts cannot fire.
 
+      - alert: LabeltrailHeldUp
+        expr: max(labeltrail_waits) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Another session of PostgreSQL holds up some work. `labeltrail status` names it.
+
       - alert: LabeltrailDeliveriesFailing
         expr: sum by (platform) (rate(labeltrail_deliveries_total{outcome=~"failed|unavailable|busy"}[5m])) > 0
         for: 10m

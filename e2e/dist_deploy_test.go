@@ -73,6 +73,9 @@ func TestDistAlertsAndDocsNameRealMetrics(t *testing.T) {
 			t.Errorf("%s names no metric", file)
 		}
 		for _, name := range names {
+			if name == "labeltrail_jobs" {
+				continue // a schema
+			}
 			if !regexp.MustCompile(`(?m)^(# TYPE )?` + name + `[ {]`).MatchString(metrics.Body) {
 				t.Errorf("%s names %s, which /metrics does not have", file, name)
 			}

@@ -54,6 +54,9 @@ func (a *app) status(ctx context.Context, args []string) (err error) {
 			fmt.Fprintln(os.Stderr, console.Text(describeLease(lease)))
 		}
 	}
+	for _, wait := range status.Waits {
+		fmt.Fprintln(os.Stderr, console.Text(wait.String()+"."))
+	}
 	if len(status.Repos) == 0 {
 		fmt.Fprintln(os.Stderr, "No repository is tracked yet. Add one with `labeltrail backfill owner/name`, or send its webhooks to `labeltrail serve`.")
 		return nil

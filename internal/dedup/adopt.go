@@ -14,7 +14,7 @@ const Adopting = "adopting label_events: its readers and writers wait until it h
 // Adopt migrates a database, and takes over a mirror's tables and views if they have a known
 // shape. It calls adopting before it takes them over.
 func Adopt(ctx context.Context, s *store.Store, adopting func()) error {
-	return s.DB.WithSchemaLock(ctx, func(schema pg.Schema) error {
+	return s.DB.WithSchemaLock(ctx, func(ctx context.Context, schema pg.Schema) error {
 		if !schema.Foreign {
 			return s.MigrateFrom(ctx, schema)
 		}

@@ -72,7 +72,7 @@ type Report struct {
 // Run converts the rows. After an error, the report holds what was committed before it.
 func Run(ctx context.Context, s *store.Store, o Options) (Report, error) {
 	report := Report{Repos: []*Repo{}}
-	err := withMirrorDB(ctx, s, o, func(m *mirrorDB) error {
+	err := withMirrorDB(ctx, s, o, func(ctx context.Context, m *mirrorDB) error {
 		repos, err := m.survey(ctx)
 		if err != nil {
 			return err

@@ -17,16 +17,16 @@ type mirrorDB struct {
 }
 
 // withMirrorDB calls fn once no other process is converting the database.
-func withMirrorDB(ctx context.Context, s *store.Store, o Options, fn func(*mirrorDB) error) error {
-	work := func() error {
+func withMirrorDB(ctx context.Context, s *store.Store, o Options, fn func(context.Context, *mirrorDB) error) error {
+	work := func(ctx context.Context) error {
 		m, err := openMirrorDB(ctx, s, o)
 		if err != nil {
 			return err
 		}
-		return fn(m)
+		return fn(ctx, m)
 	}
 	if o.DryRun {
-		return work()
+		return work(ctx)
 	}
 	return s.DB.Exclusively(ctx, pg.Importing, func() { o.Say("waiting for another dedup to end") }, work)
 }

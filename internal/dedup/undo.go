@@ -20,7 +20,7 @@ type Restored struct {
 // any cannot be restored.
 func Undo(ctx context.Context, s *store.Store, o Options) ([]Restored, error) {
 	restored := []Restored{}
-	err := withMirrorDB(ctx, s, o, func(m *mirrorDB) error {
+	err := withMirrorDB(ctx, s, o, func(ctx context.Context, m *mirrorDB) error {
 		if !m.adopted {
 			return nil
 		}

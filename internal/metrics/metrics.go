@@ -68,6 +68,7 @@ var (
 	marked     = gauge("repo_marked_targets", "Targets waiting to be read.", "repo")
 	jobRead    = gauge("job_targets_read", "Targets read so far by an unfinished job.", "repo", "kind")
 	jobTotal   = gauge("job_targets_total", "Targets that an unfinished job will read; 0 if unknown.", "repo", "kind")
+	waits      = gauge("waits", "Pieces of work that another session of PostgreSQL holds up.")
 	pointsLeft = gauge("points_left", "Rate-limit points left.", "host", "credential")
 	limited    = gauge("rate_limited", "Whether the provider has told the credential to wait.", "host", "credential")
 )
@@ -98,7 +99,9 @@ func (c syncCollector) Collect(ch chan<- prometheus.Metric) {
 		set(writable, oneIf(err == nil))
 	}
 	status, err := c.answers.Status(ctx, 0)
-	set(statusUp, oneIf(err == nil))
+	if set(statusUp, oneIf(err == nil)); err == nil {
+		set(waits, float64(len(status.Waits)))
+	}
 	for _, r := range status.Repos {
 		var at float64
 		if r.LastReadAt != nil {

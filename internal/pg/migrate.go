@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -85,7 +84,7 @@ type Fill func(context.Context) error
 // Migrate brings the tables up to date, fills them, and then replaces the views. Any number of processes
 // may call it at once. It refuses a mirror's database.
 func (d *DB) Migrate(ctx context.Context, fill Fill) error {
-	return d.WithSchemaLock(ctx, func(schema Schema) error {
+	return d.WithSchemaLock(ctx, func(ctx context.Context, schema Schema) error {
 		if schema.Foreign {
 			return ErrMirror
 		}
@@ -94,40 +93,14 @@ func (d *DB) Migrate(ctx context.Context, fill Fill) error {
 }
 
 // WithSchemaLock calls fn with the schema's version, while no other process migrates.
-func (d *DB) WithSchemaLock(ctx context.Context, fn func(Schema) error) error {
-	return d.Exclusively(ctx, Migrating, func() {}, func() error {
+func (d *DB) WithSchemaLock(ctx context.Context, fn func(context.Context, Schema) error) error {
+	return d.Exclusively(ctx, Migrating, func() {}, func(ctx context.Context) error {
 		schema, err := d.Schema(ctx)
 		if err != nil {
 			return fmt.Errorf("migrate: %w", err)
 		}
-		return fn(schema)
+		return fn(ctx, schema)
 	})
-}
-
-// The jobs that one process at a time may do, as keys under LockSchema.
-const (
-	Migrating = iota
-	Importing
-)
-
-// Exclusively runs fn once no other process is at the same job, and calls waiting if one is.
-func (d *DB) Exclusively(ctx context.Context, job int, waiting func(), fn func() error) error {
-	conn, err := pgx.ConnectConfig(ctx, d.Pool.Config().ConnConfig)
-	if err != nil {
-		return fmt.Errorf("connect: %w", err)
-	}
-	defer func() { _ = conn.Close(context.WithoutCancel(ctx)) }() // closing frees the lock
-	// Polled, since an index built concurrently would wait for a blocked statement.
-	for waiting = sync.OnceFunc(waiting); ; time.Sleep(50 * time.Millisecond) {
-		locked, err := One[bool](ctx, conn, `SELECT pg_try_advisory_lock($1, $2)`, LockSchema, job)
-		if err != nil {
-			return fmt.Errorf("take a lock: %w", err)
-		}
-		if locked {
-			return fn()
-		}
-		waiting()
-	}
 }
 
 const (
@@ -179,13 +152,6 @@ func (d *DB) MigrateFrom(ctx context.Context, schema Schema, fill Fill) error {
 }
 
 func (d *DB) migrateTables(ctx context.Context) error {
-	version, err := One[int](ctx, d.Pool, `SELECT current_setting('server_version_num')::int / 10000`)
-	if err != nil {
-		return err
-	}
-	if version < 15 {
-		return fmt.Errorf("the server is PostgreSQL %d, and 15 or later is needed", version)
-	}
 	files, err := fs.Sub(db.Migrations, "migrations")
 	if err != nil {
 		return err

@@ -38,7 +38,7 @@ func (d *DB) jobSchema(ctx context.Context) (s jobSchema, err error) {
 // are. It is no part of Migrate, since the role that works the jobs must own them.
 func (d *DB) JobTables(ctx context.Context) (JobTables, error) {
 	var schema jobSchema
-	err := d.Exclusively(ctx, Migrating, func() {}, func() (err error) {
+	err := d.Exclusively(ctx, Migrating, func() {}, func(ctx context.Context) (err error) {
 		schema, err = d.migrateJobs(ctx)
 		return err
 	})

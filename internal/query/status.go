@@ -18,6 +18,7 @@ type Status struct {
 	Repos    []RepoStatus           `json:"repos"`
 	Accounts []AccountStatus        `json:"credentials"`
 	Leases   []schedule.LeaseStatus `json:"leases" doc:"The credentials that are in use just now."`
+	Waits    []LockWait             `json:"waits" doc:"Work that another session of PostgreSQL holds up just now."`
 }
 
 // RepoStatus is the health of one repository's sync.
@@ -91,7 +92,8 @@ func (a *Answers) Status(ctx context.Context, only store.RepoID) (Status, error)
 		[]any{&c.Host, &c.Name, &c.Left, &c.Limit, &c.ResetAt, &c.WaitUntil},
 		func() { status.Accounts = append(status.Accounts, c) })
 	schedule.QueueLeases(b, &status.Leases)
-	if err := a.db.SendBatch(ctx, b).Close(); err != nil {
+	queueWaits(b, only, &status.Waits)
+	if err := a.sendUnlessLocked(ctx, b); err != nil {
 		return Status{}, fmt.Errorf("read status: %w", err)
 	}
 	return status, nil

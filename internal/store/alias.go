@@ -14,8 +14,10 @@ import (
 // mergeRepoAlias records that a repository known only from a mirror's rows is another one under
 // an old or new name. moveAliasChunk then moves its imports, which are all that it has.
 func (n *names) mergeRepoAlias(ctx context.Context, from Repo, into RepoID) error {
+	if err := n.lock(ctx, from.ID, into); err != nil {
+		return err
+	}
 	b := &pgx.Batch{}
-	b.Queue(`SELECT pg_advisory_xact_lock($1, $2), pg_advisory_xact_lock($1, $3)`, pg.LockRepo, from.ID, into)
 	b.Queue(`UPDATE lt_repos SET folds_into = $2, tracking = 'untracked' WHERE id = $1`, from.ID, into)
 	b.Queue(`
 		UPDATE lt_repos SET has_imports = true, labels_version = gen_random_uuid(),

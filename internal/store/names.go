@@ -2,8 +2,10 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,33 +25,54 @@ type names struct {
 }
 
 // changeNames runs fn. Such transactions take turns, since a name can pass between
-// repositories, and so they may lock repositories in any order.
+// repositories. So that one stuck repository holds up no other, none waits long during its
+// turn: if a repository is in use, it starts over, and waits for that one before its turn.
 func (s *Store) changeNames(ctx context.Context, fn func(*names) error) error {
 	return s.changeNamesAfter(ctx, func(pgx.Tx) (bool, error) { return true, nil }, fn)
 }
 
 // changeNamesAfter is changeNames with a step, for a claim, that comes before any other lock.
 func (s *Store) changeNamesAfter(ctx context.Context, first func(pgx.Tx) (proceed bool, err error), fn func(*names) error) error {
-	return s.DB.Transact(ctx, func(tx pgx.Tx) error {
-		if proceed, err := first(tx); err != nil || !proceed {
+	for inUse := []RepoID{}; ; {
+		err := s.DB.Transact(ctx, func(tx pgx.Tx) error {
+			if proceed, err := first(tx); err != nil || !proceed {
+				return err
+			}
+			n, b := &names{tx: tx}, &pgx.Batch{}
+			b.Queue(`SELECT pg_advisory_xact_lock($1, unnest($2::integer[]))`, pg.LockRepo, inUse)
+			pg.Each(b, `SELECT now() FROM pg_advisory_xact_lock($1, 0)`, []any{pg.LockNames}, []any{&n.now}, func() {})
+			b.Queue(pg.BriefWait)
+			if err := tx.SendBatch(ctx, b).Close(); err != nil {
+				return err
+			}
+			return fn(n)
+		})
+		repo, ok := errors.AsType[repoInUse](err)
+		if !ok {
 			return err
 		}
-		now, err := pg.One[time.Time](ctx, tx, `SELECT now() FROM pg_advisory_xact_lock($1, 0)`, pg.LockNames)
-		if err != nil {
-			return err
-		}
-		return fn(&names{tx, now})
-	})
+		inUse = append(inUse, RepoID(repo))
+		slices.Sort(inUse) // as merges lock them
+	}
 }
+
+// repoInUse makes changeNames start over.
+type repoInUse RepoID
+
+func (repoInUse) Error() string { return "the repository is in use" }
 
 func (n *names) exec(ctx context.Context, sql string, args ...any) error {
 	_, err := n.tx.Exec(ctx, sql, args...)
 	return err
 }
 
-// lock waits for the merges that hold a repository, and keeps new ones out.
-func (n *names) lock(ctx context.Context, id RepoID) error {
-	return n.exec(ctx, `SELECT pg_advisory_xact_lock($1, $2)`, pg.LockRepo, id)
+// lock keeps merges out of repositories.
+func (n *names) lock(ctx context.Context, ids ...RepoID) error {
+	inUse, err := pg.List(ctx, n.tx, pgx.RowTo[RepoID], `SELECT id FROM unnest($2::integer[]) id WHERE NOT pg_try_advisory_xact_lock($1, id)`, pg.LockRepo, ids)
+	if len(inUse) > 0 {
+		return repoInUse(inUse[0])
+	}
+	return err
 }
 
 // readSoon brings forward the next read of repositories whose stored names are in doubt.
@@ -147,8 +170,10 @@ func (n *names) renameRepo(ctx context.Context, r Repo, name string, asOf time.T
 	if err := n.vacate(ctx, name, r.ID); err != nil {
 		return err
 	}
+	if err := n.lock(ctx, r.ID); err != nil {
+		return err
+	}
 	b := &pgx.Batch{}
-	b.Queue(`SELECT pg_advisory_xact_lock($1, $2)`, pg.LockRepo, r.ID)
 	b.Queue(`UPDATE lt_repos SET full_name = $2, named_at = greatest(named_at, $3), relabel_from = id::bigint << 32 WHERE id = $1`, r.ID, name, pg.OrNull(asOf))
 	b.Queue(`INSERT INTO lt_repo_names VALUES (lower($2), $1) ON CONFLICT (name) DO UPDATE SET repo_id = EXCLUDED.repo_id`, r.ID, name)
 	if !strings.EqualFold(r.FullName, name) {

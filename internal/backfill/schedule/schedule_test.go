@@ -70,8 +70,8 @@ func TestLeaseNamesItsHolderAndThoseInLine(t *testing.T) {
 
 func TestLostLeaseEndsTheWork(t *testing.T) {
 	s := newSchedule(t)
-	err := s.WithLease(t.Context(), token, func(ctx context.Context, lease *Lease) error {
-		_, err := s.db.Exec(ctx, `SELECT pg_terminate_backend($1, 5000)`, lease.conn.PgConn().PID())
+	err := s.WithLease(t.Context(), token, func(ctx context.Context, _ *Lease) error {
+		_, err := s.db.Exec(ctx, `SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE 'labeltrail pid%'`)
 		must(t, err)
 		<-ctx.Done()
 		return ctx.Err()
