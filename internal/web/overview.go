@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"labeltrail/internal/query"
 	"labeltrail/internal/when"
 )
@@ -54,27 +52,24 @@ func choosePeriod(q *question) error {
 
 func answerOverview(q *question) (any, error) {
 	answers, p := q.site.Answers, overview{question: q}
-	var spent query.LabelTimes
-	var found signs
-	g, ctx := errgroup.WithContext(q.Context())
-	g.Go(func() error {
-		days, err := answers.Days(ctx, q.Scope, q.charted(), q.now)
-		p.Chart = newChart(days)
-		return err
-	})
-	g.Go(func() (err error) {
-		spent, err = answers.Times(ctx, q.Scope, q.filter)
-		return err
-	})
-	g.Go(func() (err error) {
-		if found, err = findSigns(ctx, q, overviewSize); err == nil {
-			p.Latest, err = answers.Latest(ctx, q.Scope, q.filter, overviewSize)
-		}
-		return err
-	})
-	if err := g.Wait(); err != nil {
+	// One report after another, since every visitor shares the few that may run at once.
+	ctx := q.Context()
+	days, err := answers.Days(ctx, q.Scope, q.charted(), q.now)
+	if err != nil {
 		return nil, err
 	}
+	spent, err := answers.Times(ctx, q.Scope, q.filter)
+	if err != nil {
+		return nil, err
+	}
+	found, err := findSigns(ctx, q, overviewSize)
+	if err != nil {
+		return nil, err
+	}
+	if p.Latest, err = answers.Latest(ctx, q.Scope, q.filter, overviewSize); err != nil {
+		return nil, err
+	}
+	p.Chart = newChart(days)
 	p.Times, p.Signs = timesCard(q, spent), newCard(q, found)
 	return p, q.findTitles(append(found.targets(), targetsOf(p.Latest)...))
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/pg"
+	"labeltrail/internal/testrig"
 )
 
 func TestApplyKeepsEveryFilter(t *testing.T) {
@@ -32,5 +34,30 @@ func TestThePeriodShownIsTheOneInTheBoxes(t *testing.T) {
 	r.get(path+"?since=30d").see(".filters [aria-current]", "30 days").click(".fixed").see(".fixed", "").seePart("[name=until]", date(time.Now()))
 	for _, period := range []string{"since=today&until=today", "until=1971", "since=2d"} {
 		r.get(path + "?" + period).status(http.StatusOK)
+	}
+}
+
+func TestAPageTakesOneReportSlotAtATime(t *testing.T) {
+	r := newRig(t)
+	r.Open(r.repo, forge.Issue, r.bob, "A fault", r.bug)
+	r.read()
+	tx, err := r.store.DB.Begin(t.Context())
+	r.must(err)
+	defer tx.Rollback(t.Context())
+	_, err = tx.Exec(t.Context(), `LOCK TABLE lt_intervals, lt_signs`) // which only the reports read
+	r.must(err)
+	page := make(chan view)
+	go func() { page <- r.get("/repos/acme/widgets") }()
+	// Long enough for the others to have begun, if they were asked beside it.
+	var waiting int
+	testrig.Eventually(t, time.Minute, "a report to wait", func() bool {
+		waiting, err = pg.One[int](t.Context(), r.store.DB, `
+			SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'
+			HAVING min(query_start) < now() - interval '500 ms'`)
+		return err == nil
+	})
+	r.must(tx.Rollback(t.Context()))
+	if (<-page).status(http.StatusOK); waiting != 1 {
+		t.Errorf("the page asked for %d reports at once", waiting)
 	}
 }
