@@ -159,3 +159,17 @@ func TestWhatCameWithTheOpeningIsFoldedAway(t *testing.T) {
 			submit(".filters").seeColumn("#signs", "label_name", "bug; bug")
 	}
 }
+
+// GitLab's times have milliseconds, which the page does not print.
+func TestTimeTypedAsThePagePrintsIt(t *testing.T) {
+	r := newRig(t)
+	r.Open(r.repo, forge.Issue, r.bob, "A fault")
+	r.read()
+	r.exec(`INSERT INTO label_events (repo_full_name, target_type, target_number, label_name, action, "timestamp")
+		VALUES ('acme/widgets', 'issue', 1, 'bug', 'labeled', '2025-03-04 14:05:00.678Z')`)
+	v := r.get(issuePath)
+	for _, typed := range []string{v.texts("summary.entry time"), "14:05 4 March 2025"} {
+		v.submit(".moment", "at", typed).see(".present .chip", "bug").see("#history li:last-child .what", "As of here")
+	}
+	v.submit(".moment", "at", "4 Mar 2025, 14:04:59").see(".present li", "No labels.")
+}
