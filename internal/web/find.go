@@ -44,8 +44,8 @@ func (s *site) find(v visit) (page, error) {
 		return page{}, listErr
 	case len(names) == 1 && strings.HasSuffix(strings.ToLower("/"+names[0]), strings.ToLower("/"+name)):
 		return s.findExactly(v, names[0]+suffix)
-	case len(names) == 0 && errors.Is(err, timeline.ErrInvalid) && !strings.ContainsAny(name, ":#!") && name != "":
-		return page{}, timeline.Errorf(timeline.ErrNotFound, "no repository here has %.80q in its name", name)
+	case len(names) == 0 && name != "" && !strings.ContainsAny(name, "/:#!"):
+		return page{}, timeline.Errorf(timeline.ErrNotFound, "no owner or repository here has %.80q in its name", name)
 	case len(names) == 0:
 		return page{}, err
 	}

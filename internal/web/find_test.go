@@ -41,7 +41,8 @@ func TestFind(t *testing.T) {
 		click(".matches li:last-child a").leadsTo("/issues/bob/widgets-site/1")
 	home.submit(".find", "q", "acme/tools/gadget").see(".matches li", "gitlab.com/acme/tools/gadgets") // it may be another repository
 	home.submit(".find", "q", "https://github.com/allied/x").status(http.StatusNotFound).seePart("main", `"allied/x" is not known here`)
-	home.submit(".find", "q", "%").status(http.StatusNotFound).seePart("main", `No repository here has "%" in its name`)
+	home.submit(".find", "q", "%").status(http.StatusNotFound).seePart("main", `No owner or repository here has "%" in its name`)
+	home.submit(".find", "q", "zzz").seePart("main", "No owner or repository")
 
 	r.config.Access.PublicRead = true
 	for _, typed := range []string{"vault", "acme/vault", "vau"} {

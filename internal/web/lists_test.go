@@ -73,7 +73,7 @@ func TestFilterThatNamesNothingIsNotTakenForNone(t *testing.T) {
 		path := strings.TrimSuffix("/repos/acme/widgets/"+route, "/")
 		for _, name := range []string{"label", "without", "to"} {
 			if slices.Contains(l.filters, name) {
-				r.get(path+"?"+name+"=awaiting-reveiw").status(http.StatusOK).see(".warning", `No label is named "awaiting-reveiw"; did you mean "awaiting-review"?`)
+				r.get(path+"?"+name+"=awaiting-revew").status(http.StatusOK).see(".warning", `No label is named "awaiting-revew"; did you mean "awaiting-review"?`)
 			}
 		}
 		r.get(path+"?lable=bug").seePart(".warning", `The parameter "lable" is ignored`)
