@@ -88,10 +88,6 @@ func withoutMoves(events []timeline.Event, ownLabels func() ([]timeline.Label, e
 	return slices.DeleteFunc(events, func(e timeline.Event) bool { return dropped[e.ID] }), movedAt, nil
 }
 
-func hasLabel(labels []timeline.Label, id timeline.LabelID) bool {
-	return slices.ContainsFunc(labels, func(l timeline.Label) bool { return l.ID == id })
-}
-
 // through returns the newest event that labels, fetched at a time and before the
 // events, can reflect. Old events they do. Of recent ones, they reflect the longest run
 // whose outcome they agree with.

@@ -1,8 +1,9 @@
 // Package gitlab turns GitLab's webhooks and REST replies into timeline types.
 //
-// Why a walk skips nothing: it goes on from a time, not from an offset, so items that
-// come or go meanwhile shift nothing. Only among items of one instant does it count
-// pages, and there it checks that the page before still ends where it did.
+// Why a walk skips nothing: it goes on from an update time, not from an offset, so items
+// that come or go meanwhile shift nothing, and one that is updated moves ahead of it. Only
+// among items of one instant does it count pages, and there it checks that the page before
+// still ends where it did. Creation time would not do: GitLab 15 sorts by id when asked for it.
 //
 // Why an unchanged item need not be read: a label edit leaves updated_at alone only
 // within a minute of it. A read later than that is settled, and a walk looks back

@@ -16,7 +16,13 @@ const throttle = time.Minute
 
 var collections = map[timeline.TargetType]string{timeline.Issue: "/issues", timeline.PR: "/merge_requests"}
 
-// cursor is a place in a walk, which takes issues and then merge requests, oldest first.
+// everyItem is the query for a list of issues or merge requests. It always asks for label
+// details, since a list without them would leave its shape in the cache (see itemLabel).
+func everyItem() url.Values {
+	return url.Values{"state": {"all"}, "scope": {"all"}, "with_labels_details": {"true"}}
+}
+
+// cursor is a place in a walk, which takes issues and then merge requests, by update time.
 type cursor struct {
 	typ  timeline.TargetType
 	from int64 // Unix milliseconds; items of this instant are included. Zero for the start.
@@ -26,7 +32,8 @@ type cursor struct {
 	anchor     int64
 }
 
-const cursorFormat = "%s %d %d %d %d"
+// cursorFormat begins with the order, so that a place in a walk by creation time is refused.
+const cursorFormat = "updated %s %d %d %d %d"
 
 func start(typ timeline.TargetType) cursor { return cursor{typ: typ, page: 1, size: perPage} }
 
@@ -53,17 +60,17 @@ func (r *reader) List(ctx context.Context, l provider.Listing) (provider.Page, e
 	if err != nil {
 		return provider.Page{}, err
 	}
-	if c.page == 1 {
-		c.size = min(max(l.Size, 1)*perPage/batchSize, perPage) // less after a page was too heavy
+	if size := min(max(l.Size*perPage/batchSize, 1), perPage); c.page == 1 || size < c.size {
+		c.page, c.size = 1, size // less after a page was too heavy
 	}
-	stubs, more, err := r.stubs(ctx, c, l.Since)
+	page, more, err := r.stubs(ctx, c, l.Since)
 	if errors.Is(err, provider.ErrForbidden) {
 		err = r.explain(ctx, c.typ, err)
 	}
-	if err != nil && !errors.Is(err, errTurnedOff) {
+	if err != nil && !errors.Is(err, errHidden) {
 		return provider.Page{}, err
 	}
-	page := provider.Page{Stubs: stubs}
+	stubs := page.Stubs
 	if c.page > 1 && err == nil {
 		before := c
 		before.page--
@@ -71,15 +78,15 @@ func (r *reader) List(ctx context.Context, l provider.Listing) (provider.Page, e
 		if err != nil {
 			return provider.Page{}, err
 		}
-		if lastNumber(again) != c.anchor { // the pages have shifted, perhaps past an item
+		if lastNumber(again.Stubs) != c.anchor { // the pages have shifted, perhaps past an item
 			c.page = 1
 			page.Next = c.String()
 			return page, nil
 		}
 	}
 	switch {
-	case more && len(stubs) > 0 && sortTime(stubs[len(stubs)-1], l.Since) > c.from:
-		c.from, c.page = sortTime(stubs[len(stubs)-1], l.Since), 1
+	case more && len(stubs) > 0 && stubs[len(stubs)-1].UpdatedAt.UnixMilli() > c.from:
+		c.from, c.page = stubs[len(stubs)-1].UpdatedAt.UnixMilli(), 1
 		page.Next = c.String()
 	case more:
 		c.page, c.anchor = c.page+1, lastNumber(stubs)
@@ -97,36 +104,23 @@ func lastNumber(stubs []timeline.Target) int64 {
 	return int64(stubs[len(stubs)-1].Number)
 }
 
-// sortTime is what a walk is ordered by. A full one goes by creation, which never moves.
-func sortTime(t timeline.Target, since time.Time) int64 {
-	if since.IsZero() {
-		return t.CreatedAt.UnixMilli()
-	}
-	return t.UpdatedAt.UnixMilli()
-}
-
 // stubs fetches the page at c, and reports whether there is another.
-func (r *reader) stubs(ctx context.Context, c cursor, since time.Time) ([]timeline.Target, bool, error) {
-	field, from := "created", c.from
-	if !since.IsZero() {
-		field, from = "updated", max(from, since.Add(-throttle).UnixMilli())
+func (r *reader) stubs(ctx context.Context, c cursor, since time.Time) (page provider.Page, more bool, err error) {
+	query := everyItem()
+	query.Set("order_by", "updated_at")
+	query.Set("sort", "asc")
+	if from := max(c.from, since.Add(-throttle).UnixMilli()); from > 0 {
+		query.Set("updated_after", time.UnixMilli(from).UTC().Format("2006-01-02T15:04:05.000Z"))
 	}
-	query := url.Values{"order_by": {field + "_at"}, "sort": {"asc"}, "state": {"all"}, "scope": {"all"}}
-	if from > 0 {
-		query.Set(field+"_after", time.UnixMilli(from).UTC().Format("2006-01-02T15:04:05.000Z"))
-	}
-	path := r.path(collections[c.typ])
-	items, rep, err := getPage[issuable](ctx, r, path, query, c.page, c.size)
-	if err != nil {
-		return nil, false, err
-	}
-	stubs := make([]timeline.Target, len(items))
-	for i, item := range items {
-		if stubs[i] = item.target(c.typ, timeline.Actor{}); !item.numbered() || !dated(stubs[i]) {
-			return nil, false, r.garbled(path)
+	items, rep, err := getPage[issuable](ctx, r, r.path(collections[c.typ]), query, c.page, c.size)
+	for _, item := range items {
+		if item.numbered() {
+			page.Stubs = append(page.Stubs, item.target(c.typ, timeline.Actor{}))
+		} else {
+			page.Gaps = append(page.Gaps, fmt.Sprintf("GitLab's list of %s has an entry with no number", collections[c.typ][1:]))
 		}
 	}
-	return stubs, rep.more, nil
+	return page, rep.more, err
 }
 
 func dated(t timeline.Target) bool { return !t.CreatedAt.IsZero() && !t.UpdatedAt.IsZero() }

@@ -1,10 +1,8 @@
 package gitlab
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"net/url"
 	"strconv"
 
 	"labeltrail/internal/provider"
@@ -48,54 +46,32 @@ func (r *reader) Catalogue(ctx context.Context) (provider.Catalogue, error) {
 		return provider.Catalogue{}, r.garbled(r.path(""))
 	}
 	r.project = strconv.FormatInt(p.ID, 10) // the path may pass to another project
-	labels, err := r.labels(ctx)
-	return provider.Catalogue{Repo: repo, Labels: labels, Now: rep.date}, err
+	c := provider.Catalogue{Repo: repo, Now: rep.date}
+	if c.Labels, c.LabelsPartial, err = r.labels(ctx); err != nil {
+		return c, err
+	}
+	// With both turned off, nobody may read labels, and the list is empty.
+	c.LabelsPartial = c.LabelsPartial || (p.turnedOff(timeline.Issue) && p.turnedOff(timeline.PR))
+	c.Targets, err = r.countTargets(ctx, p)
+	return c, err
 }
 
-// labels returns the project's own labels and those that it inherits.
-func (r *reader) labels(ctx context.Context) ([]timeline.Label, error) {
-	path := r.path("/labels")
-	listed, _, err := getAll[label](ctx, r, path, url.Values{"include_ancestor_groups": {"true"}}, false)
-	if err != nil {
-		return nil, err
-	}
-	labels, seen := make([]timeline.Label, len(listed)), make(map[int64]bool, len(listed))
-	for i, l := range listed {
-		if !l.known() || seen[l.ID] { // twice: a rename moved it between pages, and hid another
-			return nil, r.garbled(path)
+// countTargets returns GitLab's own count, or zero where it gives none, as above 10,000 of a kind.
+func (r *reader) countTargets(ctx context.Context, p project) (int, error) {
+	count := 0
+	for _, typ := range []timeline.TargetType{timeline.Issue, timeline.PR} {
+		if p.turnedOff(typ) {
+			continue
 		}
-		labels[i], seen[l.ID] = l.label(), true
+		_, rep, err := getPage[struct{}](ctx, r, r.path(collections[typ]), everyItem(), 1, 1)
+		if errors.Is(err, provider.ErrForbidden) || errors.Is(err, provider.ErrTooHeavy) {
+			return 0, nil // the walk deals with it
+		}
+		n, unknown := strconv.Atoi(rep.total)
+		if err != nil || unknown != nil {
+			return 0, err
+		}
+		count += n
 	}
-	return labels, nil
-}
-
-// errTurnedOff says that a project hides all its issues, or all its merge requests.
-var errTurnedOff = errors.New("turned off")
-
-// explain returns errTurnedOff if that is why a list was forbidden, and otherwise an error.
-func (r *reader) explain(ctx context.Context, typ timeline.TargetType, forbidden error) error {
-	p, _, err := get[project](ctx, r, r.path(""), nil)
-	if err == nil && p.turnedOff(typ) {
-		return errTurnedOff
-	}
-	return cmp.Or(err, forbidden)
-}
-
-// canTellAbsence returns nil if a 404 for a target of this type means that it is gone.
-// GitLab gives the same answer for a confidential issue that the token may not see.
-func (r *reader) canTellAbsence(ctx context.Context, typ timeline.TargetType) error {
-	p, _, err := get[project](ctx, r, r.path(""), nil)
-	switch {
-	case err != nil:
-		return err
-	case p.turnedOff(typ):
-		return errTurnedOff
-	case typ == timeline.PR:
-		return nil
-	}
-	sees, err := r.seesConfidential(ctx)
-	if err == nil && !sees {
-		return timeline.Errorf(provider.ErrForbidden, "an issue of %s is deleted or confidential: give GITLAB_TOKEN the Reporter role there to tell which", r.name)
-	}
-	return err
+	return count, nil
 }

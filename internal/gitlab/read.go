@@ -3,8 +3,6 @@ package gitlab
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net/url"
 	"slices"
 	"strconv"
 	"sync"
@@ -19,8 +17,8 @@ import (
 // item is an issue or merge request from a list with label details.
 type item struct {
 	issuable
-	Author user    `json:"author"`
-	Labels []label `json:"labels"`
+	Author user        `json:"author"`
+	Labels []itemLabel `json:"labels"`
 
 	fetchedAt time.Time // by GitLab's clock
 }
@@ -29,10 +27,10 @@ type item struct {
 // limit included, goes in the outcomes, so that what was paid for is kept.
 func (r *reader) Read(ctx context.Context, targets []timeline.TargetKey) ([]provider.Outcome, error) {
 	items := make(map[timeline.TargetKey]item, len(targets))
-	canTellAbsence := map[timeline.TargetType]func() error{}
+	canTellAbsence := map[timeline.TargetType]func() (project, error){}
 	failed := map[timeline.TargetType]error{}
 	for _, typ := range []timeline.TargetType{timeline.Issue, timeline.PR} {
-		canTellAbsence[typ] = sync.OnceValue(func() error { return r.canTellAbsence(ctx, typ) })
+		canTellAbsence[typ] = sync.OnceValues(func() (project, error) { return r.canTellAbsence(ctx, typ) })
 		// A project can forbid one type and still show the other.
 		if err := r.fetchItems(ctx, typ, targets, items); errors.Is(err, provider.ErrForbidden) {
 			failed[typ] = r.explain(ctx, typ, err)
@@ -40,7 +38,7 @@ func (r *reader) Read(ctx context.Context, targets []timeline.TargetKey) ([]prov
 			return nil, err
 		}
 	}
-	ownLabels := sync.OnceValues(func() ([]timeline.Label, error) { return r.labels(ctx) })
+	ownLabels := sync.OnceValues(func() ([]timeline.Label, error) { return r.allLabels(ctx) })
 
 	outcomes := make([]provider.Outcome, len(targets))
 	var g errgroup.Group
@@ -56,8 +54,8 @@ func (r *reader) Read(ctx context.Context, targets []timeline.TargetKey) ([]prov
 			if errors.Is(o.Err, provider.ErrCredentials) {
 				return o.Err
 			}
-			if errors.Is(o.Err, errTurnedOff) {
-				o.Err = nil // hidden for now
+			if errors.Is(o.Err, errHidden) {
+				o.Err = nil
 			}
 			return ctx.Err()
 		})
@@ -77,16 +75,16 @@ func (r *reader) fetchItems(ctx context.Context, typ timeline.TargetType, target
 		}
 	}
 	for chunk := range slices.Chunk(iids, perPage) {
-		query := url.Values{"iids[]": chunk, "with_labels_details": {"true"}, "state": {"all"}, "scope": {"all"}}
+		query := everyItem()
+		query["iids[]"] = chunk
 		items, rep, err := getAll[item](ctx, r, r.path(collections[typ]), query, true)
 		if err != nil {
 			return err
 		}
 		for _, it := range items {
-			if it.fetchedAt = rep.date; !it.numbered() {
-				return r.garbled(r.path(collections[typ]))
+			if it.fetchedAt = rep.date; it.numbered() {
+				into[timeline.TargetKey{Type: typ, Number: int(it.IID)}] = it
 			}
-			into[timeline.TargetKey{Type: typ, Number: int(it.IID)}] = it
 		}
 	}
 	return nil
@@ -96,32 +94,16 @@ func (r *reader) itemPath(key timeline.TargetKey) string {
 	return r.path(collections[key.Type] + "/" + strconv.Itoa(key.Number))
 }
 
-// absence asks after a target that the list left out. GitLab does not say why one is
-// gone, and a replica may not have it yet, so it is Missing rather than Deleted.
-func (r *reader) absence(ctx context.Context, key timeline.TargetKey, canTell func() error) (timeline.Gone, error) {
-	_, _, err := get[issuable](ctx, r, r.itemPath(key), nil)
-	if err == nil {
-		return "", fmt.Errorf("%s of %s exists, but GitLab does not list it", key, r.name)
-	}
-	if errors.Is(err, timeline.ErrNotFound) {
-		err = canTell()
-	}
-	if err != nil {
-		return "", err
-	}
-	return timeline.Missing, nil
-}
-
 func (r *reader) snapshot(ctx context.Context, key timeline.TargetKey, it item, ownLabels func() ([]timeline.Label, error)) (*timeline.Snapshot, error) {
 	snap := &timeline.Snapshot{Target: it.target(key.Type, it.Author.actor()), Gone: it.gone(), StateHistory: timeline.ClosesOnly}
-	if !dated(snap.Target) || it.Labels == nil || slices.ContainsFunc(it.Labels, func(l label) bool { return !l.known() }) {
+	if !dated(snap.Target) || it.Labels == nil {
 		return nil, r.garbled(r.itemPath(key))
-	}
-	for _, l := range it.Labels {
-		snap.Labels = append(snap.Labels, l.label())
 	}
 	events, err := r.events(ctx, key)
 	if err != nil {
+		return nil, err
+	}
+	if snap.Labels, err = presentLabels(it.Labels, events, ownLabels); err != nil {
 		return nil, err
 	}
 	if snap.States, err = r.states(ctx, snap.Target); err != nil {

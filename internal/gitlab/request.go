@@ -20,6 +20,7 @@ const (
 	perPage  = 100 // the most that GitLab gives
 	maxPages = 1000
 	maxReply = 32 << 20
+	graphQL  = "/api/graphql" // the one path that is not under /api/v4
 )
 
 // reply is what comes with a body.
@@ -111,6 +112,9 @@ func (r *reader) send(ctx context.Context, path string, query url.Values, etag s
 		return nil, nil, ctx.Err()
 	}
 	address := r.base.String() + "/api/v4" + path
+	if path == graphQL {
+		address = r.base.String() + path
+	}
 	if len(query) > 0 {
 		address += "?" + query.Encode()
 	}
@@ -118,7 +122,8 @@ func (r *reader) send(ctx context.Context, path string, query url.Values, etag s
 	if err != nil {
 		return nil, nil, err
 	}
-	req.Header = http.Header{"Private-Token": {r.token}, "Accept": {"application/json"}, "User-Agent": {"labeltrail"}}
+	// Every kind of token is taken as a bearer, and an OAuth token in no other way.
+	req.Header = http.Header{"Authorization": {"Bearer " + r.token}, "Accept": {"application/json"}, "User-Agent": {"labeltrail"}}
 	if etag != "" {
 		req.Header.Set("If-None-Match", etag)
 	}
@@ -157,6 +162,8 @@ func (r *reader) refusal(status int, path string) error {
 		return timeline.Errorf(provider.ErrCredentials, "%s refused GITLAB_TOKEN: it is wrong, expired or revoked", r.host)
 	case http.StatusForbidden:
 		return timeline.Errorf(provider.ErrForbidden, "%s forbids %s: GITLAB_TOKEN needs the read_api scope and the Reporter role in %s", r.host, path, r.name)
+	case http.StatusRequestTimeout:
+		return timeline.Errorf(provider.ErrTooHeavy, "%s timed out (408) on %s", r.host, path)
 	case http.StatusNotFound:
 		return timeline.Errorf(timeline.ErrNotFound, "project %q was not found: check the name, and that GITLAB_TOKEN can see it", r.name)
 	}

@@ -33,6 +33,13 @@ func Present(ctx context.Context, db Database) ([]forge.Present, error) {
 		ORDER BY 1, 2, 3, 4`)
 }
 
+// States returns all of label_target_events.
+func States(ctx context.Context, db Database) ([]forge.StateRow, error) {
+	return collect[forge.StateRow](ctx, db, `
+		SELECT repo_full_name, target_type, target_number, event, coalesce(actor_github_id::bigint, 0), "timestamp", state
+		FROM label_target_events ORDER BY 1, 2, 3, seq`)
+}
+
 // Compare tells how the store differs from the truths, taken together.
 func Compare(ctx context.Context, db Database, truths ...forge.Truth) (forge.Report, error) {
 	rows, err := Rows(ctx, db)

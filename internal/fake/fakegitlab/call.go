@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -58,6 +59,7 @@ type call struct {
 	behaviour Behaviour
 	fault     Fault
 	budget    *budget
+	cache     *sync.Map
 
 	header http.Header
 	status int
@@ -73,7 +75,7 @@ func (c *call) refuse(status int, message string) {
 
 func (s *Server) serve(root string, handle func(*call)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		c := &call{r: r, query: r.URL.Query(), root: root, header: w.Header(), status: http.StatusOK}
+		c := &call{r: r, query: r.URL.Query(), root: root, cache: &s.cache, header: w.Header(), status: http.StatusOK}
 		s.admit(c, handle)
 		w.WriteHeader(c.status)
 		_, _ = w.Write(c.body.Bytes())
@@ -81,7 +83,10 @@ func (s *Server) serve(root string, handle func(*call)) http.HandlerFunc {
 }
 
 func (s *Server) admit(c *call, handle func(*call)) {
-	token := cmp.Or(c.r.Header.Get("Private-Token"), strings.TrimPrefix(c.r.Header.Get("Authorization"), "Bearer "))
+	token := strings.TrimPrefix(c.r.Header.Get("Authorization"), "Bearer ")
+	if !s.Behaviour().OAuth {
+		token = cmp.Or(c.r.Header.Get("Private-Token"), token)
+	}
 	s.mu.Lock()
 	s.stats.Requests++
 	req := Request{N: s.stats.Requests, Credential: token, Path: strings.TrimPrefix(c.r.URL.Path, c.root), Query: c.query}
@@ -181,12 +186,19 @@ func (c *call) tellPage(more bool) {
 	}
 }
 
+// maxCounted is the longest list whose length GitLab tells.
+const maxCounted = 10_000
+
+func (c *call) tellTotal(n int) {
+	if n <= maxCounted {
+		c.header.Set("X-Total", strconv.Itoa(n))
+	}
+}
+
 // pageOf cuts the page that was asked for from a whole list, and sets its headers.
 func pageOf[T any](c *call, all []T) []T {
 	offset, size := c.window()
 	c.tellPage(offset+size < len(all))
-	if len(all) <= 10_000 {
-		c.header.Set("X-Total", strconv.Itoa(len(all)))
-	}
+	c.tellTotal(len(all))
 	return all[min(offset, len(all)):min(offset+size, len(all))]
 }

@@ -32,8 +32,11 @@ func stateOf(t forge.TargetFacts) string {
 	return "opened"
 }
 
-// sees reports whether the token can read t. A moved issue stays behind, closed.
-func (c *call) sees(t *forge.Target) bool {
+// sees reports whether REST shows t, which it does for no objective.
+func (c *call) sees(t *forge.Target) bool { return c.mayRead(t) && !t.Objective }
+
+// mayRead reports whether the token may read t. A moved issue stays behind, closed.
+func (c *call) mayRead(t *forge.Target) bool {
 	return t != nil && (t.Gone == "" || t.Gone == forge.Transferred) && (!t.Confidential || !c.behaviour.Guest)
 }
 
@@ -42,7 +45,7 @@ func (c *call) lags(e *forge.Event) bool {
 }
 
 func (k items) off(c *call, r *forge.Repo) bool {
-	off := forge.TargetType(k) == forge.Issue && r.IssuesOff
+	off := forge.TargetType(k) == forge.Issue && r.IssuesOff || forge.TargetType(k) == forge.PR && c.behaviour.MergeRequestsOff
 	if off {
 		c.refuse(http.StatusForbidden, "Forbidden")
 	}
@@ -62,46 +65,66 @@ func (k items) list(c *call, r *forge.Repo) {
 		}
 	}
 	offset, size := c.window()
-	out, more := []object{}, false
-	for _, t := range k.candidates(c, r, after) {
+	var page []*forge.Target
+	total, listed := 0, 0
+	for t := range k.candidates(c, r, after) {
 		if !c.sees(t) || t.CreatedAt.Before(after[forge.ByCreated]) || t.UpdatedAt.Before(after[forge.ByUpdated]) {
 			continue
 		}
 		if state := cmp.Or(c.query.Get("state"), "all"); state != "all" && state != stateOf(t.TargetFacts) {
 			continue
 		}
-		if offset--; offset >= 0 {
-			continue
-		}
-		if more = len(out) == size; more {
+		if total++; total > maxCounted && listed > offset+size {
 			break
 		}
-		out = append(out, c.item(t, c.query.Get("with_labels_details") == "true"))
+		if end := c.behaviour.ListedUpTo; end > 0 && t.Number > end && !c.query.Has("iids[]") {
+			continue
+		}
+		if listed++; listed > offset && len(page) < size {
+			page = append(page, t)
+		}
 	}
-	c.tellPage(more) // with no total, as for a large project
+	if heavy := c.behaviour.HeavyPage; heavy > 0 && len(page) > heavy && forge.TargetType(k) == forge.PR {
+		c.refuse(http.StatusRequestTimeout, "Request Timeout")
+		return
+	}
+	out := make([]object, len(page))
+	for i, t := range page {
+		out[i] = c.item(t, c.showsLabelDetails(t))
+	}
+	c.tellPage(listed > offset+size)
+	c.tellTotal(total)
 	c.reply(out)
 }
 
 // candidates yields targets in the order asked for, from near the first that can match.
-func (k items) candidates(c *call, r *forge.Repo, after [2]time.Time) iter.Seq2[forge.Key, *forge.Target] {
+func (k items) candidates(c *call, r *forge.Repo, after [2]time.Time) iter.Seq[*forge.Target] {
 	order, descending := forge.ByCreated, c.query.Get("sort") != "asc"
 	if c.query.Get("order_by") == "updated_at" {
 		order = forge.ByUpdated
 	}
 	if iids := c.query["iids[]"]; len(iids) > 0 {
-		return func(yield func(forge.Key, *forge.Target) bool) {
-			for _, t := range k.named(r, iids, order, descending) {
-				if !yield(forge.Key{}, t) {
-					return
-				}
-			}
-		}
+		return slices.Values(k.named(r, iids, order, descending))
 	}
 	var from *forge.Key
 	if !descending && !after[order].IsZero() {
 		from = &forge.Key{Unix: after[order].Unix() - 1, Seq: math.MaxInt64 - 1}
 	}
-	return r.List(forge.TargetType(k), order, descending, from)
+	inOrder := func(yield func(*forge.Target) bool) {
+		for _, t := range r.List(forge.TargetType(k), order, descending, from) {
+			if !yield(t) {
+				return
+			}
+		}
+	}
+	if order != forge.ByCreated || !c.behaviour.SortsByID {
+		return inOrder
+	}
+	byID := slices.SortedFunc(inOrder, func(a, b *forge.Target) int { return cmp.Compare(a.ID, b.ID) })
+	if descending {
+		slices.Reverse(byID)
+	}
+	return slices.Values(byID)
 }
 
 func (k items) named(r *forge.Repo, iids []string, order forge.Order, descending bool) []*forge.Target {

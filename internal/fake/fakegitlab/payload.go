@@ -112,6 +112,9 @@ func (h *hook) payload() object {
 		if h.behaviour.WorkItems {
 			kind, attributes["type"] = "work_item", "Task"
 		}
+		if t.Objective {
+			kind, attributes["type"] = "work_item", "Objective"
+		}
 		attributes["project_id"], attributes["confidential"], attributes["closed_at"] = h.Repo.ID, t.Confidential, h.time(t.ClosedAt)
 		if h.behaviour.NoClosedAt {
 			delete(attributes, "closed_at")

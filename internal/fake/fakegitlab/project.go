@@ -58,7 +58,7 @@ func getProject(c *call, r *forge.Repo) {
 	}
 	c.reply(object{
 		"id": r.ID, "name": r.Name, "path": r.Name, "path_with_namespace": pathOf(r.Copy()), "visibility": visibility,
-		"web_url": "http://" + r.FullName(), "issues_enabled": !r.IssuesOff, "merge_requests_enabled": true,
+		"web_url": "http://" + r.FullName(), "issues_enabled": !r.IssuesOff, "merge_requests_enabled": !c.behaviour.MergeRequestsOff,
 		"issues_access_level": issuesFor, "merge_requests_access_level": "enabled",
 	})
 }
@@ -69,9 +69,10 @@ func apiLabel(l *forge.Label) object {
 
 func listLabels(c *call, r *forge.Repo) {
 	labels := slices.DeleteFunc(slices.Clone(r.Labels), func(l *forge.Label) bool {
-		return l.Group && c.query.Get("include_ancestor_groups") == "false"
+		return l.Group && c.query.Get("include_ancestor_groups") == "false" || !strings.Contains(l.Name, c.query.Get("search")) ||
+			r.IssuesOff && c.behaviour.MergeRequestsOff // nobody may then read labels
 	})
-	slices.SortStableFunc(labels, func(a, b *forge.Label) int { return cmp.Compare(a.Name, b.Name) })
+	c.sortLabels(labels)
 	out := []object{}
 	for _, l := range pageOf(c, labels) {
 		label := apiLabel(l)

@@ -79,7 +79,8 @@ type Behaviour struct {
 	Guest       bool // the token's role is Guest, so it sees no confidential issue
 	MembersOnly bool // a public project keeps its issues to its members
 	DenyMembers bool // listing members gets 403
-	MaxPerPage  int  // default 100
+	Flaws
+	MaxPerPage int // default 100
 
 	Token TokenInfo
 }
@@ -90,6 +91,7 @@ type Server struct {
 	opts       Options
 	signingKey []byte
 	mux        *http.ServeMux
+	cache      sync.Map // see Cache
 	behaviour  atomic.Pointer[Behaviour]
 
 	mu         sync.Mutex
@@ -136,11 +138,13 @@ func (s *Server) Behaviour() Behaviour { return *s.behaviour.Load() }
 func (s *Server) SetBehaviour(b Behaviour) { s.behaviour.Store(&b) }
 
 // Truth is the world's truth as GitLab tells it: times are in milliseconds, a
-// deleted label's events need have no name, and a draft change has no event.
+// deleted label's events need have no name, a draft change has no event, and an objective
+// cannot be read.
 func (s *Server) Truth(repos ...*forge.Repo) forge.Truth {
 	truth := s.world.Truth(repos...)
 	s.world.Read(func(v forge.View) {
-		for _, t := range truth.Targets {
+		for i, t := range truth.Targets {
+			truth.Targets[i].Unreadable = t.Objective
 			for i := range t.Events {
 				e := &t.Events[i]
 				event := v.Event(e.ID)
@@ -185,6 +189,7 @@ func (s *Server) routes() {
 	}
 	s.mux.HandleFunc("GET "+root+"/user", s.serve(root, func(c *call) { c.reply(tokenUser) }))
 	s.mux.HandleFunc("GET "+root+"/personal_access_tokens/self", s.serve(root, getToken))
+	s.mux.HandleFunc("GET "+strings.TrimSuffix(root, "/v4")+"/graphql", s.serve(root, s.graphQL))
 	s.mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusNotFound)
 		fmt.Fprint(w, `{"error":"404 Not Found"}`)

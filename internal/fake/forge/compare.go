@@ -65,6 +65,7 @@ func (d Difference) String() string {
 // Report is the outcome of Compare.
 type Report struct {
 	Targets, Events, Labels int // in the truth; Events leaves out gone targets
+	States                  int // in the truth, if they were compared
 	Rows, PresentRows       int // in the store
 	Counts                  map[DiffKind]int
 	Differences             []Difference
@@ -112,8 +113,12 @@ func Compare(truth Truth, rows []Row, present []Present) Report {
 	}
 	check := func(p place, t TrueTarget) {
 		c := comparison{&r, p, t}
-		c.events(rowsAt[p])
-		c.labels(presentAt[p])
+		if t.Unreadable {
+			c.sightings(rowsAt[p])
+		} else {
+			c.events(rowsAt[p])
+			c.labels(presentAt[p])
+		}
 		delete(rowsAt, p)
 		delete(presentAt, p)
 	}
@@ -166,6 +171,15 @@ func (e TrueEvent) named(name string) bool {
 func (e TrueEvent) by(actor int64) bool { return actor == e.ActorID || actor == 0 && e.ActorHidden }
 
 func (e TrueEvent) like(r *Row) bool { return string(e.Action) == r.Action && e.named(r.LabelName) }
+
+// sightings checks a target that only webhooks tell of, which may be lost or repeated.
+func (c comparison) sightings(rows []*Row) {
+	for _, r := range rows {
+		if r.State != "provisional" || !slices.ContainsFunc(c.target.Events, func(e TrueEvent) bool { return string(e.Action) == r.Action && e.by(r.ActorID) }) {
+			c.add(Extra, r, "%s", r)
+		}
+	}
+}
 
 func (c comparison) events(rows []*Row) {
 	byID := make(map[int64]*Row, len(rows))

@@ -33,6 +33,9 @@ type DriverOptions struct {
 	Phantoms bool
 	// OddCloses has some closes and reopenings recorded late, twice or not at all, as on GitHub.
 	OddCloses bool
+	// Groups mixes in what only GitLab has: objectives, and a group's labels, which stay
+	// unused. One of them has a namesake in each repository.
+	Groups bool
 }
 
 // Driver changes a world at random; a seed replays it. It reads the world
@@ -77,6 +80,12 @@ func NewDriver(w *World, o DriverOptions) *Driver {
 		}
 		d.addRepo(d.Owner, name)
 	}
+	if o.Groups {
+		for i := range 95 { // by title, they put a page's edge between the namesakes
+			w.NewGroupLabel(d.Owner, fmt.Sprint("area ", i))
+		}
+		w.NewGroupLabel(d.Owner, labelNames[0])
+	}
 	return d
 }
 
@@ -95,6 +104,17 @@ func (d *Driver) fresh(stem string) string {
 }
 
 func pick[T any](d *Driver, from []T) T { return from[d.rand.IntN(len(from))] }
+
+// label picks one of the repository's own.
+func (d *Driver) label(r *Repo) *Label {
+	for {
+		if l := pick(d, r.Labels); !l.Group {
+			return l
+		}
+	}
+}
+
+func (d *Driver) hasNamesake(l *Label) bool { return d.opts.Groups && l.Name == labelNames[0] }
 
 func (d *Driver) oneIn(n int) bool { return d.rand.IntN(n) == 0 }
 
@@ -121,7 +141,7 @@ func (d *Driver) Step() {
 	}
 	at := d.rand.IntN(len(d.targets))
 	t := d.targets[at]
-	l := pick(d, t.Repo.Labels)
+	l := d.label(t.Repo)
 	switch n := d.rand.IntN(100); {
 	case n < 8 && d.opts.Lifecycle && (d.opts.Calm < 2 || d.oneIn(d.opts.Calm)):
 		d.lifecycle(at, l, by)
@@ -148,10 +168,12 @@ func (d *Driver) open(by *Account) {
 	r := pick(d, d.Repos)
 	var labels []*Label
 	for d.oneIn(3) {
-		labels = append(labels, pick(d, r.Labels))
+		labels = append(labels, d.label(r))
 	}
 	if typ := pick(d, []TargetType{Issue, PR}); typ == PR && d.oneIn(4) {
 		d.targets = append(d.targets, d.w.OpenDraft(r, by, d.title(), labels...))
+	} else if typ == Issue && d.opts.Groups && d.oneIn(6) {
+		d.targets = append(d.targets, d.w.OpenObjective(r, by, d.title(), labels...))
 	} else {
 		d.targets = append(d.targets, d.w.Open(r, typ, by, d.title(), labels...))
 	}
@@ -239,13 +261,16 @@ func (d *Driver) lifecycle(at int, l *Label, by *Account) {
 		d.changeUser()
 	case n < 11:
 		d.changeRepo(t.Repo, by)
-	case t.Type == Issue:
+	case t.Type == Issue && !t.Objective:
 		d.removeIssue(at, by)
 	}
 }
 
 func (d *Driver) changeLabel(l *Label, by *Account) {
 	r := l.Repo
+	if d.hasNamesake(l) {
+		return // its name could not be given again
+	}
 	switch d.rand.IntN(7) {
 	case 0, 1:
 		d.w.RenameLabel(l, d.fresh(pick(d, labelNames)), by)
@@ -254,7 +279,7 @@ func (d *Driver) changeLabel(l *Label, by *Account) {
 			d.w.RenameLabel(l, name, by)
 		}
 	case 3:
-		if other := pick(d, r.Labels); other != l {
+		if other := d.label(r); other != l && !d.hasNamesake(other) {
 			d.w.SwapLabels(l, other, by)
 		}
 	case 4:

@@ -42,6 +42,12 @@ func (w *World) OpenConfidential(r *Repo, author *Account, title string, labels 
 	return w.open(r, TargetFacts{Type: Issue, Title: title, Confidential: true}, author, labels)
 }
 
+// OpenObjective is Open for one of GitLab's objectives, which is numbered among the issues.
+func (w *World) OpenObjective(r *Repo, author *Account, title string, labels ...*Label) *Target {
+	defer w.lock()()
+	return w.open(r, TargetFacts{Type: Issue, Title: title, Objective: true}, author, labels)
+}
+
 // SetConfidential hides an issue from all but members, or shows it again.
 func (w *World) SetConfidential(t *Target, confidential bool, by *Account) {
 	defer w.lock()()

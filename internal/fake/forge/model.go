@@ -150,6 +150,7 @@ type TargetFacts struct {
 	Title        string
 	Confidential bool
 	Draft        bool
+	Objective    bool // a kind of issue that GitLab has
 	// ClosedAt and MergedAt are zero while it is open.
 	CreatedAt, UpdatedAt, ClosedAt, MergedAt time.Time
 }

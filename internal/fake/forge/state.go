@@ -71,7 +71,8 @@ func (w *World) recordState(t *Target, action Action, by *Account, quirks []Quir
 	e := w.record(t, action, nil, by)
 	e.ActorHidden, e.Hidden = slices.Contains(quirks, NullActor), slices.Contains(quirks, NoEvent)
 	if slices.Contains(quirks, RecordedTwice) && action != Merged {
-		w.record(t, action, nil, by).Repeat = true
+		again := w.record(t, action, nil, by)
+		again.Repeat, again.ActorHidden = true, e.ActorHidden
 	}
 }
 
@@ -103,19 +104,24 @@ func (f *TargetFacts) apply(e *Event) {
 // TrueState is one close, reopening, merge or draft change. A merge's own close, and a
 // second record of one action, are not among them.
 type TrueState struct {
-	ID          int64
-	Action      Action
-	ActorID     int64 // 0 if nobody knows
-	ActorHidden bool  // the timeline shows no actor
-	At          time.Time
-	Hidden      bool // the timeline does not show the event now
+	ID            int64
+	Action        Action
+	ActorID       int64 // 0 if nobody knows
+	ActorHidden   bool  // the timeline shows no actor
+	At            time.Time
+	Hidden        bool // the timeline does not show the event now
+	RecordedTwice bool // the timeline has a second event for it, which may have a row too
 }
 
 func trueStates(events []*Event) []TrueState {
 	var out []TrueState
 	for _, e := range events {
-		if e.Action.ChangesState() && !e.OfMerge && !e.Repeat {
-			out = append(out, TrueState{e.ID, e.Action, e.Actor.Copy().ID, e.ShownActor() == nil, e.At.Truncate(time.Second), e.Hidden})
+		switch {
+		case !e.Action.ChangesState() || e.OfMerge:
+		case e.Repeat && len(out) > 0:
+			out[len(out)-1].RecordedTwice = true
+		default:
+			out = append(out, TrueState{ID: e.ID, Action: e.Action, ActorID: e.Actor.Copy().ID, ActorHidden: e.ShownActor() == nil, At: e.At.Truncate(time.Second), Hidden: e.Hidden})
 		}
 	}
 	return out

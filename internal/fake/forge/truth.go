@@ -23,7 +23,10 @@ type TrueTarget struct {
 	Present   []TrueLabel // none if it is gone
 	States    []TrueState // in timeline order
 	Draft     bool
+	Objective bool
 	CreatedAt time.Time
+	// Unreadable is set by a provider whose API does not show the target, so that only webhooks tell of it.
+	Unreadable bool
 }
 
 // TrueEvent is one label action.
@@ -68,7 +71,7 @@ func (w *World) Truth(repos ...*Repo) Truth {
 		}
 		for t := range r.all {
 			tt := TrueTarget{
-				Repo: name, Type: t.Type, Number: t.Number, Gone: t.Gone, Draft: t.Draft, CreatedAt: t.CreatedAt,
+				Repo: name, Type: t.Type, Number: t.Number, Gone: t.Gone, Draft: t.Draft, Objective: t.Objective, CreatedAt: t.CreatedAt,
 				Events: trueEvents(t.Events), Phantoms: trueEvents(t.phantoms), States: trueStates(t.Events),
 			}
 			if t.Gone == "" {

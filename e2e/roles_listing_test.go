@@ -1,0 +1,43 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"labeltrail/internal/fake/fakegithub"
+	"labeltrail/internal/fake/forge"
+)
+
+func TestStatusSaysWhenRolesAreUnknownOrStale(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	for _, c := range []struct {
+		denied      bool
+		table, json string
+	}{
+		{true, " unknown", `"roles_known":false,"roles_listed_at":null,"roles_error":"list collaborators`},
+		{false, " known", `"roles_error":null`},
+		{true, " stale since 20", `"roles_known":true,"roles_listed_at":"20`},
+	} {
+		r.hub.SetBehaviour(fakegithub.Behaviour{DenyCollaborators: c.denied})
+		r.backfill()
+		table, stderr, _ := r.try("status")
+		json := strings.NewReplacer("\n", "", "  ", "", `": `, `":`).Replace(r.run("status", "--json"))
+		if !strings.Contains(table, c.table) || strings.Contains(stderr, "push access") != c.denied || !strings.Contains(json, c.json) {
+			t.Errorf("want %q and %s in\n%s%s%s", c.table, c.json, table, stderr, json)
+		}
+	}
+}
+
+// labelWebhookSettlesItsRole is part of the contract.
+func labelWebhookSettlesItsRole(r *rig) {
+	t := r.open(forge.Issue)
+	r.serve(r.credentials...)
+	r.backfill()
+	r.await("0", `SELECT count(*) FROM lt_runs WHERE finished_at IS NULL`)
+	r.query(`UPDATE lt_syncs SET next_read_at = now() + interval '10 minutes', roles_not_before = now()`)
+	r.world.Clock.Follow(time.Second) // so that the action's whole second lies after the listing
+	r.world.AddLabel(t, r.bug, r.ann)
+	r.flush()
+	r.await("write observed", `SELECT actor_role, actor_role_basis FROM label_history`)
+}
