@@ -27,6 +27,7 @@ var contract = map[string]func(*rig){
 	"a deleted label keeps its rows":   deletedLabel,
 	"state and author from both paths": targetState,
 	"verify finds and mends":           verifyFindsAndMends,
+	"a label webhook settles its role": labelWebhookSettlesItsRole,
 }
 
 func runContract(t *testing.T, p platform) {
@@ -41,10 +42,9 @@ func runContract(t *testing.T, p platform) {
 		t.Run(fmt.Sprint("random history, seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, p)
-			if r.drawFlaws != nil {
-				r.drawFlaws(seed)
-			}
-			randomHistory(r, forge.DriverOptions{Seed: seed, Repos: 2, Targets: 10, Repo: r.host.repo},
+			r.drawFlaws(seed)
+			onGitLab := p.name == "gitlab"
+			randomHistory(r, forge.DriverOptions{Seed: seed, Repos: 2, Targets: 10, Repo: r.host.repo, Groups: onGitLab, OddCloses: !onGitLab},
 				forge.Policy{Seed: seed, Lose: .2, Repeat: .1, Duplicate: .1, Delay: .3, Shuffle: true, Workers: 4})
 			r.wantTruth()
 		})
@@ -88,6 +88,7 @@ func randomHistory(r *rig, o forge.DriverOptions, policy forge.Policy) {
 		r.Errorf("another backfill reports %+v", counts)
 	}
 	r.want(versions, versionsSQL)
+	r.wantTrueStates()
 }
 
 func oneRowInEitherOrder(r *rig) {

@@ -32,7 +32,7 @@ func TestGitLabReadThatFallsShortOfTheCountSaysSo(t *testing.T) {
 	}
 	r.pass(time.Hour)
 	for _, command := range []string{"backfill", "verify"} {
-		if stdout, stderr, _ := r.try(command, r.repo.FullName()); !strings.Contains(stdout+stderr, "counts 5") {
+		if stdout, stderr, _ := r.try(command, r.repo.FullName()); !strings.Contains(stdout+stderr, "3 of the 5") {
 			t.Errorf("%s says:\n%s%s", command, stdout, stderr)
 		}
 	}

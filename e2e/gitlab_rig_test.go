@@ -34,6 +34,7 @@ func gitlab(o fakegitlab.Options, started func(*fakegitlab.Server)) platform {
 			credentials: []string{"GITLAB_TOKEN=" + fakegitlab.Token},
 			repo:        fakegitlab.Settings(o.Host),
 			truth:       func() forge.Truth { return lab.Truth() },
+			drawFlaws:   func(seed uint64) { lab.SetBehaviour(lab.Behaviour().WithRandomFlaws(seed)) },
 		}
 	}}
 }

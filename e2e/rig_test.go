@@ -38,7 +38,7 @@ type host struct {
 	credentials []string // for those that may read the provider
 	repo        forge.RepoSettings
 	truth       func() forge.Truth
-	drawFlaws   func(seed uint64) // turns on some of the provider's known flaws; nil if its fake has none
+	drawFlaws   func(seed uint64) // turns on some of the provider's known flaws
 }
 
 // platform starts a fake provider over the rig's world and courier.

@@ -93,7 +93,7 @@ func newGitHub(t *testing.T, sc scenario) *host {
 		Behaviour: fakegithub.Behaviour{Lag: apiLag, SkewMin: -time.Second, SkewMax: 3 * time.Second},
 	})
 	must(t, err)
-	h.options.NullActors = true
+	h.options.NullActors, h.options.OddCloses = true, true
 	h.env = []string{"GITHUB_API_URL=http://" + h.server.Listener.Addr().String() + "/api/v3", "GITHUB_TOKEN=" + fakegithub.Token, "GITHUB_WEBHOOK_SECRET=" + hookSecret}
 	h.truth = func() forge.Truth { return hub.Truth() }
 	usual := hub.Behaviour()
@@ -114,9 +114,11 @@ func newGitLab(t *testing.T, sc scenario) *host {
 		Behaviour: fakegitlab.Behaviour{Lag: apiLag},
 	})
 	must(t, err)
-	h.options.Repo, h.options.Transfer = fakegitlab.Settings(address), new(fakegitlab.Move())
+	h.options.Repo, h.options.Transfer, h.options.Groups = fakegitlab.Settings(address), new(fakegitlab.Move()), true
 	h.env = []string{"GITLAB_URL=http://" + address, "GITLAB_TOKEN=" + fakegitlab.Token, "GITLAB_WEBHOOK_SECRET=" + hookSecret, "GITLAB_SIGNING_TOKEN=" + signing}
 	h.truth = func() forge.Truth { return lab.Truth() }
+	usual := lab.Behaviour()
+	h.drawFlaws = func(seed uint64) { lab.SetBehaviour(usual.WithRandomFlaws(seed)) }
 	h.failAtRate = func(seed uint64, rate float64) { lab.FailAtRate(seed, rate) }
 	h.requests = func() (int, int) { return lab.Stats().Requests, total(lab.Stats().Faults) }
 	h.labelAction = func(d forge.Delivery) bool { return bytes.Contains(d.Body, []byte(`"labels":{`)) }
@@ -138,9 +140,7 @@ func (h *host) act(round int) {
 	if h.round = round; round == h.stormEnds {
 		h.failAtRate(h.seed+uint64(round), h.usualFailures())
 	}
-	if h.drawFlaws != nil {
-		h.drawFlaws(h.seed + uint64(round/3))
-	}
+	h.drawFlaws(h.seed + uint64(round/3))
 	// The clock races through the past. For the last tenth it runs beside the database's,
 	// drifting from further behind than the API may lag to half a minute ahead.
 	if first := h.rounds() * 9 / 10; !h.short && round >= first {

@@ -26,6 +26,9 @@ func (s *sim) judge(when string, presentToo bool) {
 		truth.Targets = append(truth.Targets, h.truth().Targets...)
 	}
 	report := forge.Compare(truth, rows, present)
+	states, err := audit.States(s.Context(), conn)
+	must(s.T, err)
+	report.CompareStates(truth, states)
 
 	doubts := newDoubts(s, truth, rows)
 	faults := map[forge.DiffKind]int{}
@@ -41,8 +44,8 @@ func (s *sim) judge(when string, presentToo bool) {
 			}
 		}
 	}
-	s.say("%s: %d targets, %d events on those that remain, %d rows, %d present labels; %d faults %v",
-		when, report.Targets, report.Events, report.Rows, report.PresentRows, total(faults), faults)
+	s.say("%s: %d targets, %d events on those that remain, %d rows, %d present labels, %d state changes; %d faults %v",
+		when, report.Targets, report.Events, report.Rows, report.PresentRows, report.States, total(faults), faults)
 	if presentToo {
 		s.checkSendersAreUsed()
 		for _, reason := range slices.Sorted(maps.Keys(doubts.counts)) {
