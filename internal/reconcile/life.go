@@ -113,6 +113,9 @@ func (d *derivation) withDescribedState(closes []timeline.StateChange) []timelin
 	isClosed := last != nil && last.Action == timeline.Close
 	switch {
 	case last != nil && !d.describedAfter(last):
+	case d.Status == timeline.Open && isClosed && closes[len(closes)-1].Action == timeline.Reopen:
+		// The timeline lacks the reopening, but a webhook gave its time.
+		return d.withInferred(closes, timeline.Reopen, closes[len(closes)-1].At)
 	case d.Status == timeline.Closed && last == nil:
 		return d.withInferred(closes, timeline.Close, cmp.Or(d.ClosedAt, d.UpdatedAt))
 	case d.Status == timeline.Closed && !isClosed:

@@ -99,6 +99,8 @@ func TestLifeInAnyOrder(t *testing.T) {
 		"a close that the timeline lacks": {[]step{close1, stateRead(all, described(closed, 700, 300))}, "closed at 300 [300,) closed:300A:c"},
 		"a close that never was":          {[]step{stateHook("a", timeline.Close, 300, described(open, 300, 0)), stateRead(all, described(open, 700, 0))}, "open closed:300A:u"},
 		"a reopening that it lacks":       {[]step{stateRead(all, described(open, 700, 0), stateReport(1, timeline.Close, 300))}, "open closed:300A:c reopened:300?:c"},
+		"a reopening that only a webhook tells of": {[]step{reopen, stateRead(all, described(open, 950, 0), stateReport(1, timeline.Close, 300))},
+			"open [300,900) closed:300A:c reopened:900A:c"},
 		"a merge and its own close": {[]step{stateHook("m", timeline.Merge, 300, described(merged, 300, 300)), labelHook("-600B", described(merged, 600, 300)),
 			stateRead(all, described(merged, 600, 300), stateReport(1, timeline.Merge, 301), stateReport(2, timeline.Close, 301))},
 			"merged at 300 [301,) merged:301A:c unconfirmed@600"},
@@ -123,5 +125,14 @@ func TestLifeInAnyOrder(t *testing.T) {
 				random.Shuffle(len(c.steps), reflect.Swapper(c.steps))
 			}
 		})
+	}
+}
+
+func TestACoveringReadOutranksADescriptionDatedALittleLater(t *testing.T) {
+	var r Record
+	labelHook("+890B", described(timeline.Closed, 910, 300))(&r)
+	stateRead(timeline.AllStates, described(timeline.Open, 900, 0), stateReport(1, timeline.Close, 300), stateReport(2, timeline.Reopen, 900))(&r)
+	if got, want := describeLife(r.Derive(window)), "open [300,900) closed:300A:c reopened:900A:c"; !strings.HasPrefix(got, want) {
+		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

@@ -98,5 +98,8 @@ func (r *Record) describeByRead(read timeline.Target, began time.Time) {
 		return isAhead(t, read.UpdatedAt) && !read.UpdatedAt.IsZero() && (seenAll || isAhead(t, began))
 	}
 	forget(wrong, &r.UpdatedAt, &r.ClosedAt, &r.MergedAt)
+	if began.After(r.MarkedAt) && began.After(r.UpdatedAt.Add(timeline.Lag)) && !read.UpdatedAt.IsZero() {
+		r.UpdatedAt = read.UpdatedAt // it covers the stored description, though that be dated a little later
+	}
 	r.describe(read)
 }
