@@ -17,7 +17,7 @@ import (
 // completionTimeout is how long a key press may wait for the database.
 const completionTimeout = 2 * time.Second
 
-// addCompletion completes the arguments that a command's usage calls REPO or TARGET.
+// addCompletion completes the arguments that a command's usage calls REPO, TARGET or SCOPE.
 func addCompletion(root *cobra.Command) {
 	start := root.PersistentPreRunE
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
@@ -35,7 +35,7 @@ func addCompletion(root *cobra.Command) {
 		}
 		switch {
 		case cmd.ValidArgsFunction != nil || len(cmd.ValidArgs) > 0 || cmd.HasSubCommands():
-		case strings.Contains(cmd.Use, "REPO") || strings.Contains(cmd.Use, "TARGET"):
+		case strings.Contains(cmd.Use, "REPO") || takesTarget(cmd):
 			cmd.ValidArgsFunction = completeRepo
 		case !strings.Contains(cmd.Use, " "):
 			cmd.ValidArgsFunction = cobra.NoFileCompletions
@@ -44,10 +44,14 @@ func addCompletion(root *cobra.Command) {
 	walk(root)
 }
 
+func takesTarget(cmd *cobra.Command) bool {
+	return strings.Contains(cmd.Use, "TARGET") || strings.Contains(cmd.Use, "SCOPE")
+}
+
 // completeRepo asks only a database that is named, since the private one may have to be started.
 func completeRepo(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	directive := cobra.ShellCompDirectiveNoFileComp
-	if strings.Contains(cmd.Use, "TARGET") {
+	if takesTarget(cmd) {
 		directive |= cobra.ShellCompDirectiveNoSpace // a number may follow
 	}
 	url := strings.TrimSpace(cmp.Or(cmd.Flag("database-url").Value.String(), os.Getenv("DATABASE_URL")))

@@ -29,6 +29,9 @@ func (a *app) overviewCommand() *cobra.Command {
 			return cobra.ExactArgs(1)(cmd, args)
 		},
 	}, asks{parse: parseScope, filters: slices.Concat(query.DayFilters, []string{"trust", "at"})}, func(ctx context.Context, q question) error {
+		if q.scope.IsTarget() && !q.filter.At.IsPresent() {
+			q.warn(query.Notes{Warnings: []string{"--at is ignored for one target's intervals: see `labeltrail report times`"}})
+		}
 		if json {
 			return printOverviewJSON(ctx, q)
 		}

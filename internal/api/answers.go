@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -16,19 +15,31 @@ import (
 func (s *server) routeAnswers() {
 	a := s.Answers
 	routeList(s, list{
-		operation: operation{name: "labels", summary: "Labels and who applied them, now or as of a moment", filters: query.LabelFilters},
-		byTarget:  true, counts: new(false),
+		operation: operation{
+			name: "labels", summary: "Labels and who applied them, now or as of a moment",
+			filters: query.LabelFilters, lenient: later("actor", "trust", "since", "until"),
+		},
+		byTarget: true, counts: new(false),
 	}, a.Labels, a.StreamLabels)
 	routeList(s, list{
-		operation: operation{name: "label-events", summary: "Label actions, oldest first", filters: query.HistoryFilters},
+		operation: operation{
+			name: "label-events", summary: "Label actions, oldest first",
+			filters: query.HistoryFilters, lenient: later("trust"),
+		},
 	}, a.History, a.StreamHistory)
 	routeList(s, list{
-		operation: operation{name: "label-intervals", summary: "Each stretch for which a label was on", filters: query.IntervalFilters},
-		byTarget:  true,
+		operation: operation{
+			name: "label-intervals", summary: "Each stretch for which a label was on",
+			filters: query.IntervalFilters, lenient: later(),
+		},
+		byTarget: true,
 	}, a.Intervals, a.StreamIntervals)
 	routeList(s, list{
-		operation: operation{name: "signs", summary: "Leads that labels may have been gamed, newest first", filters: query.SignFilters},
-		counts:    new(true),
+		operation: operation{
+			name: "signs", summary: "Leads that labels may have been gamed, newest first",
+			filters: query.SignFilters, lenient: later(),
+		},
+		counts: new(true),
 	}, a.Signs, a.StreamSigns)
 	routeList(s, list{
 		operation: operation{name: "waiting", summary: "Open targets that have a label, the longest in it first", filters: query.WaitingFilters},
@@ -39,8 +50,14 @@ func (s *server) routeAnswers() {
 	}, a.FlowTargets, a.StreamFlowTargets)
 
 	routeSummary(s, operation{name: "flow", summary: "Count, median and 90th percentile of the time from one milestone to another", filters: query.FlowFilters}, a.Flow)
-	routeSummary(s, operation{name: "label-times", summary: "Count, median and 90th percentile of the time in each label", filters: query.TimeFilters}, a.Times)
-	routeSummary(s, operation{name: "label-days", summary: "Open targets with each label, by day; the last 90 days by default", filters: query.DayFilters},
+	routeSummary(s, operation{
+		name: "label-times", summary: "Count, median and 90th percentile of the time in each label",
+		filters: query.TimeFilters, lenient: later("at"),
+	}, a.Times)
+	routeSummary(s, operation{
+		name: "label-days", summary: "Open targets with each label, by day; the last 90 days by default",
+		filters: query.DayFilters, lenient: later(),
+	},
 		func(ctx context.Context, scope query.Scope, f query.Filter) (query.LabelDays, error) {
 			return a.Days(ctx, scope, f, time.Now())
 		})
@@ -48,6 +65,11 @@ func (s *server) routeAnswers() {
 	routeTarget(s, operation{summary: "A target's author, state, and times of close and merge"}, a.Target)
 	routeTarget(s, operation{name: "evidence", summary: "The webhooks, events and read behind each of a target's rows"}, a.Explain)
 	s.routeExport()
+}
+
+// later returns the filters that the first release ignored on every route, and some more.
+func later(more ...string) []string {
+	return append(more, "label_glob", "author", "min_role", "status", "type", "opening", "by")
 }
 
 // list is a question whose answer comes in pages.
@@ -91,9 +113,8 @@ func routeList[A any, P warnable[A], S query.Answer, T any](
 }
 
 func (l list) readPage(r *request) (query.Page, error) {
-	limit, limitErr := limitParam.read(r.params)
-	counts, countsErr := countsParam.readBool(r.params, l.counts != nil && *l.counts)
-	return query.Page{Cursor: r.params.Get(cursorParam.name), Limit: limit, SkipCounts: !counts}, cmp.Or(limitErr, countsErr)
+	limit, err := limitParam.read(r.params)
+	return query.Page{Cursor: r.params.Get(cursorParam.name), Limit: limit, SkipCounts: l.counts == nil || !r.readBool(countsParam, *l.counts)}, err
 }
 
 func routeSummary[A query.Summary[T], P warnable[A], T any](s *server, op operation, get func(context.Context, query.Scope, query.Filter) (A, error)) {
@@ -116,10 +137,7 @@ func (op operation) withFiles() operation {
 func orDownload[A query.Answer, T any](s *server, op operation, stream query.Stream[A, T], inJSON handler) handler {
 	return func(w http.ResponseWriter, r *request) error {
 		format, err := export.ParseFormat(r.params.Get(formatParam.name), export.JSON, export.CSV, export.JSONL)
-		switch {
-		case err != nil:
-			return err
-		case format == export.JSON:
+		if r.ignore(formatParam.name, err); err != nil || format == export.JSON {
 			return inJSON(w, r)
 		}
 		return download(s, w, r, op.name, format, stream)
@@ -137,7 +155,7 @@ func routeTarget[A any](s *server, op operation, get func(context.Context, query
 
 func (s *server) routeExport() {
 	op := operation{
-		name: "export", summary: "The rows of label_events, oldest first, as CSV or JSON Lines", filters: query.HistoryFilters, files: true,
+		name: "export", summary: "The rows of label_events, oldest first, as CSV or JSON Lines", filters: query.HistoryFilters, lenient: later("trust"), files: true,
 		params: []*huma.Param{param{formatParam.name, huma.TypeString, "csv, the default, or jsonl."}.describe(), bomParam.describe()},
 	}
 	for _, kind := range everyScope {

@@ -90,12 +90,19 @@ func TestAFilterThatDoesNothingWarns(t *testing.T) {
 		"/signs?since=2025&since=2024":        "since takes one value",
 		"/label-intervals?label=evolution":    `no label is named "evolution"; did you mean "évolution"?`,
 		"/label-days?label=evolution":         `no label is named "evolution"`,
+		"/label-events?status=confirmed":      `status is ignored: "confirmed" is not a status`,
+		"/labels?since=2026&until=2025":       "since and until are ignored",
+		"/label-times?at=soon":                "at is ignored",
+		"/signs?format=xml":                   "format is ignored",
+		"/signs?counts=no":                    "counts is ignored",
 		"/signs?trust=anne":                   `no account named "anne" is known in acme/widgets`,
 	} {
 		if got := strings.Join(decode[query.Notes](b, b.get(widgets+path)).Warnings, "|"); !strings.HasPrefix(got, want) || (got == "") != (want == "") {
 			t.Errorf("%s: got %q, want %q", path, got, want)
 		}
 	}
+	b.expect(b.get(widgets+"/labels?min_role=triager&type=issue"), http.StatusOK, `{"items":[],"next_cursor":null,"warnings":["no role passes min_role`)
+	b.expect(b.get(widgets+"/waiting?status=confirmed"), http.StatusBadRequest, "not a status")
 	got := b.get(widgets + "/export?label=evolution&x%0D%0A=1").header.Values("Labeltrail-Warning")
 	if len(got) != 2 || got[1] != `no label is named "evolution"; did you mean "\u00e9volution"?` {
 		t.Errorf("a file's warnings are %q", got)

@@ -23,11 +23,7 @@ const maxWarningHeaders = 5
 
 // download sends all of a list as a file.
 func download[A query.Answer, T any](s *server, w http.ResponseWriter, r *request, name string, format export.Format, stream query.Stream[A, T]) error {
-	bom, err := bomParam.readBool(r.params, false)
-	if err != nil {
-		return err
-	}
-	file, err := export.NewWriter[T](stallWriter{w}, format, bom)
+	file, err := export.NewWriter[T](stallWriter{w}, format, r.readBool(bomParam, false))
 	if err != nil {
 		return err
 	}

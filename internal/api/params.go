@@ -1,6 +1,8 @@
 package api
 
 import (
+	"cmp"
+	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
@@ -18,16 +20,15 @@ func (p param) describe() *huma.Param {
 	return &huma.Param{Name: p.name, In: "query", Description: p.help, Schema: &huma.Schema{Type: p.kind}}
 }
 
-func (p param) readBool(params url.Values, fallback bool) (bool, error) {
-	text := params.Get(p.name)
-	if text == "" {
-		return fallback, nil
-	}
-	value, err := strconv.ParseBool(text)
+// readBool warns of a wrong value, as readFilter does.
+func (r *request) readBool(p param, fallback bool) bool {
+	text := r.params.Get(p.name)
+	value, err := strconv.ParseBool(cmp.Or(text, strconv.FormatBool(fallback)))
 	if err != nil {
-		return false, timeline.Errorf(timeline.ErrInvalid, "%s is %.40q: write true or false", p.name, text)
+		r.ignore(p.name, fmt.Errorf("%.40q is neither true nor false", text))
+		return fallback
 	}
-	return value, nil
+	return value
 }
 
 // numberParam is a parameter that is a whole number.

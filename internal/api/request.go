@@ -26,6 +26,7 @@ type operation struct {
 	name, summary string
 	filters       []string      // of query.TypedFilter
 	params        []*huma.Param // the others
+	lenient       []string      // the filters that it once ignored; see readFilter
 	files         bool          // it can answer with CSV or JSON Lines
 }
 
@@ -69,8 +70,8 @@ func register[A any](s *server, op operation, kind scopeKind, handle handler) {
 	s.mux.HandleFunc("GET "+path, func(w http.ResponseWriter, sent *http.Request) {
 		r := &request{Request: sent}
 		r.readParams(params)
-		var err error
-		if r.filter, err = query.ReadFilter(r.params, op.filters).Parse(time.Now()); err == nil {
+		err := r.readFilter(op)
+		if err == nil {
 			r.scope, err = s.findScope(sent, kind)
 		}
 		if err == nil {
@@ -81,6 +82,42 @@ func register[A any](s *server, op operation, kind scopeKind, handle handler) {
 			httperr.Write(w, p.StatusCode, p.Message)
 		}
 	})
+}
+
+// readFilter refuses a wrong value, unless an earlier release ignored that parameter: a call
+// that it answered must not begin to fail.
+func (r *request) readFilter(op operation) (err error) {
+	now := time.Now()
+	taken := slices.DeleteFunc(slices.Clone(op.filters), func(name string) bool { return slices.Contains(op.lenient, name) })
+	if r.filter, err = query.ReadFilter(r.params, taken).Parse(now); err != nil {
+		return err
+	}
+	noRole := false
+	for _, name := range op.filters {
+		if !slices.Contains(op.lenient, name) || !r.params.Has(name) {
+			continue
+		}
+		switch f, err := query.ReadFilter(r.params, append(taken, name)).Parse(now); {
+		case err == nil:
+			r.filter, taken = f, append(taken, name)
+		case name == "min_role": // to ignore it would pay anybody
+			noRole = true
+			r.Warn("no role passes min_role: " + err.Error())
+		default:
+			r.ignore(name, err)
+		}
+	}
+	if noRole {
+		r.filter.MinRole = "unknown"
+	}
+	return nil
+}
+
+// ignore warns that a parameter could not be read, if there is an error.
+func (r *request) ignore(name string, err error) {
+	if err != nil {
+		r.Warn(name + " is ignored: " + err.Error())
+	}
 }
 
 // maxIgnored is how many parameters a reply warns of.

@@ -37,13 +37,13 @@ func fold(name string) string {
 	return norm.NFC.String(cases.Fold().String(strings.ReplaceAll(name, "İ", "i")))
 }
 
-// findLabels looks up the filter's names and patterns.
+// findLabels looks up the filter's names and patterns, in the scope's whole repositories.
 func (q *question) findLabels(ctx context.Context) (err error) {
 	if len(q.Labels)+len(q.Globs)+len(q.Without) == 0 && q.From.Label+q.To.Label == "" {
 		return nil
 	}
 	w := newWhere().bind(pgx.NamedArgs{"repo_ids": idsOf(q.repos), "unknown": timeline.UnknownLabelName})
-	w.add(`h.target_id IS NULL AND `+w.named(q.repos, q.scope), nil).hideConfidential(q.scope)
+	w.add(`h.target_id IS NULL AND `+w.named(q.repos, Scope{}), nil).hideConfidential(q.scope)
 	q.labelNames, err = pg.List(ctx, q.tx, func(row pgx.CollectableRow) (l labelName, err error) {
 		err = row.Scan(&l.repo, &l.name, &l.present, &l.deleted)
 		l.folded = fold(l.name)

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -51,7 +52,7 @@ const lastHolders = `
 		SELECT NULL, actor_login, actor_github_id, last_seen_at FROM label_actor_roles WHERE repo_full_name = s.name AND NOT @public AND ` + isWanted + `
 		UNION ALL
 		SELECT CASE WHEN @public THEN ` + targetID + ` END, actor_login, actor_github_id, "timestamp" FROM label_events h
-		WHERE target_id IS NULL AND repo_full_name = s.name AND target_number BETWEEN @lowest AND @highest AND ` + isWanted + `
+		WHERE target_id IS NULL AND repo_full_name = s.name AND ` + isWanted + `
 	) seen (target_id, login, id, at)
 	WHERE NOT (@public AND EXISTS (SELECT FROM lt_targets t WHERE t.id = seen.target_id AND t.confidential))
 	ORDER BY 1, 2, seen.id IS NULL, seen.at DESC NULLS LAST, seen.id DESC`
@@ -66,7 +67,8 @@ func spellings(typed string) []string {
 	return []string{strings.ToLower(typed), strings.ToLower(typed) + "[bot]"}
 }
 
-// findAccounts looks up the filter's logins.
+// findAccounts looks up the filter's logins. For one target too it asks the whole repository,
+// so that a login means one account there.
 func (q *question) findAccounts(ctx context.Context) (err error) {
 	var logins []string
 	for _, name := range slices.Concat(q.Actors, q.Authors, q.Trusted) {
@@ -81,7 +83,6 @@ func (q *question) findAccounts(ctx context.Context) (err error) {
 			"hosts": pg.Column(q.repos, func(r *store.Repo) string { return r.Host }),
 		}
 		args["firsts"], args["lasts"] = q.targetRanges()
-		args["lowest"], args["highest"] = q.scope.numbers()
 		if holders, err = pg.List(ctx, q.tx, pgx.RowToStructByPos[holder], lastHolders, args); err != nil {
 			return err
 		}
@@ -90,14 +91,10 @@ func (q *question) findAccounts(ctx context.Context) (err error) {
 	return nil
 }
 
-// targetRanges returns the least and greatest target id in the scope, for each repository.
+// targetRanges returns the least and greatest target id of each repository.
 func (q *question) targetRanges() (firsts, lasts []store.TargetID) {
 	for _, repo := range q.repos {
 		first, last := store.TargetRange(repo.ID)
-		if q.scope.IsTarget() {
-			first = store.TargetIDOf(repo.ID, q.scope.Target)
-			last = first
-		}
 		firsts, lasts = append(firsts, first), append(lasts, last)
 	}
 	return firsts, lasts
@@ -132,7 +129,7 @@ func (q *question) accountsNamed(typed []string, holders []holder) accounts {
 			}
 		}
 		if !known {
-			q.warnf("no account named %q is known in %s", name, q.scope)
+			q.warnf("no account named %q is known in %s", name, cmp.Or(q.scope.Name(), "any repository"))
 		}
 	}
 	return found

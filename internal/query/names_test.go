@@ -67,7 +67,7 @@ func TestALoginFindsItsLastHolder(t *testing.T) {
 	b := newBed(t)
 	repo := b.Repo("acme/widgets")
 	newAnn, hookedAs, readAs := timeline.Actor{ID: 50, Login: "Ann"}, timeline.Actor{ID: 60, Login: "Helper"}, timeline.Actor{ID: 60, Login: "helper-agent[bot]"}
-	repo.Open(issue, bob, 1).Add("old-ann", ann, 20).Hook("bot", hookedAs, 21).Add("bot", readAs, 21).Add("robot", robot, 22)
+	first := repo.Open(issue, bob, 1).Add("old-ann", ann, 20).Hook("bot", hookedAs, 21).Add("bot", readAs, 21).Add("robot", robot, 22)
 	repo.Read()
 	repo.ForgetTargets()
 	repo.Open(issue, newAnn, 1).Add("new-ann", newAnn, 2) // an older action, in a later read
@@ -80,6 +80,8 @@ func TestALoginFindsItsLastHolder(t *testing.T) {
 		"actor=helper": "bot", "actor=helper-agent": "bot", "actor=robot[bot]": "robot; theirs", "actor=Robot,ann": "robot; new-ann; theirs",
 		"actor=ann[bot]": `! no account named "ann[bot]" is known in acme/widgets`,
 	})
+
+	b.wantLabels(first.Scope(), name, map[string]string{"actor=ann": ""})
 
 	// The same number on another host is someone else.
 	lab := b.Repo("gitlab.com/acme/gears")

@@ -40,7 +40,11 @@ func (q *question) narrowRoles(w *where) {
 	if q.MinRole == "" {
 		return
 	}
-	term := `h.actor_role = ANY (` + w.arg(timeline.Roles[slices.Index(timeline.Roles, q.MinRole):]) + `::text[])`
+	enough := []timeline.Role{} // for a word that is no role
+	if least := slices.Index(timeline.Roles, q.MinRole); least >= 0 {
+		enough = timeline.Roles[least:]
+	}
+	term := `h.actor_role = ANY (` + w.arg(enough) + `::text[])`
 	if len(q.Trusted) > 0 {
 		term += ` OR ` + q.trusted.includeActor(w)
 	}

@@ -37,11 +37,6 @@ func (s Scope) String() string {
 	return cmp.Or(s.Name(), "any repository")
 }
 
-// numbers returns the least and greatest target number in the scope.
-func (s Scope) numbers() (lowest, highest int) {
-	return s.Target.Number, cmp.Or(s.Target.Number, timeline.MaxNumber)
-}
-
 // Scope finds what a person named. With publicOnly, a private repository or a
 // confidential target is as unknown as one that does not exist.
 func (a *Answers) Scope(ctx context.Context, ref timeline.Ref, publicOnly bool) (Scope, error) {
