@@ -106,7 +106,9 @@ func (a *Answers) Labels(ctx context.Context, scope Scope, f Filter, page Page) 
 			total.add(result.Items)
 		case !page.SkipCounts:
 			result.Total = total
-			err = s.stream(ctx, q, func(items []PresentLabel) error { total.add(items); return nil })
+			count := func(part string) string { return `, count(*) FILTER (WHERE ` + labelParts[part] + `)` }
+			err = q.tx.QueryRow(ctx, `SELECT count(*)`+count("provisional")+count("unconfirmed")+count("pending")+count("estimated")+`
+				FROM (`+s.query+s.where.String()+`) h`, s.where.args).Scan(&total.Labels, &total.Provisional, &total.Unconfirmed, &total.Pending, &total.Estimated)
 		}
 		return err
 	})

@@ -52,7 +52,11 @@ func TestPayout(t *testing.T) {
 	}
 	owner := query.Scope{Owner: "acme"}
 	b.wantLabels(owner, line, answers)
-	b.want("the total", fmt.Sprintf("%+v", *b.labels(owner, payout).Total), "{Labels:4 Provisional:1 Unconfirmed:0 Pending:2 Estimated:1}")
+	for _, page := range []query.Page{query.All, {Limit: 1}} {
+		labels, err := b.Answers.Labels(t.Context(), owner, b.filter(payout), page)
+		b.Must(err)
+		b.want("the total", fmt.Sprintf("%+v", *labels.Total), "{Labels:4 Provisional:1 Unconfirmed:0 Pending:2 Estimated:1}")
+	}
 
 	// Nothing that happens later earns or loses a bounty.
 	widgets.Rename("bounty-50", "thanks", 40)
