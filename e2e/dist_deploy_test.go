@@ -43,6 +43,7 @@ func TestDistCompletionInBash(t *testing.T) {
 		{"labeltrail serve --lis", "", "--listen"},
 		{"labeltrail backfill acme/w", "DATABASE_URL=" + r.dbURL, "acme/widgets"},
 		{"labeltrail history ", "DATABASE_URL=" + r.dbURL, "acme/widgets"},
+		{"labeltrail report waiting acme/w", "DATABASE_URL=" + r.dbURL, "acme/widgets"},
 		{"labeltrail untrack acme/widgets ", "DATABASE_URL=" + r.dbURL, ""},
 		{"labeltrail backfill acme/w", "DATABASE_URL=" + strings.Replace(r.dbURL, "/test_", "/none_", 1), ""},
 		{"labeltrail backfill acme/w", "", ""},
