@@ -113,8 +113,9 @@ func (s *Source) client(tokens tokenSource) *http.Client {
 			if resp.StatusCode < http.StatusBadRequest {
 				tokens.accepted()
 			}
-			if message == "" || rateLimit(resp.StatusCode, resp.Header, message) != nil {
-				return resp, nil
+			limited := rateLimit(resp.StatusCode, resp.Header, message) != nil
+			if message == "" || limited {
+				return resp, nil //nolint:nilerr // the caller reads the rate limit from the reply
 			}
 			if again, err := tokens.refused(resp, message); err != nil {
 				return nil, err

@@ -83,7 +83,7 @@ func (s *site) judge(r query.RepoStatus) (_ tone, summary, caveat string) {
 		return busy, fmt.Sprintf("Reading, %d%%", min(100*r.Jobs[0].Counts.Targets/r.Jobs[0].Total, 99)), unread
 	case r.LastReadAt == nil:
 		return warn, "Not read yet", unread
-	case firstRead:
+	case firstRead || len(r.Unread) > 0:
 		return warn, "Partly read", unread
 	case time.Since(*r.LastReadAt) > 2*s.ReadInterval+time.Minute:
 		return warn, "Read overdue", stale

@@ -83,7 +83,7 @@ func TestLostLeaseEndsTheWork(t *testing.T) {
 
 func TestLimitThatNamesNoWaitBacksOff(t *testing.T) {
 	s := newSchedule(t)
-	for _, minutes := range []time.Duration{1, 2, 4, 8, 16, 32, 32, 0, 1} {
+	for _, minutes := range []float64{1, 2, 4, 8, 16, 32, 32, 0, 1} {
 		limit := &provider.RateLimitError{}
 		if minutes == 0 {
 			must(t, s.NoteUsage(t.Context(), token, provider.Usage{}, nil)) // a success ends the run of refusals
@@ -91,8 +91,8 @@ func TestLimitThatNamesNoWaitBacksOff(t *testing.T) {
 		}
 		must(t, s.NoteUsage(t.Context(), token, provider.Usage{}, limit))
 		budget, err := s.Budget(t.Context(), token)
-		if must(t, err); budget.Wait.Round(time.Minute) != minutes*time.Minute {
-			t.Errorf("the wait is %s, want %d minutes", budget.Wait, minutes)
+		if must(t, err); budget.Wait.Round(time.Minute).Minutes() != minutes {
+			t.Errorf("the wait is %s, want %g minutes", budget.Wait, minutes)
 		}
 	}
 }
