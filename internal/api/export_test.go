@@ -82,7 +82,8 @@ func TestExportStreams(t *testing.T) {
 	b.Exec(`
 		INSERT INTO label_events (repo_full_name, target_number, label_name, action, platform, "timestamp", natural_key)
 		SELECT 'old/mirror', i, 'x', 'labeled', repeat('x', 1500), now(), false FROM generate_series(1, $1) i`, rows)
-	broken, whole := b.begin("GET", "/api/v1/export?format=jsonl", withKey).Body, b.begin("GET", "/api/v1/export?format=jsonl", withKey).Body
+	_, broken := b.begin("GET", "/api/v1/export?format=jsonl", withKey)
+	_, whole := b.begin("GET", "/api/v1/export?format=jsonl", withKey)
 	b.expect(b.get("/api/v1/labels?format=csv"), http.StatusServiceUnavailable, "2 exports are running")
 
 	b.Exec(`SELECT pg_terminate_backend((SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'FETCH%' ORDER BY xact_start LIMIT 1))`)

@@ -57,7 +57,8 @@ type reply struct {
 	body   string
 }
 
-func (b bed) begin(method, path string, header http.Header) *http.Response {
+// begin returns a reply before its body has been read.
+func (b bed) begin(method, path string, header http.Header) (reply, io.Reader) {
 	b.Helper()
 	req, err := http.NewRequestWithContext(b.Context(), method, b.url+path, nil)
 	b.Must(err)
@@ -65,15 +66,16 @@ func (b bed) begin(method, path string, header http.Header) *http.Response {
 	resp, err := http.DefaultClient.Do(req)
 	b.Must(err)
 	b.Cleanup(func() { resp.Body.Close() })
-	return resp
+	return reply{status: resp.StatusCode, header: resp.Header}, resp.Body
 }
 
 func (b bed) send(method, path string, header http.Header) reply {
 	b.Helper()
-	resp := b.begin(method, path, header)
-	body, err := io.ReadAll(resp.Body)
+	r, body := b.begin(method, path, header)
+	text, err := io.ReadAll(body)
 	b.Must(err)
-	return reply{resp.StatusCode, resp.Header, string(body)}
+	r.body = string(text)
+	return r
 }
 
 var withKey = http.Header{"X-Api-Key": {key}}

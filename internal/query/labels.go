@@ -63,7 +63,8 @@ type LabelPage struct {
 }
 
 func (q *question) presentLabels() statement[PresentLabel] {
-	w, from, asOf, globbed := q.whereTargets(), ``, `h.as_of`, `h.label_name_as_of`
+	var from string
+	w, asOf, globbed := q.whereTargets(), `h.as_of`, `h.label_name_as_of`
 	switch {
 	case q.At.Anchor == when.Merged:
 		from = `labels_at_merge`

@@ -32,7 +32,7 @@ func TestLabelNames(t *testing.T) {
 		"label=οδός&label= istanbul ":    "1 İstanbul ann; 1 ΟΔΌΣ ann",
 		"label=ЗАДАЧА":                   "9 Задача cy",
 		"label=unused":                   "",
-		"label=awaiting-reveiw":          `! no label is named "awaiting-reveiw"; did you mean "awaiting-review"?`,
+		"label=awaiting-rveiew":          `! no label is named "awaiting-rveiew"; did you mean "awaiting-review"?`,
 		"label=backend&label=area/ci":    `1 area/ci ann ! no label is named "backend"; did you mean "backend ⚙️"?`,
 		"label=zzzzzz":                   `! no label is named "zzzzzz"`,
 		"label=%00%ff'--":                "! no label is named \"\ufffd\ufffd'--\"",
