@@ -16,7 +16,6 @@ import (
 	"labeltrail/internal/pg"
 	"labeltrail/internal/query"
 	"labeltrail/internal/store"
-	"labeltrail/internal/timeline"
 )
 
 // app is what the commands share.
@@ -159,19 +158,17 @@ func (a *app) open(ctx context.Context) (*store.Store, error) {
 	return db, schema.Check()
 }
 
-// refParser is timeline.ParseRef or timeline.ParseTarget.
-type refParser func(input, githubHost string) (timeline.Ref, error)
-
-// scope opens the database and finds the repository or target that an argument names.
-func (a *app) scope(ctx context.Context, parse refParser, arg string) (*store.Store, query.Scope, error) {
-	ref, err := parse(arg, a.settings.GitHub.Host)
+// scope opens the database and finds the repository or owner that an argument names, and its
+// repositories that labeltrail has stored.
+func (a *app) scope(ctx context.Context, arg string) (*store.Store, query.Scope, []store.Repo, error) {
+	ref, err := a.settings.Hosts().ParseScope(arg)
 	if err != nil {
-		return nil, query.Scope{}, err
+		return nil, query.Scope{}, nil, err
 	}
 	db, err := a.open(ctx)
 	if err != nil {
-		return nil, query.Scope{}, err
+		return nil, query.Scope{}, nil, err
 	}
-	scope, err := query.New(db).Scope(ctx, ref, false)
-	return db, scope, err
+	scope, repos, err := query.New(db).Stored(ctx, ref)
+	return db, scope, repos, err
 }

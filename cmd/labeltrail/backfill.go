@@ -20,10 +20,18 @@ import (
 
 func (a *app) backfillCommand() *cobra.Command {
 	var req schedule.Request
+	var all bool
 	cmd := &cobra.Command{
-		Use: "backfill REPO...", Short: "Read repositories' label timelines from the provider", Args: cobra.MinimumNArgs(1),
-		Long:    "Reads everything the first time, and after that what has changed. An interrupted read resumes.",
-		Example: "  GITHUB_TOKEN=... labeltrail backfill acme/widgets https://gitlab.com/acme/gadgets",
+		Use: "backfill REPO|OWNER...", Short: "Read repositories' label timelines from the provider",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if all {
+				return cobra.NoArgs(cmd, args)
+			}
+			return cobra.MinimumNArgs(1)(cmd, args)
+		},
+		Long: "Reads everything the first time, and after that what has changed. An interrupted read resumes.\n" +
+			"An organisation, user or group is followed: its repositories now and later, but for forks.",
+		Example: "  GITHUB_TOKEN=... labeltrail backfill acme/widgets https://gitlab.com/acme/gadgets\n  labeltrail backfill acme\n  labeltrail backfill --all",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("days") && (req.Days < 1 || req.Days > 36500) {
 				return timeline.Errorf(timeline.ErrInvalid, "--days must be from 1 to 36500")
@@ -33,7 +41,8 @@ func (a *app) backfillCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&req.Full, "full", false, "read every target again")
 	cmd.Flags().IntVar(&req.Days, "days", 0, "read again the targets updated in this many days")
-	cmd.MarkFlagsMutuallyExclusive("full", "days")
+	cmd.Flags().BoolVar(&all, "all", false, "do one round of what serve does: new repositories, changes, and the full reads that are due")
+	cmd.MarkFlagsMutuallyExclusive("full", "days", "all")
 	return a.jsonFlag(cmd)
 }
 
@@ -48,7 +57,7 @@ func (a *app) backfill(ctx context.Context, args []string, req schedule.Request)
 	refs := make([]timeline.Ref, len(args))
 	for i, arg := range args {
 		var err error
-		if refs[i], err = a.settings.Hosts().ParseRef(arg); err != nil {
+		if refs[i], err = a.settings.Hosts().ParseScope(arg); err != nil {
 			return err
 		}
 	}
@@ -60,28 +69,54 @@ func (a *app) backfill(ctx context.Context, args []string, req schedule.Request)
 	if err != nil {
 		return err
 	}
-	var results []backfillResult
-	var errs []error
+	results, errs := []backfillResult{}, []error{}
+	keep := func(more []backfillResult, err error) { results, errs = append(results, more...), append(errs, err) }
+	if len(refs) == 0 {
+		runs, err := service.QueueAll(ctx, console.NewProgress(os.Stderr).Wait)
+		keep(nil, err)
+		keep(finishRuns(ctx, service, runs))
+	}
 	for _, ref := range refs {
-		progress := console.NewProgress(os.Stderr)
-		run, repo, err := service.Backfill(ctx, ref, req, backfill.Progress{
-			Waiting: func(wait time.Duration, why error) { progress.Wait(wait, fmt.Errorf("%s: %w", ref.FullName, why)) },
-			Stepped: func(run schedule.Run) {
-				progress.Show(fmt.Sprintf("targets of %s read (%s)", ref.FullName, run.Phase), run.Counts.Targets, run.Total)
-			},
-		})
-		if progress.Clear(); run.Warning != "" {
-			progress.Say("warning: " + repo.FullName + ": " + run.Warning)
-		}
-		result := backfillResult{Repo: cmp.Or(repo.FullName, ref.FullName), Counts: run.Counts, Warning: run.Warning}
-		if err != nil {
-			result.Error, errs = err.Error(), append(errs, fmt.Errorf("%s: %w", ref.FullName, err))
-		}
-		if results = append(results, result); ctx.Err() != nil {
+		if keep(backfillScope(ctx, service, ref, req)); ctx.Err() != nil {
 			break
 		}
 	}
 	return errors.Join(append(errs, a.printBackfill(results))...)
+}
+
+// backfillScope reads a repository, or an owner's. A GitLab path that is no project may be a group.
+func backfillScope(ctx context.Context, service *backfill.Service, ref timeline.Ref, req schedule.Request) (results []backfillResult, err error) {
+	if ref.FullName != "" {
+		if results, err = backfillRepo(ctx, service, ref, req); ref.Owner == "" || !errors.Is(err, timeline.ErrNotFound) {
+			return results, err
+		}
+	}
+	runs, ownerErr := service.Follow(ctx, ref, req, console.NewProgress(os.Stderr).Wait)
+	if ownerErr != nil {
+		return results, cmp.Or(err, fmt.Errorf("%s: %w", ref.Owner, ownerErr))
+	}
+	if len(runs) == 0 {
+		fmt.Fprintf(os.Stderr, "%s is followed, and has no repository to read now.\n", console.Text(ref.Owner))
+	}
+	return finishRuns(ctx, service, runs)
+}
+
+func backfillRepo(ctx context.Context, service *backfill.Service, ref timeline.Ref, req schedule.Request) ([]backfillResult, error) {
+	progress := console.NewProgress(os.Stderr)
+	run, repo, err := service.Backfill(ctx, ref, req, backfill.Progress{
+		Waiting: func(wait time.Duration, why error) { progress.Wait(wait, fmt.Errorf("%s: %w", ref.FullName, why)) },
+		Stepped: func(run schedule.Run) {
+			progress.Show(fmt.Sprintf("targets of %s read (%s)", ref.FullName, run.Phase), run.Counts.Targets, run.Total)
+		},
+	})
+	if progress.Clear(); run.Warning != "" {
+		progress.Say("warning: " + repo.FullName + ": " + run.Warning)
+	}
+	result := backfillResult{Repo: cmp.Or(repo.FullName, ref.FullName), Counts: run.Counts, Warning: run.Warning}
+	if err != nil {
+		result.Error, err = err.Error(), fmt.Errorf("%s: %w", ref.FullName, err)
+	}
+	return []backfillResult{result}, err
 }
 
 func (a *app) printBackfill(results []backfillResult) error {

@@ -13,13 +13,12 @@ import (
 	"labeltrail/internal/console"
 	"labeltrail/internal/query"
 	"labeltrail/internal/store"
-	"labeltrail/internal/timeline"
 )
 
 func (a *app) statusCommand() *cobra.Command {
 	var job int64
 	cmd := &cobra.Command{
-		Use: "status [REPO]", Short: "Show the health of each repository's sync", Args: cobra.MaximumNArgs(1),
+		Use: "status [REPO|OWNER]", Short: "Show the health of each repository's sync", Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("job") {
 				return a.job(cmd.Context(), job)
@@ -33,16 +32,16 @@ func (a *app) statusCommand() *cobra.Command {
 
 func (a *app) status(ctx context.Context, args []string) (err error) {
 	var db *store.Store
-	var scope query.Scope
+	var repos []store.Repo
 	if len(args) == 0 {
 		db, err = a.open(ctx)
 	} else {
-		db, scope, err = a.scope(ctx, timeline.ParseRef, args[0])
+		db, _, repos, err = a.scope(ctx, args[0])
 	}
 	if err != nil {
 		return err
 	}
-	status, err := query.New(db).Status(ctx, scope.Repo.ID)
+	status, err := query.New(db).StatusOf(ctx, repos)
 	if err != nil {
 		return err
 	}

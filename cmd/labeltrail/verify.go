@@ -6,20 +6,21 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"labeltrail/internal/backfill"
 	"labeltrail/internal/console"
-	"labeltrail/internal/timeline"
+	"labeltrail/internal/store"
 	"labeltrail/internal/verify"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
 	var offline, repair bool
 	cmd := &cobra.Command{
-		Use: "verify REPO", Short: "List each difference between the store and the provider", Args: cobra.ExactArgs(1),
+		Use: "verify REPO|OWNER", Short: "List each difference between the store and the provider", Args: cobra.ExactArgs(1),
 		Long: "Reads the whole repository afresh, and lists missing, extra and misattributed events and wrong\n" +
 			"present labels. It exits 1 if any difference stands, and writes nothing without --repair.",
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -32,35 +33,69 @@ func (a *app) verifyCommand() *cobra.Command {
 }
 
 func (a *app) verify(ctx context.Context, arg string, offline, repair bool) error {
-	db, scope, err := a.scope(ctx, timeline.ParseRef, arg)
+	db, scope, repos, err := a.scope(ctx, arg)
 	if err != nil {
 		return err
 	}
-	progress := console.NewProgress(os.Stderr)
-	options := verify.Options{Repair: repair, Progress: func(done, total int) { progress.Show("targets checked", done, total) }}
+	var service *backfill.Service
 	if !offline {
-		service, err := a.settings.Backfill(db, slog.New(slog.DiscardHandler))
-		if err != nil {
+		if service, err = a.settings.Backfill(db, slog.New(slog.DiscardHandler)); err != nil {
 			return err
 		}
-		if _, err := service.Source(scope.Repo.Repo); err != nil {
+		if _, err := service.Source(repos[0].Repo); err != nil {
 			return fmt.Errorf("%w; or use --offline", err)
 		}
-		options.Visit = &backfill.Visit{Service: service, Waiting: progress.Wait}
 	}
-	report, err := verify.Repo(ctx, db, scope.Repo, options)
-	progress.Clear()
+	progress := console.NewProgress(os.Stderr)
+	check := func(repo store.Repo, checked func(done, total int)) (*verify.Report, error) {
+		options := verify.Options{Repair: repair, Progress: checked}
+		if !offline {
+			options.Visit = &backfill.Visit{Service: service, Waiting: progress.Wait}
+		}
+		defer progress.Clear()
+		return verifyRepo(ctx, db, repo, options)
+	}
+	if scope.Owner == "" {
+		report, err := check(repos[0], func(done, total int) { progress.Show("targets checked", done, total) })
+		if report == nil {
+			return err
+		}
+		return errors.Join(a.printVerify(*report), err)
+	}
+	reports, errs := []verify.Report{}, []error{}
+	repos = slices.DeleteFunc(repos, func(r store.Repo) bool { return r.Tracking != store.Tracked && !offline })
+	for i := 0; i < len(repos) && ctx.Err() == nil; i++ {
+		progress.Show("repositories checked", i, len(repos))
+		report, err := check(repos[i], func(int, int) {})
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", repos[i].FullName, err))
+		}
+		if report != nil && a.json {
+			reports = append(reports, *report)
+		} else if report != nil {
+			errs = append(errs, a.printVerify(*report))
+		}
+	}
+	if a.json {
+		errs = append(errs, console.JSON(os.Stdout, reports))
+	}
+	return errors.Join(errs...)
+}
+
+// verifyRepo returns an error for any difference that stands, and no report if the check could not begin.
+func verifyRepo(ctx context.Context, db *store.Store, repo store.Repo, options verify.Options) (*verify.Report, error) {
+	report, err := verify.Repo(ctx, db, repo, options)
 	switch {
 	case err != nil && len(report.Differences) == 0:
-		return err
+		return nil, err
 	case err != nil:
 		err = fmt.Errorf("the check stopped early: %w", err)
-	case report.Left() > 0 && repair:
+	case report.Left() > 0 && options.Repair:
 		err = fmt.Errorf("differences that could not be mended: %d", report.Left())
 	case report.Left() > 0:
 		err = errors.New("the store differs; add --repair to mend it")
 	}
-	return errors.Join(a.printVerify(report), err)
+	return &report, err
 }
 
 func (a *app) printVerify(r verify.Report) error {

@@ -1,14 +1,17 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"labeltrail/internal/backfill"
 	"labeltrail/internal/backfill/schedule"
+	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
 	"labeltrail/internal/store"
@@ -44,8 +47,9 @@ type backfillReply struct {
 
 type registerReply struct {
 	Enqueued
-	Registered       bool `json:"registered"`
-	BackfillEnqueued bool `json:"backfillEnqueued"`
+	Registered       bool    `json:"registered"`
+	BackfillEnqueued bool    `json:"backfillEnqueued"`
+	JobIDs           []int64 `json:"jobIds,omitempty" doc:"For an owner: one for each repository. jobId is the first."`
 }
 
 type untrackReply struct {
@@ -72,30 +76,29 @@ func (s *server) routeAdmin() {
 			queued, err := s.enqueue(ctx, in.Body.RepoFullName, req)
 			return backfillReply{true, queued, in.Body.Days}, err
 		})
-	route(s, post("register", "repos/register", "Track a repository, and read it", http.StatusCreated),
+	route(s, post("register", "repos/register", "Track a repository, or follow an owner, and read it", http.StatusCreated),
 		func(ctx context.Context, in *struct{ Body repoRequest }) (registerReply, error) {
-			queued, err := s.enqueue(ctx, in.Body.RepoFullName, schedule.Request{})
-			return registerReply{queued, true, true}, err
+			return s.register(ctx, in.Body.RepoFullName)
 		})
 	route(s, post("untrack", "repos/untrack", "Stop following a repository; its history stays", http.StatusOK),
 		func(ctx context.Context, in *struct{ Body repoRequest }) (untrackReply, error) {
-			repo, err := s.storedRepo(ctx, in.Body.RepoFullName)
+			scope, repos, err := s.stored(ctx, in.Body.RepoFullName)
 			if err != nil {
 				return untrackReply{}, err
 			}
-			return untrackReply{RepoFullName: repo.FullName}, s.Store.SetTracking(ctx, repo.ID, store.Dropped)
+			return untrackReply{RepoFullName: scope.Name()}, s.Backfill.Schedule.Untrack(ctx, scope.Owner, repos)
 		})
 	route(s, get("status", adminPrefix+"status", "The health of each repository's sync"),
 		func(ctx context.Context, in *struct {
-			Repo string `query:"repo" doc:"Only this repository."`
+			Repo string `query:"repo" doc:"Only this repository or owner."`
 		}) (_ query.Status, err error) {
-			var repo store.Repo
+			var repos []store.Repo
 			if in.Repo != "" {
-				if repo, err = s.storedRepo(ctx, in.Repo); err != nil {
+				if _, repos, err = s.stored(ctx, in.Repo); err != nil {
 					return query.Status{}, err
 				}
 			}
-			return s.Answers.Status(ctx, repo.ID)
+			return s.Answers.StatusOf(ctx, repos)
 		})
 	route(s, get("job", adminPrefix+"jobs/{id}", "How far a read has come"),
 		func(ctx context.Context, in *struct {
@@ -106,12 +109,53 @@ func (s *server) routeAdmin() {
 		})
 }
 
-func (s *server) storedRepo(ctx context.Context, name string) (store.Repo, error) {
-	ref, err := s.Backfill.Hosts.ParseRef(name)
+func (s *server) stored(ctx context.Context, name string) (query.Scope, []store.Repo, error) {
+	ref, err := s.Backfill.Hosts.ParseScope(name)
 	if err != nil {
-		return store.Repo{}, err
+		return query.Scope{}, nil, err
 	}
-	return s.Store.Repo(ctx, ref.FullName)
+	return s.Answers.Stored(ctx, ref)
+}
+
+// followTimeout bounds the listing of an owner's repositories, waits included.
+const followTimeout = time.Minute
+
+// register takes a repository, or an owner. A GitLab path that is no project may be a group.
+func (s *server) register(ctx context.Context, name string) (reply registerReply, err error) {
+	ref, err := s.Backfill.Hosts.ParseScope(name)
+	if err != nil {
+		return reply, err
+	}
+	reply = registerReply{Registered: true, BackfillEnqueued: true}
+	if ref.FullName != "" {
+		if reply.Enqueued, err = s.enqueue(ctx, name, schedule.Request{}); ref.Owner == "" || !errors.Is(err, timeline.ErrNotFound) {
+			return reply, err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, followTimeout)
+	defer cancel()
+	runs, ownerErr := s.Backfill.Follow(ctx, ref, schedule.Request{}, func(time.Duration, error) {})
+	if ownerErr != nil {
+		return reply, cmp.Or(err, lookUpError(ownerErr))
+	}
+	reply.RepoFullName, reply.JobIDs = ref.Owner, pg.Column(runs, func(r *schedule.OpenRun) int64 { return r.ID })
+	if len(runs) > 0 {
+		reply.JobID = runs[0].ID
+	}
+	return reply, nil
+}
+
+// lookUpError gives a provider's failure the kind that decides the reply's status.
+func lookUpError(err error) error {
+	switch {
+	case errors.Is(err, backfill.ErrNoCredentials):
+		return timeline.Errorf(timeline.ErrNotFound, "the repository is not known here, and %w", err)
+	case errors.Is(err, provider.ErrCredentials), errors.Is(err, provider.ErrForbidden):
+		return timeline.Errorf(timeline.ErrInvalid, "%w", err)
+	case errors.Is(err, timeline.ErrNotFound), errors.Is(err, timeline.ErrInvalid):
+		return err
+	}
+	return timeline.Errorf(timeline.ErrUnavailable, "the repository could not be looked up; try again later: %w", err)
 }
 
 func (s *server) enqueue(ctx context.Context, name string, req schedule.Request) (Enqueued, error) {
@@ -120,16 +164,8 @@ func (s *server) enqueue(ctx context.Context, name string, req schedule.Request)
 		return Enqueued{}, err
 	}
 	run, repo, err := s.Backfill.Request(ctx, ref, req)
-	switch {
-	case err == nil:
-	case errors.Is(err, backfill.ErrNoCredentials):
-		return Enqueued{}, timeline.Errorf(timeline.ErrNotFound, "the repository is not known here, and %w", err)
-	case errors.Is(err, provider.ErrCredentials), errors.Is(err, provider.ErrForbidden):
-		return Enqueued{}, timeline.Errorf(timeline.ErrInvalid, "%w", err)
-	case errors.Is(err, timeline.ErrNotFound), errors.Is(err, timeline.ErrInvalid):
-		return Enqueued{}, err
-	default:
-		return Enqueued{}, timeline.Errorf(timeline.ErrUnavailable, "the repository could not be looked up; try again later: %w", err)
+	if err != nil {
+		return Enqueued{}, lookUpError(err)
 	}
 	queued := Enqueued{RepoFullName: repo.FullName, JobID: run.ID}
 	if _, err := s.Backfill.Source(repo.Repo); err != nil {

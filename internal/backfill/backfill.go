@@ -28,6 +28,7 @@ package backfill
 import (
 	"errors"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"labeltrail/internal/backfill/schedule"
@@ -48,6 +49,8 @@ type Service struct {
 	Interval     time.Duration // between incremental reads
 	FullInterval time.Duration // between full reads in the background
 	Reserve      int           // the percentage of a credential's points left to its other users
+
+	glanceSize atomic.Int32 // how many repositories a shared request may ask about; zero for the most
 }
 
 // Source returns the source that can read a repository, or an error that names the settings.

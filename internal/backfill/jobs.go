@@ -130,7 +130,10 @@ func (s *Service) takeTurn(ctx context.Context, account provider.Account) error 
 			if err != nil {
 				return err
 			}
-			advanced, err := c.advanceNext(ctx)
+			advanced, err := c.glanceNext(ctx)
+			if !advanced && err == nil {
+				advanced, err = c.advanceNext(ctx)
+			}
 			worked = listed || confirmed || advanced
 			return err
 		})

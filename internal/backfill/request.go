@@ -25,7 +25,7 @@ func (s *Service) request(ctx context.Context, ref timeline.Ref, req schedule.Re
 	named := ref.Repo()
 	if src, err := s.Source(named); err == nil {
 		if named.Host = src.Host(); !s.Owners.Allow(named.Owner()) {
-			return schedule.Run{}, store.Repo{}, timeline.Errorf(timeline.ErrInvalid, "the owner %q is not in ALLOWED_OWNERS: add it first", named.Owner())
+			return schedule.Run{}, store.Repo{}, notAllowed(named)
 		}
 	}
 	stored, storedErr := s.Store.Repo(ctx, ref.FullName)

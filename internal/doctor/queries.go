@@ -79,6 +79,7 @@ func (t *trial) run(ctx context.Context) {
 	} else if !t.stopped {
 		t.skip("timelines", "no issue or pull request was listed")
 	}
+	t.tryShared(ctx)
 	t.access(ctx)
 	t.roles(ctx)
 }

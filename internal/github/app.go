@@ -26,6 +26,8 @@ type App struct {
 	key    *rsa.PrivateKey
 	offset atomic.Int64 // how far GitHub's clock is ahead of ours, in nanoseconds
 
+	byOwner sync.Map // the installations as last listed, by their owners' logins in lower case
+
 	mu            sync.Mutex // also keeps to one request at a time for tokens
 	installations map[int64]installationToken
 }

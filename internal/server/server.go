@@ -132,6 +132,7 @@ func (s *Server) Run(ctx context.Context) error {
 	var jobsErr, serveErr error
 	wg.Go(func() { jobsErr = s.jobs.Run(ctx); stop() })
 	wg.Go(func() { s.Backfill.Dispatch(ctx, s.jobs) })
+	wg.Go(func() { s.Backfill.WatchOwners(ctx) })
 	if len(s.Backfill.Sources) == 0 {
 		s.log.Warn("no credentials: webhooks are stored, but cannot be confirmed; set GITHUB_TOKEN, GITHUB_APP_ID or GITLAB_TOKEN")
 	}

@@ -30,13 +30,18 @@ const keepRunsDays = 7
 
 // StartDueRuns queues a run for each of a host's repositories whose time has come: a full
 // one at first sight, then an incremental one each interval, with a full one in the
-// background each fullInterval, or four times as often while its lists have gaps.
+// background each fullInterval, or four times as often while its lists have gaps. When one
+// comes due by the interval, those that soon would join it, so that they can share requests.
 func (s *Schedule) StartDueRuns(ctx context.Context, host string, interval, fullInterval time.Duration) error {
 	_, err := s.db.Exec(ctx, `
-		WITH due AS (
+		WITH round AS (
+			SELECT EXISTS (SELECT FROM lt_syncs y JOIN lt_repos r ON r.id = y.repo_id
+			               WHERE `+ready+` AND y.next_read_at <= now() AND y.last_read_at BETWEEN now() - 2 * $2::interval AND now() - $2::interval / 2
+			                 AND NOT EXISTS (SELECT FROM lt_runs u WHERE u.repo_id = r.id AND u.finished_at IS NULL))),
+		due AS (
 			SELECT y.* FROM lt_syncs y JOIN lt_repos r ON r.id = y.repo_id
 			WHERE r.host = $1 AND r.tracking = 'tracked' AND y.not_before <= now()
-			  AND y.next_read_at <= now()
+			  AND (y.next_read_at <= now() OR y.next_read_at <= now() + $2::interval / 2 AND y.watermark IS NOT NULL AND (TABLE round))
 			  AND NOT EXISTS (SELECT FROM lt_runs u WHERE u.repo_id = r.id AND u.finished_at IS NULL
 			                  AND (u.kind = 'incremental' OR y.watermark IS NULL))
 			FOR UPDATE OF y SKIP LOCKED),
@@ -47,14 +52,15 @@ func (s *Schedule) StartDueRuns(ctx context.Context, host string, interval, full
 			SELECT repo_id, 'full', NULL, watermark IS NOT NULL FROM due
 			WHERE watermark IS NULL OR last_full_at + $3::interval / CASE WHEN gaps = '{}' THEN 1 ELSE 4 END <= now()
 			ON CONFLICT DO NOTHING)
-		UPDATE lt_syncs SET next_read_at = now() + $2::interval WHERE repo_id IN (SELECT repo_id FROM due)`,
+		UPDATE lt_syncs SET next_read_at = now() + CASE WHEN archived AND watermark IS NOT NULL THEN `+archivedInterval+` ELSE $2::interval END
+		WHERE repo_id IN (SELECT repo_id FROM due)`,
 		host, interval, fullInterval, Overlap)
 	return err
 }
 
 // ShortenWaits makes a lowered interval count at once.
 func (s *Schedule) ShortenWaits(ctx context.Context, interval time.Duration) error {
-	_, err := s.db.Exec(ctx, `UPDATE lt_syncs SET next_read_at = now() + $1::interval WHERE next_read_at > now() + $1::interval`, interval)
+	_, err := s.db.Exec(ctx, `UPDATE lt_syncs SET next_read_at = now() + $1::interval WHERE next_read_at > now() + $1::interval AND (NOT archived OR watermark IS NULL)`, interval)
 	return err
 }
 

@@ -146,7 +146,7 @@ func (s *Server) listInstalledRepos(c *call) {
 				d.number("total_count", int64(len(all)))
 				d.array("repositories", func() {
 					for _, r := range repos {
-						d.repo("", r.Copy())
+						d.listedRepo(v, r)
 					}
 				})
 			})

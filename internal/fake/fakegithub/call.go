@@ -27,6 +27,7 @@ type Stats struct {
 	Requests     int // all that were routed
 	GraphQL      int // those to GraphQL
 	Points       int // GraphQL points charged
+	Charged      int // REST requests charged; a 304 is free
 	PeakInFlight int // the most requests at once by any one credential
 	Early        int // requests made before a wait was over
 	Tokens       int // installation tokens made
@@ -184,6 +185,8 @@ func (s *Server) charge(c *call, points int) (rateLimit, bool) {
 		b.used += points
 		if c.resource == graphQL {
 			s.stats.Points += points
+		} else {
+			s.stats.Charged += points
 		}
 	} else {
 		b.wait = b.reset

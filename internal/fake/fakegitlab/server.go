@@ -187,6 +187,8 @@ func (s *Server) routes() {
 		project(name+"/{iid}/resource_label_events", items(typ).events)
 		project(name+"/{iid}/resource_state_events", items(typ).stateEvents)
 	}
+	s.mux.HandleFunc("GET "+root+"/groups/{group}/projects", s.serve(root, s.listProjects))
+	s.mux.HandleFunc("GET "+root+"/users/{user}/projects", s.serve(root, s.listProjects))
 	s.mux.HandleFunc("GET "+root+"/user", s.serve(root, func(c *call) { c.reply(tokenUser) }))
 	s.mux.HandleFunc("GET "+root+"/personal_access_tokens/self", s.serve(root, getToken))
 	s.mux.HandleFunc("GET "+strings.TrimSuffix(root, "/v4")+"/graphql", s.serve(root, s.graphQL))

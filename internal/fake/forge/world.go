@@ -30,6 +30,7 @@ type World struct {
 	logins    map[string]*Account
 	repos     []*Repo
 	repoIDs   map[int64]*Repo
+	listings  map[*Repo]Listing
 	repoNames map[string]*Repo // former names too, until they are taken
 	labels    map[int64]*Label
 	targets   map[int64]*Target

@@ -1,0 +1,158 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"labeltrail/internal/fake/fakegithub"
+	"labeltrail/internal/fake/fakegitlab"
+	"labeltrail/internal/fake/forge"
+)
+
+const trackedSQL = `SELECT string_agg(regexp_replace(full_name, '^.*/', ''), ' ' ORDER BY id) FROM lt_repos WHERE tracking = 'tracked'`
+
+// newRepo makes a repository with one labelled issue, whose webhooks are lost.
+func (r *rig) newRepo(owner *forge.Account, name string) *forge.Repo {
+	repo := r.world.NewRepoWith(owner, name, r.host.repo)
+	r.world.Open(repo, forge.Issue, r.bob, "A title", r.world.NewLabel(repo, "bug", r.ann))
+	r.courier.Take()
+	return repo
+}
+
+// organisation gives acme so many repositories in all, none changed for an hour.
+func (r *rig) organisation(size int) (repos []*forge.Repo) {
+	for i := range size - 1 {
+		repos = append(repos, r.newRepo(r.owner, fmt.Sprint("repo-", i)))
+	}
+	r.pass(time.Hour)
+	return repos
+}
+
+func TestWholeOrganisationInOneCommand(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	repos := r.organisation(300)
+	stdout, stderr, code := r.try("backfill", "https://github.com/ACME")
+	if code != 0 || strings.Count(stdout, "\n") != 300 || strings.Count(stderr, "\n") > 301 || !strings.Contains(stderr, "left") {
+		t.Fatalf("exit %d\n%.500s\n%s", code, stdout, stderr)
+	}
+	r.wantTruth()
+
+	wantCheap := func(what string, round func()) {
+		r.pass(time.Hour)
+		before := r.hub.Stats()
+		round()
+		after := r.hub.Stats()
+		points, requests := after.Points-before.Points, after.Charged-before.Charged
+		if t.Logf("%s: %d points, %d charged REST requests", what, points, requests); points == 0 || points > 12 || requests > 30 {
+			t.Error("an idle round may cost 12 and 30")
+		}
+	}
+	wantCheap("--all", func() { r.run("backfill", "--all") })
+	wantCheap("serve", func() {
+		r.query(`UPDATE lt_syncs SET next_read_at = now(), last_read_at = NULL`)
+		r.serve(r.credentials...)
+		r.await("300", `SELECT count(last_read_at) FROM lt_syncs`)
+		r.server.Terminate()
+	})
+
+	// The shared request misses nothing that a repository's own would find.
+	r.world.RemoveLabel(repos[7].Target(forge.Issue, 1), repos[7].Labels[0], r.ann)
+	r.world.RenameLabel(repos[70].Labels[0], "defect", r.ann)
+	r.world.RenameRepo(repos[170], "renamed", r.ann)
+	for range 25 {
+		r.world.Open(repos[270], forge.PR, r.bob, "One of many", repos[270].Labels[0])
+	}
+	r.newRepo(r.owner, "made-later")
+	r.pass(time.Hour)
+	r.run("backfill", "--all")
+	r.wantTruth()
+}
+
+func TestFollowingAnOwner(t *testing.T) {
+	t.Parallel()
+	for _, p := range []platform{
+		github(fakegithub.Options{}, func(*fakegithub.Server) {}), gitlab(fakegitlab.Options{Points: -1}, func(*fakegitlab.Server) {}),
+	} {
+		t.Run(p.name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, p).seed()
+			owner := strings.TrimSuffix(r.repo.FullName(), "/widgets")
+			old, dropped, broken := r.newRepo(r.owner, "old"), r.newRepo(r.owner, "dropped"), r.newRepo(r.owner, "broken")
+			r.world.SetListing(old, forge.Listing{Archived: true})
+			r.world.SetListing(r.newRepo(r.owner, "fork"), forge.Listing{Fork: true})
+			r.newRepo(r.bob, "elsewhere")
+			r.pass(time.Hour)
+			r.run("backfill", owner)
+			r.want("widgets old dropped broken", trackedSQL)
+			r.want("3", countSQL)
+			if out := r.run("verify", owner); strings.Count(out, "0 found") != 4 {
+				t.Errorf("verify:\n%s", out)
+			}
+
+			r.run("untrack", dropped.FullName())
+			r.world.SetAccessLost(broken, true)
+			r.query(`UPDATE lt_syncs SET last_full_at = now() - interval '2 days' WHERE NOT archived`)
+			stdout, stderr, code := r.try("backfill", "--all")
+			if code != 1 || !strings.Contains(stderr, broken.FullName()) || !strings.Contains(stdout, r.repo.FullName()) {
+				t.Errorf("with one repository failing: exit %d\n%s%s", code, stdout, stderr)
+			}
+			r.want("true", `SELECT last_full_at > now() - interval '1 hour' FROM lt_syncs JOIN lt_repos ON id = repo_id WHERE full_name = $1`, r.repo.FullName())
+			r.world.SetAccessLost(broken, false)
+			if out := r.run("backfill", owner); strings.Contains(out, "/old") || strings.Contains(out, "/dropped") {
+				t.Errorf("an archived or untracked repository was read again:\n%s", out)
+			}
+
+			r.run("backfill", strings.TrimSuffix(owner, "acme")+"bob") // a user
+			if out := r.run("status", owner); !strings.Contains(out, "/dropped") || strings.Contains(out, "elsewhere") {
+				t.Errorf("status:\n%s", out)
+			}
+			r.run("untrack", owner)
+			r.newRepo(r.owner, "unwanted")
+			r.run("backfill", "--all")
+			r.want("elsewhere", trackedSQL)
+
+			r.serve(append(r.credentials, "BACKFILL_INTERVAL=1s")...)
+			r.expect(r.call("POST", "/api/v1/admin/repos/register", `{"repoFullName": "`+owner+`"}`), http.StatusCreated, `"jobIds":[`)
+			r.expect(r.call("POST", "/api/v1/admin/repos/register", `{"repoFullName": "`+owner+`-nope"}`), http.StatusNotFound, "check the name")
+			r.newRepo(r.owner, "later")
+			r.await("widgets old dropped broken elsewhere unwanted later", trackedSQL)
+			r.await("6", countSQL)
+		})
+	}
+}
+
+func TestGitLabGroupIncludesItsSubgroups(t *testing.T) {
+	r := seededLab(t, fakegitlab.Behaviour{})
+	tools := r.world.NewAccount("acme/tools", forge.Org)
+	lint := r.newRepo(tools, "lint")
+	r.run("backfill", "http://"+strings.TrimSuffix(lint.FullName(), "/lint")) // the path could be a project's
+	r.want("lint", trackedSQL)
+	r.newRepo(tools, "format")
+	r.run("backfill", strings.TrimSuffix(r.repo.FullName(), "/widgets"))
+	r.want("lint widgets format", trackedSQL)
+}
+
+func TestAppFindsItsInstallations(t *testing.T) {
+	t.Parallel()
+	r := newHubRig(t, fakegithub.Options{AppID: 7})
+	r.seed()
+	r.world.SetListing(r.newRepo(r.owner, "fork"), forge.Listing{Fork: true})
+	labs, stranger := r.world.NewAccount("labs", forge.Org), r.world.NewAccount("stranger", forge.Org)
+	chosen := r.newRepo(labs, "chosen")
+	r.world.SetListing(chosen, forge.Listing{Fork: true})
+	r.newRepo(labs, "not-chosen")
+	r.newRepo(stranger, "not-allowed")
+	r.hub.Install(r.owner)
+	r.hub.Install(labs, chosen)
+	r.hub.Install(stranger)
+	r.courier.Take()
+	r.pass(30 * 24 * time.Hour) // too long ago for their webhooks to be asked for again
+	r.serve(append(r.credentials, "BACKFILL_INTERVAL=1s", "ALLOWED_OWNERS=acme,labs")...)
+	r.await("widgets chosen", trackedSQL)
+	r.newRepo(r.owner, "later")
+	r.await("widgets chosen later", trackedSQL)
+	r.await("2", countSQL)
+}

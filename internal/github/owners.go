@@ -1,0 +1,131 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	gogithub "github.com/google/go-github/v66/github"
+
+	"labeltrail/internal/provider"
+	"labeltrail/internal/timeline"
+)
+
+// maxListPages bounds a list of repositories or installations at 100,000.
+const maxListPages = 1000
+
+// allPages fetches a REST list to its end.
+func allPages[T any](fetch func(gogithub.ListOptions) ([]T, *gogithub.Response, error)) (all []T, _ *gogithub.Response, _ error) {
+	for page := 1; page <= maxListPages; page++ {
+		items, resp, err := fetch(gogithub.ListOptions{Page: page, PerPage: 100})
+		if all = append(all, items...); err != nil || resp.NextPage == 0 {
+			return all, resp, err
+		}
+	}
+	return nil, nil, fmt.Errorf("the list is longer than the limit of %d entries", 100*maxListPages)
+}
+
+// OwnerRepos implements provider.Directory.
+func (s *Source) OwnerRepos(ctx context.Context, owner string) ([]provider.ListedRepo, error) {
+	repos := s.restClient(s.client(s.tokens(0))).Repositories
+	found, resp, err := allPages(func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
+		return repos.ListByOrg(ctx, owner, &gogithub.RepositoryListByOrgOptions{Sort: "full_name", ListOptions: o})
+	})
+	if statusOf(resp) == http.StatusNotFound {
+		found, resp, err = userRepos(ctx, repos, owner)
+	}
+	if statusOf(resp) == http.StatusNotFound {
+		return nil, timeline.Errorf(timeline.ErrNotFound, "%s has no organisation or user %s: check the name, or write owner/name for one repository", s.Host(), owner)
+	} else if err != nil {
+		return nil, fmt.Errorf("list the repositories of %s: %w", owner, restError(resp, err))
+	}
+	return s.listed(found, owner, 0), nil
+}
+
+// userRepos takes two lists, since a user's own has only the public repositories.
+func userRepos(ctx context.Context, repos *gogithub.RepositoriesService, user string) ([]*gogithub.Repository, *gogithub.Response, error) {
+	public, resp, err := allPages(func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
+		return repos.ListByUser(ctx, user, &gogithub.RepositoryListByUserOptions{ListOptions: o})
+	})
+	if err != nil {
+		return nil, resp, err
+	}
+	private, resp, err := allPages(func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
+		return repos.ListByAuthenticatedUser(ctx, &gogithub.RepositoryListByAuthenticatedUserOptions{Visibility: "private", Affiliation: "owner,collaborator", ListOptions: o})
+	})
+	if statusOf(resp) == http.StatusForbidden { // the token is no user's, as in a workflow
+		return public, nil, nil
+	}
+	return slices.Concat(public, private), resp, err
+}
+
+func (s *Source) listed(found []*gogithub.Repository, owner string, installation int64) (listed []provider.ListedRepo) {
+	for _, r := range found {
+		repo := timeline.Repo{
+			RepoKey: timeline.RepoKey{Host: s.Host(), ID: r.GetID()}, Platform: timeline.GitHub,
+			FullName: timeline.Text(r.GetFullName()), Private: r.GetPrivate(), Installation: installation,
+		}
+		if repo.ID > 0 && strings.EqualFold(repo.Owner(), owner) {
+			listed = append(listed, provider.ListedRepo{Repo: repo, Fork: r.GetFork(), Archived: r.GetArchived()})
+		}
+	}
+	return listed
+}
+
+// activeInstallations leaves out those that are suspended.
+func (a *App) activeInstallations(ctx context.Context) ([]*gogithub.Installation, error) {
+	all, resp, err := allPages(func(o gogithub.ListOptions) ([]*gogithub.Installation, *gogithub.Response, error) {
+		return a.apps().ListInstallations(ctx, &o)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("list the App's installations: %w", restError(resp, err))
+	}
+	all = slices.DeleteFunc(all, func(in *gogithub.Installation) bool { return in.SuspendedAt != nil || in.GetAccount().GetLogin() == "" })
+	a.byOwner.Clear()
+	for _, in := range all {
+		a.byOwner.Store(strings.ToLower(in.GetAccount().GetLogin()), in)
+	}
+	return all, nil
+}
+
+// Grantors implements provider.Grantee.
+func (a *App) Grantors(ctx context.Context) (owners []string, err error) {
+	all, err := a.activeInstallations(ctx)
+	for _, in := range all {
+		owners = append(owners, in.GetAccount().GetLogin())
+	}
+	return owners, err
+}
+
+// OwnerRepos implements provider.Directory.
+func (a *App) OwnerRepos(ctx context.Context, owner string) ([]provider.ListedRepo, error) {
+	known, ok := a.byOwner.Load(strings.ToLower(owner))
+	if !ok {
+		if _, err := a.activeInstallations(ctx); err != nil {
+			return nil, err
+		}
+		if known, ok = a.byOwner.Load(strings.ToLower(owner)); !ok {
+			return nil, timeline.Errorf(provider.ErrOutOfReach, "the App is not installed on %s, or there is no such owner: check the name, and install the App there", owner)
+		}
+	}
+	in := known.(*gogithub.Installation)
+	apps := a.restClient(a.client(a.tokens(in.GetID()))).Apps
+	found, resp, err := allPages(func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
+		page, resp, err := apps.ListRepos(ctx, &o)
+		if err != nil {
+			return nil, resp, err
+		}
+		return page.Repositories, resp, nil
+	})
+	if err != nil {
+		a.byOwner.Delete(strings.ToLower(owner)) // it may have been installed anew
+		return nil, fmt.Errorf("list the repositories of %s: %w", owner, restError(resp, err))
+	}
+	listed := a.listed(found, owner, in.GetID())
+	for i := range listed {
+		listed[i].Fork = listed[i].Fork && in.GetRepositorySelection() == "all"
+	}
+	return listed, nil
+}

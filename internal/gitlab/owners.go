@@ -1,0 +1,39 @@
+package gitlab
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+
+	"labeltrail/internal/provider"
+	"labeltrail/internal/timeline"
+)
+
+type listedProject struct {
+	project
+	Archived   bool      `json:"archived"`
+	ForkedFrom *struct{} `json:"forked_from_project"`
+}
+
+// OwnerRepos implements provider.Directory. A group's projects include its subgroups', and not those shared with it.
+func (s *source) OwnerRepos(ctx context.Context, owner string) ([]provider.ListedRepo, error) {
+	r := &reader{source: s, name: owner}
+	_, path, _ := strings.Cut(strings.ToLower(owner), strings.ToLower(s.host)+"/")
+	byID := url.Values{"order_by": {"id"}, "sort": {"asc"}, "include_subgroups": {"true"}, "with_shared": {"false"}}
+	r.project = url.PathEscape(path)
+	found, _, err := getAll[listedProject](ctx, r, "/groups/"+r.project+"/projects", byID, true)
+	if errors.Is(err, timeline.ErrNotFound) {
+		found, _, err = getAll[listedProject](ctx, r, "/users/"+r.project+"/projects", byID, true)
+	}
+	if errors.Is(err, timeline.ErrNotFound) {
+		return nil, timeline.Errorf(timeline.ErrNotFound, "%s is no group or user that GITLAB_TOKEN can see: check the name", owner)
+	}
+	var listed []provider.ListedRepo
+	for _, p := range found {
+		if repo, ok := repoOf(s.host, p.ID, p.Path, p.public()); ok {
+			listed = append(listed, provider.ListedRepo{Repo: repo, Fork: p.ForkedFrom != nil, Archived: p.Archived})
+		}
+	}
+	return listed, err
+}

@@ -1,0 +1,48 @@
+package provider
+
+import (
+	"context"
+	"time"
+
+	"labeltrail/internal/timeline"
+)
+
+// ListedRepo is an entry of a list of repositories.
+type ListedRepo struct {
+	timeline.Repo
+	Fork     bool // and nobody has chosen it by name
+	Archived bool
+}
+
+// Directory is a Source that lists repositories.
+type Directory interface {
+	// OwnerRepos lists those of an owner, spelt as it begins their names, that the credential can see.
+	OwnerRepos(ctx context.Context, owner string) ([]ListedRepo, error)
+}
+
+// Grantee is a Directory whose credential is given to owners, as an App is installed.
+type Grantee interface {
+	// Grantors returns the owners that have given it access.
+	Grantors(ctx context.Context) ([]string, error)
+}
+
+// Glancer is a Source that can begin the incremental reads of many repositories with one request.
+type Glancer interface {
+	// GlanceSize is the most repositories worth asking about at once.
+	GlanceSize() int
+	// Glance takes repositories of one credential, and gives one result for each, in order:
+	// nil where that repository needs requests of its own.
+	Glance(ctx context.Context, repos []Since) ([]*Glance, Usage, error)
+}
+
+// Since asks what has changed in a repository from a time on.
+type Since struct {
+	Repo timeline.Repo
+	Time time.Time
+}
+
+// Glance is a repository's whole catalogue, and all its targets that have changed.
+type Glance struct {
+	Catalogue
+	Changed []timeline.Target // as a Page's Stubs
+}
