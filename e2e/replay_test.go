@@ -28,7 +28,7 @@ func (r *rig) wantFormat1Answers() {
 		SELECT repo_full_name, target_type, target_number, moved_in_at IS NOT NULL AS moved,
 		       target_id IN (SELECT target_id FROM label_target_events WHERE event = 'reopened') AS reopened,
 		       -- It had only closed_at, which a close's event can trail.
-		       target_id IN (SELECT id FROM lt_targets WHERE lower(closed_during) <> closed_at) AS skewed,
+		       target_id IN (SELECT id FROM lt_targets WHERE lower(closed_during) <> closed_at AND id IN (SELECT target_id FROM lt_state_reports)) AS skewed,
 		       -- It forgot that a label had come or gone silently, once a later action or a deletion followed.
 		       target_id IN (SELECT target_id FROM lt_intervals i JOIN lt_labels l ON (l.repo_id, l.id) = (i.repo_id, i.label_id) JOIN lt_targets t ON t.id = target_id
 		                     WHERE l.moved OR earliest_start IS NOT NULL AND end_reason = 'unlabeled' AND started_at < ended_at

@@ -34,7 +34,8 @@ func (d *derivation) life() (timeline.Life, []timeline.StateChange) {
 		closes = d.withClose(closes, at)
 	}
 	merges := d.stateChanges(mergedState, timeline.ClosesOnly)
-	if d.Status == timeline.Merged && lastCounted(merges) == nil {
+	onlyDescribed := d.Status == timeline.Merged && lastCounted(merges) == nil
+	if onlyDescribed {
 		merges = d.withInferred(merges, timeline.Merge, cmp.Or(d.MergedAt, d.ClosedAt, d.UpdatedAt))
 	}
 	if merge := lastCounted(merges); merge != nil {
@@ -53,6 +54,9 @@ func (d *derivation) life() (timeline.Life, []timeline.StateChange) {
 		changes[i].Seq = int64(i)
 	}
 	life.Closed = closedPeriods(changes)
+	if n := len(life.Closed) - 1; onlyDescribed && n >= 0 && life.Closed[n].From.Equal(life.MergedAt) {
+		life.Closed[n].From = later(life.MergedAt, life.ClosedAt) // as for any close with no event
+	}
 	return life, changes
 }
 
