@@ -46,7 +46,7 @@ func finishRuns(ctx context.Context, service *backfill.Service, runs []schedule.
 			}
 		}
 		result := &results[len(results)-1]
-		result.Counts.Add(run.Counts)
+		result.Add(run.Counts)
 		if result.Warning = run.Warning; err != nil && result.Error == "" {
 			result.Error, errs = err.Error(), append(errs, fmt.Errorf("%s: %w", repo.FullName, err))
 		}

@@ -23,17 +23,16 @@ import (
 
 // Config sets up the API.
 type Config struct {
-	Store      *store.Store
-	Answers    *query.Answers
-	Backfill   *backfill.Service
-	Access     access.Guard
-	GitHubHost string
-	PublicURL  string // empty if unknown
-	Metrics    http.Handler
-	GateState  func() string
-	Open       context.Context // ends when the server begins to stop, and long polls with it
-	Version    string
-	Log        *slog.Logger
+	Store     *store.Store
+	Answers   *query.Answers
+	Backfill  *backfill.Service
+	Access    access.Guard
+	PublicURL string // empty if unknown
+	Metrics   http.Handler
+	GateState func() string
+	Open      context.Context // ends when the server begins to stop, and long polls with it
+	Version   string
+	Log       *slog.Logger
 }
 
 type server struct {

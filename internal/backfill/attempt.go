@@ -55,10 +55,10 @@ func (c *heldCredential) runStep(ctx context.Context, repo store.Repo, work func
 	if before.PageSize >= 0 {
 		a.size = min(before.PageSize, a.size)
 	}
-	if a.account.Installation == 0 {
-		err = a.locate(ctx) // the work itself belongs under that installation's lease
+	if a.account.CredentialKey == 0 {
+		err = a.locate(ctx) // the work itself belongs under that credential's lease
 	} else if err = work(a); errors.Is(err, timeline.ErrNotFound) {
-		// It may have moved to another installation.
+		// It may have moved to another credential.
 		if where := a.locate(ctx); errors.Is(where, provider.ErrOutOfReach) {
 			err = where
 		}
@@ -133,15 +133,15 @@ func (a *readAttempt) noteUnseen(ctx context.Context, cause error) error {
 	return err
 }
 
-// locate asks which installation reaches the repository, if the source has them.
+// locate asks which credential reaches the repository, if the source has several.
 func (a *readAttempt) locate(ctx context.Context) error {
 	locator, ok := a.source.(provider.Locator)
 	if !ok {
 		return nil
 	}
-	installation, err := locator.Locate(ctx, a.repo.Repo)
+	key, err := locator.Locate(ctx, a.repo.Repo)
 	if err != nil {
 		return err
 	}
-	return a.Store.SetInstallation(ctx, a.repo.ID, installation)
+	return a.Store.SetCredentialKey(ctx, a.repo.ID, key)
 }

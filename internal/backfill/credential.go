@@ -69,7 +69,7 @@ func (s *Service) withReader(ctx context.Context, repo timeline.Repo, record usa
 	}
 	repo.Host = src.Host()
 	spend := func(request func(context.Context) (provider.Usage, error)) error {
-		return s.withCredential(ctx, src, src.Account(repo.Installation), func(ctx context.Context, c *heldCredential) error {
+		return s.withCredential(ctx, src, src.Account(repo.CredentialKey), func(ctx context.Context, c *heldCredential) error {
 			if rest, err := s.rest(ctx, c.account, schedule.Requested); err != nil || rest > 0 {
 				return cmp.Or(err, mustRest(rest))
 			}
@@ -77,9 +77,9 @@ func (s *Service) withReader(ctx context.Context, repo timeline.Repo, record usa
 			return cmp.Or(c.lease.Renew(ctx), record(ctx, c.account, usage, rateLimited(err)), err)
 		})
 	}
-	if locator, ok := src.(provider.Locator); ok && repo.Installation == 0 {
+	if locator, ok := src.(provider.Locator); ok && repo.CredentialKey == 0 {
 		err := spend(func(ctx context.Context) (_ provider.Usage, err error) {
-			repo.Installation, err = locator.Locate(ctx, repo)
+			repo.CredentialKey, err = locator.Locate(ctx, repo)
 			return provider.Usage{}, err
 		})
 		if err != nil {

@@ -15,7 +15,7 @@ import (
 // of changes, with one request. A run for which that fails goes on by itself, and reports its own errors.
 func (c *heldCredential) glanceNext(ctx context.Context) (worked bool, err error) {
 	glancer, ok := c.source.(provider.Glancer)
-	if !ok || c.account.Installation == 0 {
+	if !ok || c.account.CredentialKey == 0 {
 		return false, nil
 	}
 	size := cmp.Or(int(c.glanceSize.Load()), glancer.GlanceSize())

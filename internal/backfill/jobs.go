@@ -90,7 +90,7 @@ func (s *Service) queueTurns(ctx context.Context, client *jobs.Client, src provi
 	}
 	urgency := map[provider.Account]schedule.Priority{}
 	for _, work := range due {
-		account := src.Account(work.Installation)
+		account := src.Account(work.CredentialKey)
 		if known, ok := urgency[account]; !ok || work.Priority < known {
 			urgency[account] = work.Priority
 		}
@@ -115,7 +115,7 @@ func (s *Service) queueTurns(ctx context.Context, client *jobs.Client, src provi
 // takeTurn alternates between confirming deliveries, listing roles and advancing runs, each time for
 // the repository that has waited longest, so none can starve another.
 func (s *Service) takeTurn(ctx context.Context, account provider.Account) error {
-	i := slices.IndexFunc(s.Sources, func(src provider.Source) bool { return src.Account(account.Installation) == account })
+	i := slices.IndexFunc(s.Sources, func(src provider.Source) bool { return src.Account(account.CredentialKey) == account })
 	if i < 0 {
 		return fmt.Errorf("this replica has no credential %s for %s", account.Fingerprint, account.Host)
 	}

@@ -49,7 +49,7 @@ func (s *Service) Follow(ctx context.Context, ref timeline.Ref, req schedule.Req
 		if err != nil {
 			return nil, err
 		}
-		runs = append(runs, schedule.OpenRun{ID: run.ID, Repo: repo.ID, Installation: repo.Installation})
+		runs = append(runs, schedule.OpenRun{ID: run.ID, Repo: repo.ID, CredentialKey: repo.CredentialKey})
 	}
 	return runs, nil
 }

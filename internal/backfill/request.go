@@ -41,7 +41,7 @@ func (s *Service) request(ctx context.Context, ref timeline.Ref, req schedule.Re
 			return run, stored, err
 		}
 	}
-	named.Installation = stored.Installation
+	named.CredentialKey = stored.CredentialKey
 	run, repo, err := s.resolve(ctx, named, req, waiting)
 	if err != nil && storedErr == nil && ctx.Err() == nil {
 		repo = stored
@@ -141,7 +141,7 @@ func (s *Service) drive(ctx context.Context, id int64, progress Progress) (sched
 			return run, repo, err
 		}
 		var wait time.Duration
-		err = s.withCredential(ctx, src, src.Account(repo.Installation), func(ctx context.Context, c *heldCredential) error {
+		err = s.withCredential(ctx, src, src.Account(repo.CredentialKey), func(ctx context.Context, c *heldCredential) error {
 			pace, err := s.Schedule.Pace(ctx, repo.ID)
 			if err != nil {
 				return err

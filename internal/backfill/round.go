@@ -37,9 +37,9 @@ func (s *Service) Finish(ctx context.Context, runs []schedule.OpenRun, progress 
 		if err != nil {
 			return err
 		}
-		if src, err := s.Source(repo.Repo); err == nil && !glanced[src.Account(repo.Installation)] {
-			glanced[src.Account(repo.Installation)] = true
-			s.glanceAll(ctx, src, src.Account(repo.Installation))
+		if src, err := s.Source(repo.Repo); err == nil && !glanced[src.Account(repo.CredentialKey)] {
+			glanced[src.Account(repo.CredentialKey)] = true
+			s.glanceAll(ctx, src, src.Account(repo.CredentialKey))
 		}
 		run, repo, err := s.drive(ctx, open.ID, progress)
 		if done(run, repo, err); ctx.Err() != nil {

@@ -18,7 +18,7 @@ import (
 // advanceRun takes the next step of a run, if it is unfinished and still the account's.
 func (c *heldCredential) advanceRun(ctx context.Context, id int64) (setback, error) {
 	saved, repo, err := c.Schedule.Run(ctx, id)
-	if err != nil || saved.Finished() || c.source.Account(repo.Installation) != c.account {
+	if err != nil || saved.Finished() || c.source.Account(repo.CredentialKey) != c.account {
 		return setback{}, err
 	}
 	var spent int

@@ -19,7 +19,7 @@ type mirrorRepo struct {
 	name         string   // as its rows will spell it
 	spellings    []string // as they do now
 	validName    bool
-	installation int64
+	installation timeline.CredentialKey
 
 	ownRows        int // that are ours already
 	externalRows   int // to be imported, if they are understood
@@ -97,7 +97,7 @@ func (m *mirrorDB) mayTrack(r *mirrorRepo) bool {
 
 // describe returns what is known of a repository. It counts as private until a read says more.
 func (m *mirrorDB) describe(r *mirrorRepo) timeline.Repo {
-	return timeline.Repo{RepoKey: timeline.RepoKey{Host: m.Host}, Platform: timeline.GitHub, FullName: r.name, Private: true, Installation: r.installation}
+	return timeline.Repo{RepoKey: timeline.RepoKey{Host: m.Host}, Platform: timeline.GitHub, FullName: r.name, Private: true, CredentialKey: r.installation}
 }
 
 // spelling counts the rows that have one repo_full_name.
@@ -119,7 +119,7 @@ func (m *mirrorDB) countRows(ctx context.Context) ([]spelling, error) {
 // registration is a row of the mirror's table repos.
 type registration struct {
 	Name         string
-	Installation int64
+	Installation timeline.CredentialKey
 }
 
 func (m *mirrorDB) registered(ctx context.Context) (repos []registration, hasRegister bool, err error) {

@@ -65,8 +65,8 @@ type trial struct {
 func (t *trial) run(ctx context.Context) {
 	if locator, ok := t.src.(provider.Locator); ok {
 		t.stopped = !t.try(ctx, "installation", func(ctx context.Context) (_ string, err error) {
-			t.repo.Installation, err = locator.Locate(ctx, t.repo)
-			return fmt.Sprint("number ", t.repo.Installation), err
+			t.repo.CredentialKey, err = locator.Locate(ctx, t.repo)
+			return fmt.Sprint("number ", t.repo.CredentialKey), err
 		})
 	}
 	t.reader = t.src.Open(t.repo)

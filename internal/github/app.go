@@ -40,19 +40,21 @@ func NewApp(e Endpoints, id string, keyPEM []byte) (*App, error) {
 	}
 	a := &App{issuer: id, key: key, installations: map[int64]installationToken{}}
 	a.Source = &Source{Endpoints: e, fingerprint: "app-" + id, transport: http.DefaultTransport}
-	a.tokens = func(installation int64) tokenSource { return installationTokens{a, installation} }
+	a.tokens = func(installation timeline.CredentialKey) tokenSource {
+		return installationTokens{a, int64(installation)}
+	}
 	return a, nil
 }
 
 // Account implements provider.Source.
-func (a *App) Account(installation int64) provider.Account {
-	return provider.Account{Host: a.Host(), Installation: installation, Fingerprint: a.fingerprint}
+func (a *App) Account(installation timeline.CredentialKey) provider.Account {
+	return provider.Account{Host: a.Host(), CredentialKey: installation, Fingerprint: a.fingerprint}
 }
 
 func (a *App) apps() *gogithub.AppsService { return a.restClient(a.client(appTokens{a})).Apps }
 
 // Locate implements provider.Locator.
-func (a *App) Locate(ctx context.Context, repo timeline.Repo) (int64, error) {
+func (a *App) Locate(ctx context.Context, repo timeline.Repo) (timeline.CredentialKey, error) {
 	owner, name, _ := strings.Cut(repo.FullName, "/")
 	found, resp, err := a.apps().FindRepositoryInstallation(ctx, owner, name)
 	if status := statusOf(resp); status == http.StatusMovedPermanently {
@@ -70,7 +72,7 @@ func (a *App) Locate(ctx context.Context, repo timeline.Repo) (int64, error) {
 	if err != nil {
 		return 0, fmt.Errorf("find the installation of %s: %w", repo.FullName, restError(resp, err))
 	}
-	return found.GetID(), nil
+	return timeline.CredentialKey(found.GetID()), nil
 }
 
 // Attempts implements provider.Redeliverer.

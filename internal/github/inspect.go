@@ -21,7 +21,7 @@ func (*Source) PullsCursor() string { return pullsPrefix }
 
 // Inspect implements provider.Inspector, with one request that no rate limit counts.
 func (s *Source) Inspect(ctx context.Context, _ timeline.Owners) (provider.Inspection, error) {
-	budgets, resp, err := s.budgets(ctx, provider.AnyInstallation)
+	budgets, resp, err := s.budgets(ctx, provider.AnyKey)
 	found := provider.Inspection{Identity: s.fingerprint, Now: dateOf(resp), Budgets: budgets}
 	if err != nil {
 		return found, err
@@ -38,7 +38,7 @@ func dateOf(resp *gogithub.Response) time.Time {
 	return date
 }
 
-func (s *Source) budgets(ctx context.Context, installation int64) (map[string]provider.Usage, *gogithub.Response, error) {
+func (s *Source) budgets(ctx context.Context, installation timeline.CredentialKey) (map[string]provider.Usage, *gogithub.Response, error) {
 	limits, resp, err := s.restClient(s.client(s.tokens(installation))).RateLimit.Get(ctx)
 	if e, ok := errors.AsType[*gogithub.ErrorResponse](err); ok && strings.Contains(e.Message, "Rate limiting is not enabled") {
 		return nil, resp, nil // Enterprise Server's default
@@ -109,9 +109,9 @@ func (a *App) Inspect(ctx context.Context, owners timeline.Owners) (provider.Ins
 	found.Findings = append(found.Findings, findings...)
 	for _, in := range usable {
 		found.Installations = append(found.Installations, provider.InspectedInstallation{
-			ID: in.GetID(), Owner: in.GetAccount().GetLogin(),
+			ID: timeline.CredentialKey(in.GetID()), Owner: in.GetAccount().GetLogin(),
 			Budgets: func(ctx context.Context) (map[string]provider.Usage, error) {
-				budgets, _, err := a.budgets(ctx, in.GetID())
+				budgets, _, err := a.budgets(ctx, timeline.CredentialKey(in.GetID()))
 				return budgets, err
 			},
 		})

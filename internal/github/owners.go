@@ -61,11 +61,11 @@ func userRepos(ctx context.Context, repos *gogithub.RepositoriesService, user st
 	return slices.Concat(public, private), resp, err
 }
 
-func (s *Source) listed(found []*gogithub.Repository, owner string, installation int64) (listed []provider.ListedRepo) {
+func (s *Source) listed(found []*gogithub.Repository, owner string, installation timeline.CredentialKey) (listed []provider.ListedRepo) {
 	for _, r := range found {
 		repo := timeline.Repo{
 			RepoKey: timeline.RepoKey{Host: s.Host(), ID: r.GetID()}, Platform: timeline.GitHub,
-			FullName: timeline.Text(r.GetFullName()), Private: r.GetPrivate(), Installation: installation,
+			FullName: timeline.Text(r.GetFullName()), Private: r.GetPrivate(), CredentialKey: installation,
 		}
 		if repo.ID > 0 && strings.EqualFold(repo.Owner(), owner) {
 			listed = append(listed, provider.ListedRepo{Repo: repo, Fork: r.GetFork(), Archived: r.GetArchived()})
@@ -111,7 +111,8 @@ func (a *App) OwnerRepos(ctx context.Context, owner string) ([]provider.ListedRe
 		}
 	}
 	in := known.(*gogithub.Installation)
-	apps := a.restClient(a.client(a.tokens(in.GetID()))).Apps
+	key := timeline.CredentialKey(in.GetID())
+	apps := a.restClient(a.client(a.tokens(key))).Apps
 	found, resp, err := allPages(func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
 		page, resp, err := apps.ListRepos(ctx, &o)
 		if err != nil {
@@ -123,7 +124,7 @@ func (a *App) OwnerRepos(ctx context.Context, owner string) ([]provider.ListedRe
 		a.byOwner.Delete(strings.ToLower(owner)) // it may have been installed anew
 		return nil, fmt.Errorf("list the repositories of %s: %w", owner, restError(resp, err))
 	}
-	listed := a.listed(found, owner, in.GetID())
+	listed := a.listed(found, owner, key)
 	for i := range listed {
 		listed[i].Fork = listed[i].Fork && in.GetRepositorySelection() == "all"
 	}

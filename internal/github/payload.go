@@ -179,7 +179,7 @@ func (p *payload) repo(host string, r hookRepo) (timeline.Repo, error) {
 	}
 	return timeline.Repo{
 		RepoKey: timeline.RepoKey{Host: host, ID: r.ID}, Platform: timeline.GitHub,
-		FullName: timeline.Text(r.FullName), Private: r.Private, Installation: max(p.Installation.ID, 0),
+		FullName: timeline.Text(r.FullName), Private: r.Private, CredentialKey: timeline.CredentialKey(max(p.Installation.ID, 0)),
 	}, nil
 }
 
@@ -267,7 +267,7 @@ func (p *payload) peopleDelivery(host, event string) timeline.Delivery {
 }
 
 func (p *payload) accountDelivery(host, event string) (timeline.Delivery, error) {
-	change := &timeline.AccountChange{Host: host, Installation: p.Installation.ID}
+	change := &timeline.AccountChange{Host: host, CredentialKey: timeline.CredentialKey(p.Installation.ID)}
 	d := timeline.Delivery{Account: change, Sender: p.Sender.actor()}
 	d.Owner = timeline.Text(cmp.Or(p.Account.Login, p.Installation.Account.Login, p.Organization.Login))
 	if p.Action == "renamed" {
@@ -276,7 +276,7 @@ func (p *payload) accountDelivery(host, event string) (timeline.Delivery, error)
 		}
 		return d, nil
 	}
-	if change.Installation <= 0 {
+	if change.CredentialKey <= 0 {
 		return timeline.Delivery{}, invalid("the payload has no installation.id: send it as GitHub does")
 	}
 	track, release := p.Added, p.Removed

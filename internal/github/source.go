@@ -30,14 +30,14 @@ type Source struct {
 	Endpoints
 	fingerprint string
 	transport   http.RoundTripper
-	tokens      func(installation int64) tokenSource
+	tokens      func(installation timeline.CredentialKey) tokenSource
 	restResets  sync.Map // by tokenSource, when its spent REST budget is renewed
 }
 
 // NewSource returns a source that signs in with a token.
 func NewSource(e Endpoints, token string) *Source {
 	fixed := fixedToken{oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})}
-	return &Source{Endpoints: e, fingerprint: provider.Fingerprint(token), transport: http.DefaultTransport, tokens: func(int64) tokenSource { return fixed }}
+	return &Source{Endpoints: e, fingerprint: provider.Fingerprint(token), transport: http.DefaultTransport, tokens: func(timeline.CredentialKey) tokenSource { return fixed }}
 }
 
 // Platform implements provider.Source.
@@ -50,13 +50,13 @@ func (s *Source) Host() string { return s.Endpoints.Host }
 func (*Source) PageSize() int { return pageSize }
 
 // Account implements provider.Source.
-func (s *Source) Account(int64) provider.Account {
-	return provider.Account{Host: s.Host(), Installation: provider.AnyInstallation, Fingerprint: s.fingerprint}
+func (s *Source) Account(timeline.CredentialKey) provider.Account {
+	return provider.Account{Host: s.Host(), CredentialKey: provider.AnyKey, Fingerprint: s.fingerprint}
 }
 
 // Open implements provider.Source.
 func (s *Source) Open(repo timeline.Repo) provider.Reader {
-	tokens := s.tokens(repo.Installation)
+	tokens := s.tokens(repo.CredentialKey)
 	client := s.client(tokens)
 	client.Transport = s.sparingREST(tokens, client.Transport)
 	return &reader{source: s, repo: repo, http: client}

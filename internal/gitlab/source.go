@@ -60,8 +60,8 @@ func (*source) Platform() timeline.Platform { return timeline.GitLab }
 func (s *source) Host() string              { return s.host }
 func (*source) PageSize() int               { return batchSize }
 
-func (s *source) Account(int64) provider.Account {
-	return provider.Account{Host: s.host, Installation: provider.AnyInstallation, Fingerprint: provider.Fingerprint(s.token)}
+func (s *source) Account(timeline.CredentialKey) provider.Account {
+	return provider.Account{Host: s.host, CredentialKey: provider.AnyKey, Fingerprint: provider.Fingerprint(s.token)}
 }
 
 func (s *source) Open(repo timeline.Repo) provider.Reader {

@@ -36,7 +36,7 @@ type Inspection struct {
 
 // InspectedInstallation is an installation of an App.
 type InspectedInstallation struct {
-	ID    int64
+	ID    timeline.CredentialKey
 	Owner string
 	// Budgets asks for its rate limits.
 	Budgets func(context.Context) (map[string]Usage, error)

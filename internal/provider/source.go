@@ -11,14 +11,14 @@ import (
 	"labeltrail/internal/timeline"
 )
 
-// AnyInstallation is the Installation of a credential that serves its whole host.
-const AnyInstallation = -1
+// AnyKey is the CredentialKey of a credential that serves its whole host.
+const AnyKey = -1
 
 // Account is one credential, with a rate limit of its own.
 type Account struct {
-	Host         string
-	Installation int64
-	Fingerprint  string // tells credentials apart without revealing them
+	Host          string
+	CredentialKey timeline.CredentialKey
+	Fingerprint   string // tells credentials apart without revealing them
 }
 
 // Fingerprint returns a short, safe name for a token.
@@ -31,8 +31,8 @@ func Fingerprint(token string) string {
 type Source interface {
 	Platform() timeline.Platform
 	Host() string
-	// Account returns the credential that reads the repositories of an installation.
-	Account(installation int64) Account
+	// Account returns the credential that reads the repositories with a key.
+	Account(key timeline.CredentialKey) Account
 	// PageSize is the most targets worth asking for at once.
 	PageSize() int
 	// Open returns a reader for a repository, known by its id or else by its name.
@@ -40,10 +40,10 @@ type Source interface {
 }
 
 // Locator is a Source whose credential depends on the repository. Until a repository's
-// installation is known it is zero, and so is that of its Account.
+// key is known it is zero, and so is that of its Account.
 type Locator interface {
-	// Locate returns the installation that reaches a repository.
-	Locate(ctx context.Context, repo timeline.Repo) (int64, error)
+	// Locate returns the key of the credential that reaches a repository.
+	Locate(ctx context.Context, repo timeline.Repo) (timeline.CredentialKey, error)
 }
 
 // Reader reads one repository. It never waits or retries: it returns one of this

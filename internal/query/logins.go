@@ -10,6 +10,7 @@ import (
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
 )
 
 // accounts is the accounts that a person named, by login or as id:123.
@@ -64,7 +65,7 @@ const (
 
 // spellings returns the logins that a typed one may be: "x" also names the bot x[bot].
 func spellings(typed string) []string {
-	return []string{strings.ToLower(typed), strings.ToLower(typed) + "[bot]"}
+	return []string{strings.ToLower(typed), strings.ToLower(typed) + timeline.BotSuffix}
 }
 
 // findAccounts looks up the filter's logins. For one target too it asks the whole repository,
@@ -105,7 +106,7 @@ func typedID(name string) (id string, ok bool) {
 }
 
 func withoutBotSuffix(login string) string {
-	return strings.TrimSuffix(strings.ToLower(login), "[bot]")
+	return strings.TrimSuffix(strings.ToLower(login), timeline.BotSuffix)
 }
 
 func (q *question) accountsNamed(typed []string, holders []holder) accounts {

@@ -89,7 +89,7 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	open, srv.closing = context.WithCancel(context.Background())
 	guard := access.Guard{Policy: s.Access, DB: db.DB}
 	rest := api.New(api.Config{
-		Store: db, Answers: answers, Backfill: srv.Backfill, Access: guard, GitHubHost: s.GitHub.Host, PublicURL: s.PublicURL.String(),
+		Store: db, Answers: answers, Backfill: srv.Backfill, Access: guard, PublicURL: s.PublicURL.String(),
 		Metrics: meter.Handler(), GateState: gate.State, Open: open, Version: version, Log: log,
 	})
 	for _, path := range []string{"/api/", "/metrics", "/openapi.json"} {

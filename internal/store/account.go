@@ -32,34 +32,34 @@ func (s *Store) changeAccount(ctx context.Context, claim Claim, d timeline.Deliv
 	if change.People != nil {
 		return s.askForRoles(ctx, change.Host, d.Owner, *change.People)
 	}
-	step := func(fn func(*names) error) error {
+	step := func(fn func(*namesTx) error) error {
 		return s.changeNamesAfter(ctx, func(tx pgx.Tx) (bool, error) { return true, claim.renew(ctx, tx) }, fn)
 	}
 	for repos := range slices.Chunk(change.Track, accountBatch) {
-		if err := step(func(n *names) error { return n.track(ctx, change, repos) }); err != nil {
+		if err := step(func(n *namesTx) error { return n.track(ctx, change, repos) }); err != nil {
 			return err
 		}
 	}
 	for repos := range slices.Chunk(change.Release, accountBatch) {
-		// A repository that another installation has since brought in stays.
-		err := step(func(n *names) error {
+		// A repository that another credential has since brought in stays.
+		err := step(func(n *namesTx) error {
 			return n.exec(ctx, `
 				UPDATE lt_repos SET `+release+`, installation = $2
 				WHERE host = $1 AND installation IN (0, $2) AND provider_id = ANY($3) AND tracking = 'tracked'`,
-				change.Host, change.Installation, providerIDs(repos))
+				change.Host, change.CredentialKey, providerIDs(repos))
 		})
 		if err != nil {
 			return err
 		}
 	}
 	if change.ReleaseAll {
-		return step(func(n *names) error {
+		return step(func(n *namesTx) error {
 			return n.exec(ctx, `UPDATE lt_repos SET `+release+` WHERE host = $1 AND installation = $2 AND tracking = 'tracked'`,
-				change.Host, change.Installation)
+				change.Host, change.CredentialKey)
 		})
 	}
 	for more := change.RenamedFrom != ""; more; {
-		err := step(func(n *names) (err error) {
+		err := step(func(n *namesTx) (err error) {
 			more, err = n.renameOwner(ctx, change.Host, change.RenamedFrom, d.Owner)
 			return err
 		})
@@ -74,7 +74,7 @@ func providerIDs(repos []timeline.Repo) []int64 {
 	return pg.Column(repos, func(r *timeline.Repo) int64 { return r.ID })
 }
 
-func (n *names) track(ctx context.Context, change *timeline.AccountChange, repos []timeline.Repo) error {
+func (n *namesTx) track(ctx context.Context, change *timeline.AccountChange, repos []timeline.Repo) error {
 	type R = timeline.Repo
 	// Most are new under a free name, which one statement can store. The rest go one by one.
 	made, err := pg.List(ctx, n.tx, pgx.RowTo[int64], `
@@ -87,14 +87,14 @@ func (n *names) track(ctx context.Context, change *timeline.AccountChange, repos
 			ON CONFLICT (name) DO UPDATE SET repo_id = EXCLUDED.repo_id),
 		sync AS (INSERT INTO lt_syncs (repo_id) SELECT id FROM repo)
 		SELECT provider_id FROM repo`,
-		repos[0].Platform, change.Host, change.Installation, providerIDs(repos),
+		repos[0].Platform, change.Host, change.CredentialKey, providerIDs(repos),
 		pg.Column(repos, func(r *R) string { return r.FullName }), pg.Column(repos, func(r *R) bool { return r.Private }))
 	if err != nil {
 		return err
 	}
 	for _, repo := range repos {
 		if !slices.Contains(made, repo.ID) {
-			if _, err := n.noteRepo(ctx, timeline.Delivery{Repo: repo}); err != nil {
+			if _, err := n.updateRepo(ctx, timeline.Delivery{Repo: repo}); err != nil {
 				return err
 			}
 		}
@@ -107,7 +107,7 @@ func (n *names) track(ctx context.Context, change *timeline.AccountChange, repos
 }
 
 // renameOwner moves a batch of an account's repositories to its new login.
-func (n *names) renameOwner(ctx context.Context, host, from, to string) (more bool, err error) {
+func (n *namesTx) renameOwner(ctx context.Context, host, from, to string) (more bool, err error) {
 	repos, err := pg.List(ctx, n.tx, scanRepo, `
 		SELECT `+RepoColumns+` FROM lt_repos r
 		WHERE host = $1 AND starts_with(lower(full_name), lower($2) || '/') AND NOT starts_with(full_name, $3 || '/')

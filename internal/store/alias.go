@@ -13,7 +13,7 @@ import (
 
 // mergeRepoAlias records that a repository known only from a mirror's rows is another one under
 // an old or new name. moveAliasChunk then moves its imports, which are all that it has.
-func (n *names) mergeRepoAlias(ctx context.Context, from Repo, into RepoID) error {
+func (n *namesTx) mergeRepoAlias(ctx context.Context, from Repo, into RepoID) error {
 	if err := n.lock(ctx, from.ID, into); err != nil {
 		return err
 	}
@@ -36,11 +36,11 @@ func (n *names) mergeRepoAlias(ctx context.Context, from Repo, into RepoID) erro
 	return n.tx.SendBatch(ctx, b).Close()
 }
 
-// moveAliasChunk moves some targets of a folded repository, or forgets one that has none
+// moveAliasChunk moves some targets of an alias, or deletes an alias that has none
 // left. It reports whether there was either to do.
 func (s *Store) moveAliasChunk(ctx context.Context) (worked bool, err error) {
-	type folding struct{ From, Into RepoID }
-	found, err := pg.List(ctx, s.DB, pgx.RowToStructByPos[folding], `SELECT id, folds_into FROM lt_repos WHERE folds_into IS NOT NULL LIMIT 1`)
+	type alias struct{ From, Into RepoID }
+	found, err := pg.List(ctx, s.DB, pgx.RowToStructByPos[alias], `SELECT id, folds_into FROM lt_repos WHERE folds_into IS NOT NULL LIMIT 1`)
 	if err != nil || len(found) == 0 {
 		return false, err
 	}
@@ -50,19 +50,14 @@ func (s *Store) moveAliasChunk(ctx context.Context) (worked bool, err error) {
 	switch {
 	case err != nil:
 	case len(old) == 0:
-		err = s.changeNames(ctx, func(n *names) error { return n.forget(ctx, from) })
+		err = s.changeNames(ctx, func(n *namesTx) error { return n.deleteRepo(ctx, from) })
 	default:
-		err = s.mergePatiently(ctx, func(m *merge) error { return m.moveImports(ctx, old, into) })
+		err = s.mergeWhenUnlocked(ctx, func(m *merge) error { return m.moveImports(ctx, old, into) })
 	}
 	if err != nil {
 		return false, fmt.Errorf("join a repository's two names: %w", err)
 	}
 	return true, nil
-}
-
-// forget removes a repository that has no targets.
-func (n *names) forget(ctx context.Context, id RepoID) error {
-	return n.exec(ctx, `WITH labels AS (DELETE FROM lt_labels WHERE repo_id = $1) DELETE FROM lt_repos WHERE id = $1`, id)
 }
 
 func (m *merge) moveImports(ctx context.Context, old []TargetID, into RepoID) error {
@@ -87,8 +82,8 @@ func (m *merge) moveImports(ctx context.Context, old []TargetID, into RepoID) er
 	return err
 }
 
-// askAboutImports spares a repository that has not been read: its first read takes in every
-// target anyway, and more cheaply.
+// askAboutImports marks a target to be read. That is needless in a repository that has never
+// been read: its first read covers every target, and more cheaply.
 func (t *targetState) askAboutImports(repo *repoState, now time.Time) {
 	if repo.Catalogued {
 		t.AskAboutImports(now)

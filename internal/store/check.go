@@ -30,7 +30,7 @@ type Finding struct {
 
 // Check merges reads, if any, into a copy of their targets and of others, and writes nothing.
 func (s *Store) Check(ctx context.Context, reads Reads, others []timeline.TargetKey) (findings []Finding, err error) {
-	err = s.mergePatiently(ctx, func(m *merge) error {
+	err = s.mergeWhenUnlocked(ctx, func(m *merge) error {
 		m.batch.Queue(`SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY`)
 		repo, err := m.lockRepo(ctx, reads.Repo)
 		if err != nil {

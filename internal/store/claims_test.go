@@ -93,7 +93,7 @@ func TestAPendingClaimHoldsOthersOff(t *testing.T) {
 func TestAClaimThatWasTakenOverIsPowerless(t *testing.T) {
 	b := newBed(t)
 	d := b.delivery(timeline.Repo{Platform: timeline.GitHub}, ann)
-	d.Account = &timeline.AccountChange{Host: "github.com", Installation: 5, Track: []timeline.Repo{githubRepo(101, "acme/gadgets")}}
+	d.Account = &timeline.AccountChange{Host: "github.com", CredentialKey: 5, Track: []timeline.Repo{githubRepo(101, "acme/gadgets")}}
 	slow := b.claim(d, store.Stored)
 	b.expire(d)
 	taker := b.claim(d, store.Stored)

@@ -104,12 +104,12 @@ func (m *merge) admit(deliveries []timeline.Delivery, outcomes []Outcome) ([]Tar
 		case r != nil && r.Tracking == Dropped:
 			outcomes[i] = Untracked
 			m.batch.Queue(`DELETE FROM processed_events WHERE event_id = $1 AND platform = $2`, d.ID, d.Platform)
-		case r == nil || r.after(d) != r.Repo || len(r.unknown(labelsOf(d))) > 0:
+		case r == nil || r.afterDelivery(d) != r.Repo || len(r.unstoredLabels(labelsOf(d))) > 0:
 			unprepared = append(unprepared, d)
 		default:
 			ids[i] = TargetIDOf(r.ID, d.Target.TargetKey)
-			if r.FullName != d.Repo.FullName || r.misnames(labelsOf(d)) {
-				m.misnamed = append(m.misnamed, r.ID)
+			if r.FullName != d.Repo.FullName || r.hasOtherNames(labelsOf(d)) {
+				m.namesInDoubt = append(m.namesInDoubt, r.ID)
 			}
 		}
 	}
@@ -118,7 +118,7 @@ func (m *merge) admit(deliveries []timeline.Delivery, outcomes []Outcome) ([]Tar
 		unprepared = slices.CompactFunc(unprepared, func(a, b timeline.Delivery) bool {
 			return a.Repo == b.Repo && slices.Equal(labelsOf(a), labelsOf(b))
 		})
-		return nil, again(func(ctx context.Context) error { return m.store.prepare(ctx, unprepared) })
+		return nil, startOver(func(ctx context.Context) error { return m.store.prepareDeliveries(ctx, unprepared) })
 	}
 	return ids, nil
 }
@@ -134,12 +134,12 @@ func labelsOf(d timeline.Delivery) []timeline.Label {
 	return pg.Column(d.Target.Sightings, func(s *timeline.Sighting) timeline.Label { return s.Label })
 }
 
-// prepare stores the repositories and labels that deliveries are the first to mention.
-func (s *Store) prepare(ctx context.Context, deliveries []timeline.Delivery) error {
+// prepareDeliveries stores the repositories and labels that deliveries are the first to mention.
+func (s *Store) prepareDeliveries(ctx context.Context, deliveries []timeline.Delivery) error {
 	s.labels.forgetIDs(deliveries) // a restore may have given them others
-	return s.changeNames(ctx, func(n *names) error {
+	return s.changeNames(ctx, func(n *namesTx) error {
 		for _, d := range deliveries {
-			repo, err := n.noteRepo(ctx, d)
+			repo, err := n.updateRepo(ctx, d)
 			if err != nil {
 				return err
 			}

@@ -58,7 +58,7 @@ type ImportResult struct {
 // Import runs an import in one transaction, and returns its results by target id.
 // A dry run does all the same work, but for the writes.
 func (s *Store) Import(ctx context.Context, in Import) (results []ImportResult, err error) {
-	err = s.mergePatiently(ctx, func(m *merge) error {
+	err = s.mergeWhenUnlocked(ctx, func(m *merge) error {
 		repos, err := m.lockImportRepos(ctx, in)
 		if err != nil {
 			return err
@@ -106,7 +106,7 @@ func (m *merge) lockImportRepos(ctx context.Context, in Import) ([]Repo, error) 
 		r := m.repos[ids[name]]
 		switch {
 		case in.Mode == ImportWrites && (r == nil || !r.hasImports):
-			return nil, again(in.Prepare)
+			return nil, startOver(in.Prepare)
 		case r == nil:
 			r = &repoState{Repo: Repo{ID: RepoID(-1 - i), Repo: timeline.Repo{FullName: in.Repos[i]}}, labels: timeline.Labels{}}
 			m.repos[r.ID], ids[name] = r, r.ID
@@ -139,7 +139,7 @@ func (m *merge) requireNamedLabels(in Import, targets []ImportTarget) error {
 			switch label := timeline.NamedLabel(row.LabelName); {
 			case repo.labels[label.ID].ID != 0:
 			case in.Mode == ImportWrites:
-				return again(in.Prepare)
+				return startOver(in.Prepare)
 			default:
 				repo.labels[label.ID] = label
 			}

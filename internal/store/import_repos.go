@@ -19,7 +19,7 @@ type ImportRepo struct {
 // PrepareImport stores the repositories and label names that an import needs. A new
 // repository is not tracked.
 func (s *Store) PrepareImport(ctx context.Context, repos []ImportRepo) error {
-	return s.changeNames(ctx, func(n *names) error {
+	return s.changeNames(ctx, func(n *namesTx) error {
 		for _, r := range repos {
 			id, err := n.ensureRepoByName(ctx, r.Repo)
 			if err != nil {
@@ -45,7 +45,7 @@ func (s *Store) PrepareImport(ctx context.Context, repos []ImportRepo) error {
 // an operator has untracked stays so.
 func (s *Store) TrackByName(ctx context.Context, repos []timeline.Repo) error {
 	for chunk := range slices.Chunk(repos, accountBatch) {
-		err := s.changeNames(ctx, func(n *names) error {
+		err := s.changeNames(ctx, func(n *namesTx) error {
 			for _, r := range chunk {
 				id, err := n.ensureRepoByName(ctx, r)
 				if err != nil {
@@ -64,18 +64,10 @@ func (s *Store) TrackByName(ctx context.Context, repos []timeline.Repo) error {
 	return nil
 }
 
-func (n *names) ensureRepoByName(ctx context.Context, repo timeline.Repo) (RepoID, error) {
-	r, found, err := findRepo(ctx, n.tx, `r.id = (SELECT repo_id FROM lt_repo_names WHERE name = lower($1))`, repo.FullName)
-	if err == nil && !found {
-		r, err = n.addRepo(ctx, Repo{Repo: repo, Tracking: Released})
-	}
-	return r.ID, err
-}
-
 // EndImport follows the withdrawal of all of a repository's imports. If nothing else has
 // told of the repository, it is forgotten.
 func (s *Store) EndImport(ctx context.Context, id RepoID) error {
-	return s.changeNames(ctx, func(n *names) error {
+	return s.changeNames(ctx, func(n *namesTx) error {
 		if err := n.lock(ctx, id); err != nil {
 			return err
 		}
@@ -87,6 +79,6 @@ func (s *Store) EndImport(ctx context.Context, id RepoID) error {
 		if err != nil || !slices.Contains(unknown, true) {
 			return err
 		}
-		return n.forget(ctx, id)
+		return n.deleteRepo(ctx, id)
 	})
 }

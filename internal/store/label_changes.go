@@ -10,7 +10,7 @@ import (
 )
 
 // changeLabel applies a delivery about a label.
-func (n *names) changeLabel(ctx context.Context, repo RepoID, change timeline.LabelChange, by timeline.Actor) error {
+func (n *namesTx) changeLabel(ctx context.Context, repo RepoID, change timeline.LabelChange, by timeline.Actor) error {
 	label, first := change.Label, change.Label
 	if change.RenamedFrom != "" {
 		first.Name = change.RenamedFrom
@@ -60,7 +60,7 @@ func (n *names) changeLabel(ctx context.Context, repo RepoID, change timeline.La
 
 // recordChange records who changed a label. The change is not new if a read noticed it
 // recently enough for this to be its webhook.
-func (n *names) recordChange(ctx context.Context, repo RepoID, label timeline.LabelID, kind, from, to string, by timeline.Actor) (isNew bool, err error) {
+func (n *namesTx) recordChange(ctx context.Context, repo RepoID, label timeline.LabelID, kind, from, to string, by timeline.Actor) (isNew bool, err error) {
 	return pg.One[bool](ctx, n.tx, `
 		WITH known AS (
 			UPDATE lt_label_changes SET source = 'webhook', old_name = $4,
@@ -77,7 +77,7 @@ func (n *names) recordChange(ctx context.Context, repo RepoID, label timeline.La
 }
 
 // followRenames applies the waiting renames that lead on from a label's stored name.
-func (n *names) followRenames(ctx context.Context, repo RepoID, label timeline.LabelID, name string) error {
+func (n *namesTx) followRenames(ctx context.Context, repo RepoID, label timeline.LabelID, name string) error {
 	for {
 		next, err := pg.List(ctx, n.tx, pgx.RowTo[string], `
 			UPDATE lt_label_changes c SET waiting = false,

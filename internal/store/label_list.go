@@ -20,8 +20,8 @@ type labelList struct {
 	moved           bool      // the repository has changed owner or group since that one
 }
 
-// listLabels applies a list to a locked repository.
-func (n *names) listLabels(ctx context.Context, repo RepoID, list labelList) error {
+// applyLabelList applies a list to a locked repository.
+func (n *namesTx) applyLabelList(ctx context.Context, repo RepoID, list labelList) error {
 	began, listed := list.began, list.labels
 	// ExistedBefore means that this list must have it, unless it was deleted. A name that
 	// was stored after the list began is newer than the list's.

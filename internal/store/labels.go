@@ -39,7 +39,7 @@ const deletedByWebhook = `EXISTS (SELECT FROM lt_label_changes c WHERE (c.repo_i
 
 // addLabels stores the labels that are new. A list of labels read after listedBy that
 // lacks one of them shows it deleted.
-func (n *names) addLabels(ctx context.Context, repo RepoID, labels []timeline.Label, listedBy time.Time) error {
+func (n *namesTx) addLabels(ctx context.Context, repo RepoID, labels []timeline.Label, listedBy time.Time) error {
 	type L = timeline.Label
 	return n.exec(ctx, `
 		WITH added AS (
@@ -52,8 +52,8 @@ func (n *names) addLabels(ctx context.Context, repo RepoID, labels []timeline.La
 		pg.Column(labels, func(l *L) string { return l.Color }), listedBy)
 }
 
-// unknown returns those of labels that are not stored.
-func (r *repoState) unknown(labels []timeline.Label) []timeline.Label {
+// unstoredLabels returns those of labels that are not stored.
+func (r *repoState) unstoredLabels(labels []timeline.Label) []timeline.Label {
 	var unknown []timeline.Label
 	for _, l := range labels {
 		if _, known := r.labels[l.ID]; !known && l.ID != 0 {
@@ -63,8 +63,8 @@ func (r *repoState) unknown(labels []timeline.Label) []timeline.Label {
 	return unknown
 }
 
-// misnames reports whether labels, said to be current, disagree with those stored.
-func (r *repoState) misnames(labels []timeline.Label) bool {
+// hasOtherNames reports whether labels, said to be current, disagree with those stored.
+func (r *repoState) hasOtherNames(labels []timeline.Label) bool {
 	return slices.ContainsFunc(labels, func(l timeline.Label) bool {
 		stored := r.labels[l.ID]
 		return stored.Name != l.Name && !stored.Deleted

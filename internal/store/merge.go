@@ -26,9 +26,9 @@ type merge struct {
 	targets map[TargetID]*targetState
 	ids     []TargetID // of targets, sorted
 
-	rowIDs   []int64  // drawn for new rows, which intervals and signs name
-	misnamed []RepoID // evidence disagreed with a stored name
-	archive  archive
+	rowIDs       []int64  // drawn for new rows, which intervals and signs name
+	namesInDoubt []RepoID // evidence disagreed with a stored name
+	archive      archive
 
 	noNewEvidence bool // so nothing that it writes is news
 }
@@ -65,11 +65,11 @@ type targetState struct {
 	changes reconcile.Changes
 }
 
-// again makes a merge roll back, call the function, and start over. It is for rare
+// startOver makes a merge roll back, call the function, and start over. It is for rare
 // work that needs a repository's exclusive lock, such as adding a label.
-type again func(context.Context) error
+type startOver func(context.Context) error
 
-func (again) Error() string { return "the merge must start over" }
+func (startOver) Error() string { return "the merge must start over" }
 
 // merge runs fn in a transaction and commits whatever fn has left queued.
 func (s *Store) merge(ctx context.Context, fn func(*merge) error) error {
@@ -79,7 +79,7 @@ func (s *Store) merge(ctx context.Context, fn func(*merge) error) error {
 		if pg.LostRace(err) {
 			continue
 		}
-		prepare, ok := errors.AsType[again](err)
+		prepare, ok := errors.AsType[startOver](err)
 		if !ok {
 			return err
 		}
@@ -90,8 +90,8 @@ func (s *Store) merge(ctx context.Context, fn func(*merge) error) error {
 	return err
 }
 
-// mergePatiently is merge for callers that can wait out another's locks.
-func (s *Store) mergePatiently(ctx context.Context, fn func(*merge) error) error {
+// mergeWhenUnlocked is merge for callers that can wait out another's locks.
+func (s *Store) mergeWhenUnlocked(ctx context.Context, fn func(*merge) error) error {
 	for {
 		if err := s.merge(ctx, fn); !pg.Contended(err) {
 			return err

@@ -59,7 +59,7 @@ func (s *Store) Purge(ctx context.Context, id RepoID, progress func(targets int)
 		err = s.purgeExternalRows(ctx, id)
 	}
 	if err == nil {
-		err = s.changeNames(ctx, func(n *names) error { return n.blank(ctx, id) })
+		err = s.changeNames(ctx, func(n *namesTx) error { return n.blank(ctx, id) })
 	}
 	if err != nil {
 		return fmt.Errorf("purge: %w", err)
@@ -122,7 +122,7 @@ func (s *Store) purgeExternalRows(ctx context.Context, id RepoID) error {
 
 // blank stores a repository anew under its id, so that all that refers to it goes, and every
 // column but those of its identity has its default. The id is part of the feed's cursors.
-func (n *names) blank(ctx context.Context, id RepoID) error {
+func (n *namesTx) blank(ctx context.Context, id RepoID) error {
 	if err := lockUntracked(ctx, n.tx, id); err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ func (n *names) blank(ctx context.Context, id RepoID) error {
 	if err != nil {
 		return err
 	}
-	if err := n.forget(ctx, id); err != nil {
+	if err := n.deleteRepo(ctx, id); err != nil {
 		return err
 	}
 	b := &pgx.Batch{}
@@ -142,7 +142,7 @@ func (n *names) blank(ctx context.Context, id RepoID) error {
 	b.Queue(`DELETE FROM maintainers WHERE repo_full_name = ANY($1)`, known)
 	b.Queue(`
 		INSERT INTO lt_repos (id, platform, host, provider_id, full_name, private, installation, tracking) OVERRIDING SYSTEM VALUE
-		VALUES ($1, $2, $3, nullif($4::bigint, 0), $5, $6, $7, $8)`, id, r.Platform, r.Host, r.RepoKey.ID, r.FullName, r.Private, r.Installation, Dropped)
+		VALUES ($1, $2, $3, nullif($4::bigint, 0), $5, $6, $7, $8)`, id, r.Platform, r.Host, r.RepoKey.ID, r.FullName, r.Private, r.CredentialKey, Dropped)
 	b.Queue(`INSERT INTO lt_repo_names (name, repo_id) SELECT unnest($2::text[]), $1`, id, known)
 	b.Queue(`INSERT INTO lt_syncs (repo_id) VALUES ($1)`, id)
 	return n.tx.SendBatch(ctx, b).Close()

@@ -67,10 +67,10 @@ func (s *Store) ApplyReads(ctx context.Context, reads Reads, checkpoint Checkpoi
 		}
 		return check()
 	}
-	err := s.mergePatiently(ctx, apply)
+	err := s.mergeWhenUnlocked(ctx, apply)
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.ConstraintName == "uq_label_events_node_id" {
 		if moved, err = s.releaseNodeIDs(ctx, reads); err == nil {
-			err = s.mergePatiently(ctx, apply)
+			err = s.mergeWhenUnlocked(ctx, apply)
 		}
 	}
 	if err != nil {
@@ -84,12 +84,12 @@ func (m *merge) addReads(ctx context.Context, reads Reads, movedNodeIDs []string
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(reads.Snapshots, func(s timeline.Snapshot) bool { return repo.misnames(s.Labels) }) {
-		m.misnamed = []RepoID{repo.ID}
+	if slices.ContainsFunc(reads.Snapshots, func(s timeline.Snapshot) bool { return repo.hasOtherNames(s.Labels) }) {
+		m.namesInDoubt = []RepoID{repo.ID}
 	}
 	if native, carried := reads.unknownLabels(repo); len(native)+len(carried) > 0 {
-		return again(func(ctx context.Context) error {
-			return m.store.changeNames(ctx, func(n *names) error {
+		return startOver(func(ctx context.Context) error {
+			return m.store.changeNames(ctx, func(n *namesTx) error {
 				if err := n.addLabels(ctx, repo.ID, native, reads.BeganAt); err != nil {
 					return err
 				}
@@ -120,9 +120,9 @@ func (r Reads) targetIDs() []TargetID {
 func (r Reads) unknownLabels(repo *repoState) (native, carried []timeline.Label) {
 	var past []timeline.Label
 	for _, snap := range r.Snapshots {
-		native = append(native, repo.unknown(snap.Labels)...)
+		native = append(native, repo.unstoredLabels(snap.Labels)...)
 		for _, e := range snap.Events {
-			if unknown := repo.unknown([]timeline.Label{e.Label}); e.At.Before(snap.MovedInAt) {
+			if unknown := repo.unstoredLabels([]timeline.Label{e.Label}); e.At.Before(snap.MovedInAt) {
 				carried = append(carried, unknown...)
 			} else {
 				past = append(past, unknown...)

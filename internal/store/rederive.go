@@ -18,7 +18,7 @@ func (s *Store) Rederive(ctx context.Context, repo RepoID, keys []timeline.Targe
 }
 
 func (s *Store) rederive(ctx context.Context, ids []TargetID) error {
-	return s.mergePatiently(ctx, func(m *merge) error {
+	return s.mergeWhenUnlocked(ctx, func(m *merge) error {
 		m.noNewEvidence = true
 		m.queueLockRepoIDs(reposOfTargets(sortedSet(ids)))
 		if err := m.loadLabels(ctx); err != nil {

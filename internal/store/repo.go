@@ -20,7 +20,7 @@ type Tracking string
 // The kinds of tracking.
 const (
 	Tracked  Tracking = "tracked"
-	Released Tracking = "released"  // deleted, or no longer in the App's installation
+	Released Tracking = "released"  // deleted, or out of every credential's reach
 	Dropped  Tracking = "untracked" // by an operator; only an operator undoes it
 )
 
@@ -41,7 +41,7 @@ const RepoColumns = `r.id, r.platform, r.host, r.provider_id, r.full_name, r.pri
 // Fields returns what to scan RepoColumns into.
 func (r *Repo) Fields() []any {
 	return []any{
-		(*int32)(&r.ID), (*string)(&r.Platform), &r.Host, pg.NullInt(&r.RepoKey.ID), &r.FullName, &r.Private, &r.Installation,
+		(*int32)(&r.ID), (*string)(&r.Platform), &r.Host, pg.NullInt(&r.RepoKey.ID), &r.FullName, &r.Private, &r.CredentialKey,
 		(*string)(&r.Tracking), pg.NullTime(&r.releasedAt), &r.Catalogued,
 	}
 }
@@ -61,16 +61,16 @@ func findRepo(ctx context.Context, q pg.Querier, where string, args ...any) (r R
 	return r, err == nil, err
 }
 
-// after returns r as a delivery leaves it. A delivery may be late, so it can hide a
-// repository but not expose one, and it brings back one that its own installation has let
+// afterDelivery returns r as a delivery leaves it. A delivery may be late, so it can hide a
+// repository but not expose one, and it brings back one that its own credential has let
 // go only if it tells of a later change: then it was the letting go that came late.
-func (r Repo) after(d timeline.Delivery) Repo {
-	seen, since := d.Repo, d.Target != nil && d.Target.UpdatedAt.After(r.releasedAt)
-	if r.Tracking == Released && (seen.Installation == 0 || seen.Installation != r.Installation || since) {
+func (r Repo) afterDelivery(d timeline.Delivery) Repo {
+	seen, afterRelease := d.Repo, d.Target != nil && d.Target.UpdatedAt.After(r.releasedAt)
+	if r.Tracking == Released && (seen.CredentialKey == 0 || seen.CredentialKey != r.CredentialKey || afterRelease) {
 		r.Tracking = Tracked
 	}
 	r.Private = r.Private || seen.Private
-	r.Installation = cmp.Or(seen.Installation, r.Installation)
+	r.CredentialKey = cmp.Or(seen.CredentialKey, r.CredentialKey)
 	return r
 }
 
@@ -105,9 +105,9 @@ func (s *Store) SetTracking(ctx context.Context, id RepoID, tracking Tracking) e
 	})
 }
 
-// SetInstallation records which installation reaches a repository.
-func (s *Store) SetInstallation(ctx context.Context, id RepoID, installation int64) error {
-	_, err := s.DB.Exec(ctx, `UPDATE lt_repos SET installation = $2 WHERE id = $1`, id, installation)
+// SetCredentialKey records which credential reaches a repository.
+func (s *Store) SetCredentialKey(ctx context.Context, id RepoID, key timeline.CredentialKey) error {
+	_, err := s.DB.Exec(ctx, `UPDATE lt_repos SET installation = $2 WHERE id = $1`, id, key)
 	return err
 }
 
@@ -116,7 +116,7 @@ func (s *Store) SetMaintainers(ctx context.Context, id RepoID, people []timeline
 	if len(people) == 0 {
 		return nil
 	}
-	return s.mergePatiently(ctx, func(m *merge) error {
+	return s.mergeWhenUnlocked(ctx, func(m *merge) error {
 		repo, err := m.lockRepo(ctx, id)
 		if err != nil {
 			return err

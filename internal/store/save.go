@@ -96,8 +96,8 @@ func (m *merge) write(ctx context.Context) (Counts, error) {
 	for _, id := range m.ids {
 		queueLabelsMoved(m.batch, repoOfTarget(id), m.targets[id].result.Replaced)
 	}
-	if len(m.misnamed) > 0 {
-		m.batch.Queue(readSoon, m.misnamed)
+	if len(m.namesInDoubt) > 0 {
+		m.batch.Queue(readSoon, m.namesInDoubt)
 	}
 	return rows.counts, nil
 }

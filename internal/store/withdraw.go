@@ -38,7 +38,7 @@ type WithdrawnTarget struct {
 
 // Withdraw runs a withdrawal in one transaction.
 func (s *Store) Withdraw(ctx context.Context, w Withdrawal) error {
-	return s.mergePatiently(ctx, func(m *merge) error {
+	return s.mergeWhenUnlocked(ctx, func(m *merge) error {
 		if _, err := m.lockRepo(ctx, repoOfTarget(w.Targets[0])); err != nil {
 			return err
 		}

@@ -43,13 +43,13 @@ type RepoChange struct {
 
 // AccountChange touches any number of one account's repositories.
 type AccountChange struct {
-	Host         string
-	Installation int64
-	Track        []Repo
-	Release      []Repo
-	ReleaseAll   bool   // every repository of the installation
-	RenamedFrom  string // the account's login before, if it changed to Delivery.Owner
-	People       *PeopleChange
+	Host          string
+	CredentialKey CredentialKey
+	Track         []Repo
+	Release       []Repo
+	ReleaseAll    bool   // every repository of that credential
+	RenamedFrom   string // the account's login before, if it changed to Delivery.Owner
+	People        *PeopleChange
 }
 
 // PeopleChange says that someone's role may have changed. Only a listing tells how.

@@ -23,13 +23,17 @@ type RepoKey struct {
 	ID   int64 // the provider's number; zero while only a name is known
 }
 
+// CredentialKey tells apart the credentials of a source that has several, such as a GitHub
+// App's installations. Only its adapter knows what the number means. Zero is unknown.
+type CredentialKey int64
+
 // Repo is a repository or project.
 type Repo struct {
 	RepoKey
-	Platform     Platform
-	FullName     string // owner/name; a GitLab project's begins with its host
-	Private      bool
-	Installation int64 // the GitHub App installation that reaches it, if known
+	Platform      Platform
+	FullName      string // owner/name; a GitLab project's begins with its host
+	Private       bool
+	CredentialKey CredentialKey // of the credential that reaches it, if known
 }
 
 // Owner returns the account or top-level group that holds the repository.

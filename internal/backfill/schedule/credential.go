@@ -20,7 +20,7 @@ const (
 const CredentialName = `fingerprint || CASE WHEN installation > 0 THEN '/' || installation ELSE '' END`
 
 func accountArgs(a provider.Account, more ...any) []any {
-	return append([]any{a.Host, a.Installation, a.Fingerprint}, more...)
+	return append([]any{a.Host, a.CredentialKey, a.Fingerprint}, more...)
 }
 
 // Budget is what a credential may still spend.

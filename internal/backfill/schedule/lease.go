@@ -33,7 +33,7 @@ func (e *BusyError) Error() string { return "the credential is in use by " + e.H
 
 // leaseKey must not change: a released replica takes the same lock.
 func leaseKey(a provider.Account) int32 {
-	return int32(crc32.ChecksumIEEE(fmt.Appendf(nil, "{%s %d %s}", a.Host, a.Installation, a.Fingerprint)))
+	return int32(crc32.ChecksumIEEE(fmt.Appendf(nil, "{%s %d %s}", a.Host, a.CredentialKey, a.Fingerprint)))
 }
 
 // WithLease runs fn with a credential's lease, or returns a *BusyError after a short wait
@@ -71,7 +71,7 @@ func QueueLeases(b *pgx.Batch, leases *[]LeaseStatus) {
 		[]any{&l.key, &l.Holder, &l.Stalled, &l.Waiting}, func() { *leases = append(*leases, l) })
 	var a provider.Account
 	var name string
-	pg.Each(b, `SELECT host, installation, fingerprint, `+CredentialName+` FROM lt_accounts`, nil, []any{&a.Host, &a.Installation, &a.Fingerprint, &name}, func() {
+	pg.Each(b, `SELECT host, installation, fingerprint, `+CredentialName+` FROM lt_accounts`, nil, []any{&a.Host, &a.CredentialKey, &a.Fingerprint, &name}, func() {
 		if i := indexOfLease(*leases, a); i >= 0 {
 			(*leases)[i].Host, (*leases)[i].Credential = a.Host, name
 		}

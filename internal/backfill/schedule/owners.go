@@ -9,6 +9,7 @@ import (
 	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
 )
 
 // Grantors stands for all the owners that have given a credential access.
@@ -78,9 +79,9 @@ func (s *Schedule) AtRest(ctx context.Context, repos []store.Repo) ([]store.Repo
 
 // OpenRun is an unfinished run, and the credential that it needs.
 type OpenRun struct {
-	ID           int64
-	Repo         store.RepoID
-	Installation int64
+	ID            int64
+	Repo          store.RepoID
+	CredentialKey timeline.CredentialKey
 }
 
 // OpenRuns returns the unfinished runs of a host's tracked repositories, by name.
@@ -104,7 +105,7 @@ func (s *Schedule) Glanceable(ctx context.Context, account provider.Account, lim
 	}, `
 		SELECT `+RunColumns+`, `+store.RepoColumns+` FROM lt_runs u JOIN lt_repos r ON r.id = u.repo_id JOIN lt_syncs y ON y.repo_id = r.id
 		WHERE u.finished_at IS NULL AND u.kind = 'incremental' AND u.phase = 'queued' AND NOT u.reread AND NOT u.alone
-		  AND `+ready+ofAccount+` AND y.failures = 0 AND r.provider_id IS NOT NULL LIMIT $3`, account.Host, account.Installation, limit)
+		  AND `+ready+ofAccount+` AND y.failures = 0 AND r.provider_id IS NOT NULL LIMIT $3`, account.Host, account.CredentialKey, limit)
 }
 
 // LeaveAlone keeps runs out of shared requests.

@@ -35,7 +35,7 @@ func (s *Schedule) NextRolesDue(ctx context.Context, account provider.Account) (
 	var r store.Repo
 	err := s.db.QueryRow(ctx, `
 		SELECT `+store.RepoColumns+` FROM lt_repos r JOIN lt_syncs y ON y.repo_id = r.id
-		WHERE `+ready+ofAccount+` AND `+rolesDue+` ORDER BY y.roles_not_before LIMIT 1`, account.Host, account.Installation).Scan(r.Fields()...)
+		WHERE `+ready+ofAccount+` AND `+rolesDue+` ORDER BY y.roles_not_before LIMIT 1`, account.Host, account.CredentialKey).Scan(r.Fields()...)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return store.Repo{}, false, nil
 	}

@@ -12,6 +12,7 @@ import (
 	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
 )
 
 // Schedule is the schedule in a store's database.
@@ -81,10 +82,10 @@ const (
 	hasMarked = `(r.catalogued_at IS NOT NULL AND EXISTS (SELECT FROM lt_targets t WHERE t.repo_id = r.id AND t.read_due_at <= now()))`
 )
 
-// DueWork is an installation whose repositories have something to be read.
+// DueWork is a credential whose repositories have something to be read.
 type DueWork struct {
-	Installation int64
-	Priority     Priority // of the most urgent
+	CredentialKey timeline.CredentialKey
+	Priority      Priority // of the most urgent
 }
 
 // Priority ranks work. The less urgent stops sooner as points run low.
@@ -114,7 +115,7 @@ func (s *Schedule) NextMarked(ctx context.Context, account provider.Account) (st
 		WHERE r.id = repo_id AND repo_id = (
 			SELECT r.id FROM lt_repos r JOIN lt_syncs y ON y.repo_id = r.id
 			WHERE `+ready+ofAccount+` AND `+hasMarked+` ORDER BY y.confirmed_at LIMIT 1)
-		RETURNING `+store.RepoColumns, account.Host, account.Installation).Scan(r.Fields()...)
+		RETURNING `+store.RepoColumns, account.Host, account.CredentialKey).Scan(r.Fields()...)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return store.Repo{}, false, nil
 	}
@@ -127,7 +128,7 @@ func (s *Schedule) NextRun(ctx context.Context, account provider.Account, lowest
 		SELECT coalesce((
 			SELECT u.id FROM lt_runs u JOIN lt_repos r ON r.id = u.repo_id JOIN lt_syncs y ON y.repo_id = r.id
 			WHERE u.finished_at IS NULL AND `+ready+ofAccount+` AND 1 + u.background::integer <= $3
-			ORDER BY u.served_at, u.id LIMIT 1), 0)`, account.Host, account.Installation, int(lowest))
+			ORDER BY u.served_at, u.id LIMIT 1), 0)`, account.Host, account.CredentialKey, int(lowest))
 }
 
 // Pace is how gently a repository is being read.

@@ -20,7 +20,7 @@ import (
 
 func TestMain(m *testing.M) { testrig.Main(m) }
 
-var token = provider.Account{Host: "github.com", Installation: provider.AnyInstallation, Fingerprint: "token-1"}
+var token = provider.Account{Host: "github.com", CredentialKey: provider.AnyKey, Fingerprint: "token-1"}
 
 func must(t *testing.T, err error) {
 	t.Helper()
