@@ -23,6 +23,8 @@ func TestAPIKeepsTheMirrorsShapes(t *testing.T) {
 	delivery := r.courier.Take()[0]
 	r.expect(r.post(r.server, delivery), http.StatusAccepted, `{"accepted":true}`)
 	r.expect(r.post(r.server, delivery), http.StatusAccepted, `{"accepted":false}`)
+	var id float64
+	r.must(r.db.QueryRow(t.Context(), `SELECT id FROM label_events`).Scan(&id))
 
 	wantFields := func(resp response, status int, want map[string]any) {
 		t.Helper()
@@ -41,14 +43,14 @@ func TestAPIKeepsTheMirrorsShapes(t *testing.T) {
 	wantFields(r.call("POST", admin+"backfill", `{"repoFullName":"acme/widgets","days":3,"other":1}`), 201, map[string]any{"enqueued": true, "repoFullName": "acme/widgets", "days": 3.0})
 	wantFields(r.call("POST", admin+"repos/register", `{"repoFullName":"https://github.com/Acme/widgets"}`), 201, map[string]any{"repoFullName": "acme/widgets", "registered": true, "backfillEnqueued": true})
 	for _, route := range []string{"backfill", "repos/register"} {
-		for body, status := range map[string]int{``: 400, `{`: 400, `{}`: 400, `{"repoFullName":"widgets"}`: 400, `{"repoFullName":7}`: 400, `{"repoFullName":"acme/gadgets"}`: 404} {
+		for body, status := range map[string]int{``: 400, `{`: 400, `{}`: 400, `{"repoFullName":"a b"}`: 400, `{"repoFullName":7}`: 400, `{"repoFullName":"acme/gadgets"}`: 404} {
 			wantFields(r.call("POST", admin+route, body), status, map[string]any{"statusCode": float64(status), "message": "any", "error": http.StatusText(status)})
 		}
 	}
 	r.await("1", `SELECT count(*) FROM pr_labels_by_actor WHERE actor_association IS NOT NULL`)
 	ann := fmt.Sprint(r.ann.ID)
 	wantFields(r.call("GET", targetPath(pr)+"/label-events", ""), 200, map[string]any{
-		"id": 1.0, "label_name": "bug", "action": "labeled", "actor_github_id": ann, "actor_login": "ann",
+		"id": id, "label_name": "bug", "action": "labeled", "actor_github_id": ann, "actor_login": "ann",
 		"timestamp": r.world.Clock.Now().Format("2006-01-02T15:04:05Z"), "next_cursor": nil,
 	})
 	wantFields(r.call("GET", targetPath(pr)+"/labels", ""), 200, map[string]any{"name": "bug", "actor_github_id": ann, "actor_association": "MEMBER"})

@@ -61,7 +61,8 @@ func TestBackfillNamesWhatIsWrong(t *testing.T) {
 		{"GITHUB_TOKEN=ghp_wrong", "acme/widgets", 1, "check GITHUB_TOKEN"},
 		{"GITHUB_TOKEN=", "acme/widgets", 1, "set GITHUB_TOKEN"},
 		{"X=", "acme/nothing", 1, "has no repository acme/nothing"},
-		{"X=", "widgets", 2, "owner/name"},
+		{"X=", "widgets", 1, "write owner/name"},
+		{"X=", "acme/wid gets", 2, "owner/name"},
 		{"ALLOWED_OWNERS=others", "acme/widgets", 2, "ALLOWED_OWNERS"},
 	} {
 		_, stderr, code := testrig.Run(t, slices.Concat(r.env, r.credentials, []string{c.env}), "backfill", c.repo)

@@ -18,13 +18,13 @@ import (
 
 func TestAllIsWell(t *testing.T) {
 	_, url := migrated(t)
-	const queries = "labels issues pull requests changes timelines"
+	const queries = "labels issues pull requests changes timelines owner's repositories"
 	for name, c := range map[string]struct {
 		with   func(*bed)
 		checks string
 	}{
-		"token":  {(*bed).withToken, "credential clock permissions rate limit rate limit " + queries + " roles"},
-		"App":    {(*bed).withApp, "credential clock permissions events webhook address installations rate limit rate limit delivery log installation " + queries + " roles"},
+		"token":  {(*bed).withToken, "credential clock permissions rate limit rate limit " + queries + " many repositories at once roles"},
+		"App":    {(*bed).withApp, "credential clock permissions events webhook address installations rate limit rate limit delivery log installation " + queries + " many repositories at once roles"},
 		"GitLab": {(*bed).withLab, "credential clock permissions rate limit " + queries + " access roles"},
 	} {
 		t.Run(name, func(t *testing.T) {
