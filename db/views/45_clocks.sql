@@ -1,6 +1,7 @@
 -- Whether an interval counts towards time in label: it began while its target was open, or ran once that reopened.
+-- It is STABLE, as subtracting an interval is; declared IMMUTABLE it would not be inlined.
 CREATE OR REPLACE FUNCTION lt_is_clocked(closed_during tstzmultirange, started_at timestamptz, stop timestamptz) RETURNS boolean
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
+LANGUAGE sql STABLE PARALLEL SAFE
 RETURN (closed_during @> started_at AND closed_during @> tstzrange(started_at - interval '1 microsecond', started_at)) IS NOT TRUE
     OR lt_open_seconds(closed_during, started_at, stop) > 0;
 
