@@ -27,51 +27,55 @@ func allPages[T any](fetch func(gogithub.ListOptions) ([]T, *gogithub.Response, 
 	return nil, nil, fmt.Errorf("the list is longer than the limit of %d entries", 100*maxListPages)
 }
 
+// allRepos fetches a list of repositories, and keeps of each page only what we use of the owner's.
+func (s *Source) allRepos(owner string, key timeline.CredentialKey, fetch func(gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error)) ([]provider.ListedRepo, *gogithub.Response, error) {
+	return allPages(func(o gogithub.ListOptions) (listed []provider.ListedRepo, _ *gogithub.Response, _ error) {
+		found, resp, err := fetch(o)
+		for _, r := range found {
+			repo := timeline.Repo{
+				RepoKey: timeline.RepoKey{Host: s.Host(), ID: r.GetID()}, Platform: timeline.GitHub,
+				FullName: timeline.Text(r.GetFullName()), Private: r.GetPrivate(), CredentialKey: key,
+			}
+			if repo.ID > 0 && strings.EqualFold(repo.Owner(), owner) {
+				listed = append(listed, provider.ListedRepo{Repo: repo, Fork: r.GetFork(), Archived: r.GetArchived()})
+			}
+		}
+		return listed, resp, err
+	})
+}
+
 // OwnerRepos implements provider.Directory.
 func (s *Source) OwnerRepos(ctx context.Context, owner string) ([]provider.ListedRepo, error) {
 	repos := s.restClient(s.client(s.tokens(0))).Repositories
-	found, resp, err := allPages(func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
+	found, resp, err := s.allRepos(owner, 0, func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
 		return repos.ListByOrg(ctx, owner, &gogithub.RepositoryListByOrgOptions{Sort: "full_name", ListOptions: o})
 	})
 	if statusOf(resp) == http.StatusNotFound {
-		found, resp, err = userRepos(ctx, repos, owner)
+		found, resp, err = s.userRepos(ctx, repos, owner)
 	}
 	if statusOf(resp) == http.StatusNotFound {
 		return nil, timeline.Errorf(timeline.ErrNotFound, "%s has no organisation or user %s: check the name, or write owner/name for one repository", s.Host(), owner)
 	} else if err != nil {
 		return nil, fmt.Errorf("list the repositories of %s: %w", owner, restError(resp, err))
 	}
-	return s.listed(found, owner, 0), nil
+	return found, nil
 }
 
 // userRepos takes two lists, since a user's own has only the public repositories.
-func userRepos(ctx context.Context, repos *gogithub.RepositoriesService, user string) ([]*gogithub.Repository, *gogithub.Response, error) {
-	public, resp, err := allPages(func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
+func (s *Source) userRepos(ctx context.Context, repos *gogithub.RepositoriesService, user string) ([]provider.ListedRepo, *gogithub.Response, error) {
+	public, resp, err := s.allRepos(user, 0, func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
 		return repos.ListByUser(ctx, user, &gogithub.RepositoryListByUserOptions{ListOptions: o})
 	})
 	if err != nil {
 		return nil, resp, err
 	}
-	private, resp, err := allPages(func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
+	private, resp, err := s.allRepos(user, 0, func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
 		return repos.ListByAuthenticatedUser(ctx, &gogithub.RepositoryListByAuthenticatedUserOptions{Visibility: "private", Affiliation: "owner,collaborator", ListOptions: o})
 	})
 	if statusOf(resp) == http.StatusForbidden { // the token is no user's, as in a workflow
 		return public, nil, nil
 	}
 	return slices.Concat(public, private), resp, err
-}
-
-func (s *Source) listed(found []*gogithub.Repository, owner string, installation timeline.CredentialKey) (listed []provider.ListedRepo) {
-	for _, r := range found {
-		repo := timeline.Repo{
-			RepoKey: timeline.RepoKey{Host: s.Host(), ID: r.GetID()}, Platform: timeline.GitHub,
-			FullName: timeline.Text(r.GetFullName()), Private: r.GetPrivate(), CredentialKey: installation,
-		}
-		if repo.ID > 0 && strings.EqualFold(repo.Owner(), owner) {
-			listed = append(listed, provider.ListedRepo{Repo: repo, Fork: r.GetFork(), Archived: r.GetArchived()})
-		}
-	}
-	return listed
 }
 
 // activeInstallations leaves out those that are suspended.
@@ -113,7 +117,7 @@ func (a *App) OwnerRepos(ctx context.Context, owner string) ([]provider.ListedRe
 	in := known.(*gogithub.Installation)
 	key := timeline.CredentialKey(in.GetID())
 	apps := a.restClient(a.client(a.tokens(key))).Apps
-	found, resp, err := allPages(func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
+	listed, resp, err := a.allRepos(owner, key, func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
 		page, resp, err := apps.ListRepos(ctx, &o)
 		if err != nil {
 			return nil, resp, err
@@ -124,7 +128,6 @@ func (a *App) OwnerRepos(ctx context.Context, owner string) ([]provider.ListedRe
 		a.byOwner.Delete(strings.ToLower(owner)) // it may have been installed anew
 		return nil, fmt.Errorf("list the repositories of %s: %w", owner, restError(resp, err))
 	}
-	listed := a.listed(found, owner, key)
 	for i := range listed {
 		listed[i].Fork = listed[i].Fork && in.GetRepositorySelection() == "all"
 	}
