@@ -1076,7 +1076,7 @@ CREATE FUNCTION public.label_signs(trusted text[] DEFAULT '{}'::text[]) RETURNS 
    WHERE (NOT public.lt_is_one_of((s.actor_github_id)::text, (s.actor_login)::text, label_signs.trusted));
 END;
 CREATE FUNCTION public.lt_is_clocked(closed_during tstzmultirange, started_at timestamp with time zone, stop timestamp with time zone) RETURNS boolean
-    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    LANGUAGE sql STABLE PARALLEL SAFE
     RETURN ((((closed_during @> started_at) AND (closed_during @> tstzrange((started_at - '00:00:00.000001'::interval), started_at))) IS NOT TRUE) OR (public.lt_open_seconds(closed_during, started_at, stop) > (0)::double precision));
 CREATE FUNCTION public.lt_clocks(moment timestamp with time zone) RETURNS TABLE(repo_full_name character varying, target_type character varying, target_number integer, target_id bigint, confidential boolean, label_name character varying, color text, started_at timestamp with time zone, running boolean, seconds double precision)
     LANGUAGE sql STABLE PARALLEL SAFE
@@ -1505,7 +1505,7 @@ UNION ALL
     NULL::bigint AS target_id
    FROM public.label_events e
   WHERE ((e.target_id IS NULL) AND (e.target_number IS NULL) AND ((e.action)::text = 'labeled'::text));
-COMMENT ON VIEW public.present_labels IS 'labeltrail views v2 80a631f1e66e6d88';
+COMMENT ON VIEW public.present_labels IS 'labeltrail views v2 4e5764d231f0d013';
 CREATE VIEW public.issue_labels_by_actor AS
  SELECT present_labels.repo_full_name,
     present_labels.target_number AS issue_number,
@@ -2082,61 +2082,57 @@ ALTER TABLE ONLY labeltrail_jobs.river_notification ALTER COLUMN id SET DEFAULT 
 ALTER TABLE ONLY public.label_events ALTER COLUMN id SET DEFAULT nextval('public.label_events_id_seq'::regclass);
 ALTER TABLE ONLY public.river_job ALTER COLUMN id SET DEFAULT nextval('public.river_job_id_seq'::regclass);
 ALTER TABLE ONLY public.river_notification ALTER COLUMN id SET DEFAULT nextval('public.river_notification_id_seq'::regclass);
-INSERT INTO labeltrail_jobs.river_job VALUES
-	(2, 'available', 0, 1, NULL, '2026-12-25 20:33:21.729886+00', NULL, '2026-12-25 20:33:21.729371+00', 1, '{}', NULL, NULL, 'labeltrail_redeliver', '{"periodic": true}', 'labeltrail_redeliver', '{}', '\xd81a5a03e5ac730cb48bb76e8b71dcf28ce1bbf0db0561738f4f1ea50016b452', B'11110001'),
-	(3, 'completed', 1, 1, '2026-12-25 20:33:21.738109+00', '2026-12-25 20:33:21.729886+00', '2026-12-25 20:33:21.740303+00', '2026-12-25 20:33:21.729371+00', 1, '{}', '{vm_2026_12_25T20_33_21_483545}', NULL, 'labeltrail_rederive', '{"periodic": true}', 'labeltrail', '{}', '\x1ca40e1f13e88da3eea4cd264bc072db79c3629286271cf5bcb85539ab69daee', B'11110001'),
-	(1, 'completed', 1, 1, '2026-12-25 20:33:21.738109+00', '2026-12-25 20:33:21.729886+00', '2026-12-25 20:33:21.742479+00', '2026-12-25 20:33:21.729371+00', 1, '{}', '{vm_2026_12_25T20_33_21_483545}', NULL, 'labeltrail_prune', '{"periodic": true}', 'labeltrail', '{}', '\x64b23114ce2497489166a8826b2f677da4cde696c3e7f3e569130d4540614b1b', B'11110001');
 INSERT INTO labeltrail_jobs.river_migration VALUES
-	('main', 1, '2026-12-25 20:33:21.447843+00'),
-	('main', 2, '2026-12-25 20:33:21.452371+00'),
-	('main', 3, '2026-12-25 20:33:21.460028+00'),
-	('main', 4, '2026-12-25 20:33:21.461519+00'),
-	('main', 5, '2026-12-25 20:33:21.464721+00'),
-	('main', 6, '2026-12-25 20:33:21.473675+00'),
-	('main', 7, '2026-12-25 20:33:21.476424+00'),
-	('main', 8, '2026-12-25 20:33:21.482838+00');
+	('main', 1, '2026-12-25 21:10:47.12908+00'),
+	('main', 2, '2026-12-25 21:10:47.137559+00'),
+	('main', 3, '2026-12-25 21:10:47.147673+00'),
+	('main', 4, '2026-12-25 21:10:47.148946+00'),
+	('main', 5, '2026-12-25 21:10:47.152877+00'),
+	('main', 6, '2026-12-25 21:10:47.163709+00'),
+	('main', 7, '2026-12-25 21:10:47.166854+00'),
+	('main', 8, '2026-12-25 21:10:47.173685+00');
 INSERT INTO labeltrail_jobs.river_queue VALUES
-	('labeltrail', '2026-12-25 20:33:21.484508+00', '{}', NULL, '2026-12-25 20:33:21.484508+00');
+	('labeltrail', '2026-12-25 21:10:47.1813+00', '{}', NULL, '2026-12-25 21:10:47.1813+00');
 INSERT INTO public.label_events VALUES
-	(6, 'acme/gizmos', 2, 'issue', 'docs', 'labeled', '68719476739', 'bob', '2026-12-24 00:53:14+00', 'MDEyOkxhYmVsZWRFdmVudDY4NzE5NDc2NzUw', 'confirmed', 'github', 1, 4294967298, 68719476742, 68719476750, -6423450264621744494, 68719476750, '796', 'changed', 'docs', false),
-	(3, 'acme/gizmos', 1, 'pr', 'gone', 'labeled', '68719476739', 'bob', '2026-12-23 21:53:14+00', 'MDEyOkxhYmVsZWRFdmVudDY4NzE5NDc2NzQ3', 'confirmed', 'github', 1, 6442450945, 68719476745, 68719476747, -7886587785552740652, 68719476747, '796', 'changed', 'gone', false),
-	(5, 'acme/gizmos', 1, 'pr', 'docs', 'labeled', '68719476739', 'bob', '2026-12-23 23:53:14+00', NULL, 'unconfirmed', 'github', 1, 6442450945, 68719476742, NULL, -9082938614112885647, 4611686018427387904, '796', 'changed', 'docs', false),
-	(2, 'acme/gizmos', 1, 'pr', 'bounty', 'labeled', '68719476738', 'ann', '2026-12-23 20:53:14+00', 'LE_lADPAAAAEAAAAATPAAAQEAAAAAfPAAAAEAAAAAo', 'confirmed', 'github', 1, 6442450945, 68719476741, 68719476746, -3373008388792127537, 68719476746, '796', 'changed', 'bug', false),
+	(6, 'acme/gizmos', 2, 'issue', 'docs', 'labeled', '68719476739', 'bob', '2026-12-24 01:30:46+00', 'MDEyOkxhYmVsZWRFdmVudDY4NzE5NDc2NzUw', 'confirmed', 'github', 1, 4294967298, 68719476742, 68719476750, -3033306988377587664, 68719476750, '796', 'changed', 'docs', false),
+	(3, 'acme/gizmos', 1, 'pr', 'gone', 'labeled', '68719476739', 'bob', '2026-12-23 22:30:46+00', 'MDEyOkxhYmVsZWRFdmVudDY4NzE5NDc2NzQ3', 'confirmed', 'github', 1, 6442450945, 68719476745, 68719476747, -2897525607832741353, 68719476747, '796', 'changed', 'gone', false),
+	(5, 'acme/gizmos', 1, 'pr', 'docs', 'labeled', '68719476739', 'bob', '2026-12-24 00:30:46+00', NULL, 'unconfirmed', 'github', 1, 6442450945, 68719476742, NULL, -6935314896505285049, 4611686018427387904, '796', 'changed', 'docs', false),
+	(2, 'acme/gizmos', 1, 'pr', 'bounty', 'labeled', '68719476738', 'ann', '2026-12-23 21:30:46+00', 'LE_lADPAAAAEAAAAATPAAAQEAAAAAfPAAAAEAAAAAo', 'confirmed', 'github', 1, 6442450945, 68719476741, 68719476746, -4258636768471564649, 68719476746, '796', 'changed', 'bug', false),
 	(8, 'Acme/Gadgets', 1, 'issue', 'bug', 'labeled', '6000000000', 'ann', '2026-01-02 03:04:05+00', NULL, 'provisional', 'github', 2, 8589934593, 9007199254740993, NULL, -8573347318503470832, 4611686018427387904, '800', 'added', 'bug', false),
 	(10, 'gitlab.com/acme/tools/lint', 2, 'issue', 'p::high', 'labeled', '5', 'cy', '2026-01-03 00:00:00+00', NULL, 'provisional', 'gitlab', 3, 12884901890, 8, NULL, -1668069566364448761, 4611686018427387904, '803', 'added', 'p::high', false),
-	(11, 'acme/old', 1, 'issue', 'bug', 'labeled', '9', 'sorter[bot]', '2025-01-01 00:00:00+00', NULL, 'provisional', 'github', 4, 17179869185, -8528304333481746670, NULL, NULL, 2305843009213693963, '809', 'changed', 'bug', true);
+	(11, 'acme/old', 1, 'issue', 'bug', 'labeled', '9', 'sorter[bot]', '2025-01-01 00:00:00+00', NULL, 'provisional', 'github', 4, 17179869185, -8528304333481746670, NULL, NULL, 2305843009213693963, '806', 'changed', 'bug', true);
 INSERT INTO public.lt_accounts VALUES
-	('github.com', -1, 'token-0ce113db', 4997, 5000, '2026-12-25 21:33:21.639453+00', '-infinity', 0, '-infinity', '2026-12-25 20:33:21.665872+00', NULL, NULL, '');
+	('github.com', -1, 'token-0ce113db', 4997, 5000, '2026-12-25 22:10:47.324124+00', '-infinity', 0, '-infinity', '2026-12-25 21:10:47.35116+00', NULL, NULL, '');
 INSERT INTO public.lt_events VALUES
-	(4294967298, 68719476750, 68719476750, 68719476742, '2026-12-24 00:53:14+00', 68719476739, 'bob', 'labeled', 'docs', 'MDEyOkxhYmVsZWRFdmVudDY4NzE5NDc2NzUw'),
-	(6442450945, 68719476746, 68719476746, 68719476741, '2026-12-23 20:53:14+00', 68719476738, 'ann', 'labeled', 'bug', 'LE_lADPAAAAEAAAAATPAAAQEAAAAAfPAAAAEAAAAAo'),
-	(6442450945, 68719476747, 68719476747, 68719476745, '2026-12-23 21:53:14+00', 68719476739, 'bob', 'labeled', 'gone', 'MDEyOkxhYmVsZWRFdmVudDY4NzE5NDc2NzQ3');
+	(4294967298, 68719476750, 68719476750, 68719476742, '2026-12-24 01:30:46+00', 68719476739, 'bob', 'labeled', 'docs', 'MDEyOkxhYmVsZWRFdmVudDY4NzE5NDc2NzUw'),
+	(6442450945, 68719476746, 68719476746, 68719476741, '2026-12-23 21:30:46+00', 68719476738, 'ann', 'labeled', 'bug', 'LE_lADPAAAAEAAAAATPAAAQEAAAAAfPAAAAEAAAAAo'),
+	(6442450945, 68719476747, 68719476747, 68719476745, '2026-12-23 22:30:46+00', 68719476739, 'bob', 'labeled', 'gone', 'MDEyOkxhYmVsZWRFdmVudDY4NzE5NDc2NzQ3');
 INSERT INTO public.lt_imports VALUES
-	(17179869185, 11, 11, '2025-01-01 00:00:00+00', '2026-12-25 20:33:21.821019+00', false, 'acme/old', 'bug', 'labeled', NULL, 'sorter', NULL),
-	(17179869185, 12, 11, '2025-01-01 00:00:01.5+00', '2026-12-25 20:33:21.821019+00', false, 'acme/old', 'bug', 'labeled', '9', 'sorter[bot]', NULL);
+	(17179869185, 11, 11, '2025-01-01 00:00:00+00', '2026-12-25 21:10:47.526962+00', false, 'acme/old', 'bug', 'labeled', NULL, 'sorter', NULL),
+	(17179869185, 12, 11, '2025-01-01 00:00:01.5+00', '2026-12-25 21:10:47.526962+00', false, 'acme/old', 'bug', 'labeled', '9', 'sorter[bot]', NULL);
 INSERT INTO public.lt_intervals VALUES
-	(6442450945, 68719476741, 0, 1, '2026-12-23 20:53:14+00', NULL, '2026-12-23 20:53:14+00', 2, 68719476738, NULL, NULL, NULL, NULL, NULL, false, true, false, NULL, 'confirmed', NULL, 'ann', NULL, 'bug'),
-	(6442450945, 68719476745, 0, 1, '2026-12-23 21:53:14+00', NULL, '2026-12-23 21:53:14+00', 3, 68719476739, NULL, NULL, NULL, NULL, NULL, false, true, false, NULL, 'confirmed', NULL, 'bob', NULL, 'gone'),
-	(4294967298, 68719476742, 0, 1, '2026-12-24 00:53:14+00', '2026-12-25 20:33:21.708663+00', '2026-12-24 00:53:14+00', 6, 68719476739, NULL, NULL, NULL, '2026-12-25 20:33:21.615572+00', NULL, false, true, false, 'target_gone', 'confirmed', NULL, 'bob', NULL, 'docs'),
+	(6442450945, 68719476741, 0, 1, '2026-12-23 21:30:46+00', NULL, '2026-12-23 21:30:46+00', 2, 68719476738, NULL, NULL, NULL, NULL, NULL, false, true, false, NULL, 'confirmed', NULL, 'ann', NULL, 'bug'),
+	(6442450945, 68719476745, 0, 1, '2026-12-23 22:30:46+00', NULL, '2026-12-23 22:30:46+00', 3, 68719476739, NULL, NULL, NULL, NULL, NULL, false, true, false, NULL, 'confirmed', NULL, 'bob', NULL, 'gone'),
+	(4294967298, 68719476742, 0, 1, '2026-12-24 01:30:46+00', '2026-12-25 21:10:47.3939+00', '2026-12-24 01:30:46+00', 6, 68719476739, NULL, NULL, NULL, '2026-12-25 21:10:47.297426+00', NULL, false, true, false, 'target_gone', 'confirmed', NULL, 'bob', NULL, 'docs'),
 	(8589934593, 9007199254740993, 0, 2, '2026-01-02 03:04:05+00', NULL, '2026-01-02 03:04:05+00', 8, 6000000000, NULL, NULL, NULL, NULL, NULL, false, true, false, NULL, 'provisional', NULL, 'ann', NULL, 'bug'),
 	(12884901890, 8, 0, 3, '2026-01-03 00:00:00+00', NULL, '2026-01-03 00:00:00+00', 10, 5, NULL, NULL, NULL, NULL, NULL, false, true, false, NULL, 'provisional', NULL, 'cy', NULL, 'p::high'),
 	(17179869185, -8528304333481746670, 0, 4, '2025-01-01 00:00:00+00', NULL, '2025-01-01 00:00:00+00', 11, 9, NULL, NULL, NULL, NULL, NULL, false, false, false, NULL, 'provisional', NULL, 'sorter[bot]', NULL, 'bug');
 INSERT INTO public.lt_label_changes OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, 68719476741, 'renamed', 'bug', 'bounty', 68719476739, 'bob', '2026-12-25 20:33:21.678092+00', 'webhook', false, '2026-12-25 20:33:21.678092+00'),
-	(2, 1, 68719476745, 'deleted', 'gone', '', 68719476738, 'ann', '2026-12-25 20:33:21.697822+00', 'webhook', false, '2026-12-25 20:33:21.697822+00');
+	(1, 1, 68719476741, 'renamed', 'bug', 'bounty', 68719476739, 'bob', '2026-12-25 21:10:47.360859+00', 'webhook', false, '2026-12-25 21:10:47.360859+00'),
+	(2, 1, 68719476745, 'deleted', 'gone', '', 68719476738, 'ann', '2026-12-25 21:10:47.382086+00', 'webhook', false, '2026-12-25 21:10:47.382086+00');
 INSERT INTO public.lt_labels VALUES
-	(1, 68719476742, 'docs', 'b54cd6', '2026-12-25 20:33:21.582297+00', '2026-12-25 20:33:21.582297+00', NULL, NULL, false),
-	(1, 68719476741, 'bounty', '17155d', '2026-12-25 20:33:21.678092+00', '2026-12-25 20:33:21.582297+00', NULL, NULL, false),
-	(1, 68719476745, 'gone', '8ff341', '2026-12-25 20:33:21.582297+00', '2026-12-25 20:33:21.582297+00', '2026-12-25 20:33:21.697822+00', '2026-12-25 20:33:21.582297+00', false),
-	(2, 9007199254740993, 'bug', '', '-infinity', '2026-12-25 20:34:21.712664+00', NULL, NULL, false),
-	(3, 8, 'p::high', '', '-infinity', '2026-12-25 20:34:21.717665+00', NULL, NULL, false),
-	(4, -8528304333481746670, 'bug', '', '-infinity', '2026-12-25 20:33:21.815051+00', NULL, NULL, false);
+	(1, 68719476742, 'docs', 'b54cd6', '2026-12-25 21:10:47.261518+00', '2026-12-25 21:10:47.261518+00', NULL, NULL, false),
+	(1, 68719476741, 'bounty', '17155d', '2026-12-25 21:10:47.360859+00', '2026-12-25 21:10:47.261518+00', NULL, NULL, false),
+	(1, 68719476745, 'gone', '8ff341', '2026-12-25 21:10:47.261518+00', '2026-12-25 21:10:47.261518+00', '2026-12-25 21:10:47.382086+00', '2026-12-25 21:10:47.261518+00', false),
+	(2, 9007199254740993, 'bug', '', '-infinity', '2026-12-25 21:11:47.39835+00', NULL, NULL, false),
+	(3, 8, 'p::high', '', '-infinity', '2026-12-25 21:11:47.403802+00', NULL, NULL, false),
+	(4, -8528304333481746670, 'bug', '', '-infinity', '2026-12-25 21:10:47.517865+00', NULL, NULL, false);
 INSERT INTO public.lt_origin VALUES
 	(false);
 INSERT INTO public.lt_owner_rosters VALUES
-	('github.com', 'acme', '[{"ETag": "W/\"e7f26a0aae88058dbb8bd828ba296b6fc88e7a1bd526adeeba903ff75c77427a\"", "More": false, "Grants": [{"ID": 68719476738, "Role": "none", "Login": "ann"}]}]', '2026-12-25 20:33:21.651435+00', '-infinity');
+	('github.com', 'acme', '[{"ETag": "W/\"e7f26a0aae88058dbb8bd828ba296b6fc88e7a1bd526adeeba903ff75c77427a\"", "More": false, "Grants": [{"ID": 68719476738, "Role": "none", "Login": "ann"}]}]', '2026-12-25 21:10:47.337169+00', '-infinity');
 INSERT INTO public.lt_removed_rows VALUES
-	(12, 11, 4, 17179869185, 'acme/old', '809');
+	(12, 11, 4, 17179869185, 'acme/old', '806');
 INSERT INTO public.lt_repo_names VALUES
 	('acme/widgets', 1),
 	('acme/gizmos', 1),
@@ -2144,91 +2140,91 @@ INSERT INTO public.lt_repo_names VALUES
 	('gitlab.com/acme/tools/lint', 3),
 	('acme/old', 4);
 INSERT INTO public.lt_repos OVERRIDING SYSTEM VALUE VALUES
-	(1, 'github', 'github.com', 68719476740, 'acme/gizmos', '2026-12-25 20:33:21.701857+00', false, 0, 'tracked', NULL, '2026-12-25 20:33:21.582297+00', '2c613f5b-e50d-464a-b448-fbbc8323f43f', NULL, false, NULL, '2026-12-25 20:33:21.651435+00', '2026-12-25 20:33:21.651435+00', NULL, NULL, NULL, '2026-12-24 01:53:14+00'),
-	(2, 'github', 'github.com', 5000000000, 'Acme/Gadgets', '-infinity', false, 0, 'tracked', NULL, NULL, 'e24ec1df-231c-49a6-ac46-e4be1eb4d90a', NULL, false, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(3, 'gitlab', 'gitlab.com', 3, 'gitlab.com/acme/tools/lint', '-infinity', true, 0, 'tracked', NULL, NULL, '917bb8a4-90f8-42ff-a917-dbe28845fa37', NULL, false, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(4, 'github', 'github.com', NULL, 'acme/old', '-infinity', true, 0, 'tracked', NULL, NULL, 'f95ee8d3-888c-4ee7-ab83-9042551fb384', NULL, true, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+	(1, 'github', 'github.com', 68719476740, 'acme/gizmos', '2026-12-25 21:10:47.387082+00', false, 0, 'tracked', NULL, '2026-12-25 21:10:47.261518+00', 'acc0c745-b22e-4b36-ae46-efd433749627', NULL, false, NULL, '2026-12-25 21:10:47.337169+00', '2026-12-25 21:10:47.337169+00', NULL, NULL, NULL, '2026-12-24 02:30:46+00'),
+	(2, 'github', 'github.com', 5000000000, 'Acme/Gadgets', '-infinity', false, 0, 'tracked', NULL, NULL, '6107144d-2828-4212-b554-189083409ddc', NULL, false, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(3, 'gitlab', 'gitlab.com', 3, 'gitlab.com/acme/tools/lint', '-infinity', true, 0, 'tracked', NULL, NULL, '6d608f9c-37cf-44a3-9d33-58c0035a4ac4', NULL, false, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(4, 'github', 'github.com', NULL, 'acme/old', '-infinity', true, 0, 'tracked', NULL, NULL, '7dd31e3c-3a38-49a7-92e7-b6ca684d67d5', NULL, true, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
 INSERT INTO public.lt_roles VALUES
 	(1, '68719476738', '-infinity', 'infinity', false, 'write', 'ann');
 INSERT INTO public.lt_rosters VALUES
 	(1, '[{"ETag": "W/\"5533ca95f83b2a40e0b469151751c609bbf5d05b30c4701a3bebde97bb9cb030\"", "More": false, "Grants": [{"ID": 68719476738, "Role": "write", "Login": "ann"}]}]', NULL);
 INSERT INTO public.lt_runs OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, 'full', NULL, false, false, 'done', 6, '', 2, '2026-12-25 20:33:21.605888+00', '2026-12-25 20:33:21.663628+00', '2026-12-25 20:33:21.582297+00', '2026-12-24 01:53:14+00', '2026-12-25 20:33:21.641571+00', '2026-12-25 20:33:21.663628+00', 2, '{"new": 0, "failed": 0, "merged": 0, "points": 3, "targets": 2, "updated": 1, "confirmed": 3, "unchanged": 0}', '', '', '{}', false);
+	(1, 1, 'full', NULL, false, false, 'done', 6, '', 2, '2026-12-25 21:10:47.285691+00', '2026-12-25 21:10:47.349316+00', '2026-12-25 21:10:47.261518+00', '2026-12-24 02:30:46+00', '2026-12-25 21:10:47.326386+00', '2026-12-25 21:10:47.349316+00', 2, '{"new": 0, "failed": 0, "merged": 0, "points": 3, "targets": 2, "updated": 1, "confirmed": 3, "unchanged": 0}', '', '', '{}', false);
 INSERT INTO public.lt_schema_version VALUES
-	(1, 0, true, '2026-12-25 20:33:21.165947'),
-	(2, 1, true, '2026-12-25 20:33:21.173073'),
-	(3, 2, true, '2026-12-25 20:33:21.195421'),
-	(4, 3, true, '2026-12-25 20:33:21.215206'),
-	(5, 4, true, '2026-12-25 20:33:21.223336'),
-	(6, 5, true, '2026-12-25 20:33:21.278425'),
-	(7, 6, true, '2026-12-25 20:33:21.278996'),
-	(8, 7, true, '2026-12-25 20:33:21.283278'),
-	(9, 8, true, '2026-12-25 20:33:21.287348'),
-	(10, 9, true, '2026-12-25 20:33:21.306458'),
-	(11, 10, true, '2026-12-25 20:33:21.307715'),
-	(12, 11, true, '2026-12-25 20:33:21.313467'),
-	(13, 12, true, '2026-12-25 20:33:21.315788'),
-	(14, 13, true, '2026-12-25 20:33:21.317188'),
-	(15, 15, true, '2026-12-25 20:33:21.328603'),
-	(16, 16, true, '2026-12-25 20:33:21.331391'),
-	(17, 17, true, '2026-12-25 20:33:21.333217');
+	(1, 0, true, '2026-12-25 21:10:46.809962'),
+	(2, 1, true, '2026-12-25 21:10:46.814784'),
+	(3, 2, true, '2026-12-25 21:10:46.832839'),
+	(4, 3, true, '2026-12-25 21:10:46.849419'),
+	(5, 4, true, '2026-12-25 21:10:46.858138'),
+	(6, 5, true, '2026-12-25 21:10:46.951132'),
+	(7, 6, true, '2026-12-25 21:10:46.951729'),
+	(8, 7, true, '2026-12-25 21:10:46.956995'),
+	(9, 8, true, '2026-12-25 21:10:46.961149'),
+	(10, 9, true, '2026-12-25 21:10:46.981657'),
+	(11, 10, true, '2026-12-25 21:10:46.982794'),
+	(12, 11, true, '2026-12-25 21:10:46.988098'),
+	(13, 12, true, '2026-12-25 21:10:46.990416'),
+	(14, 13, true, '2026-12-25 21:10:46.992098'),
+	(15, 15, true, '2026-12-25 21:10:47.004259'),
+	(16, 16, true, '2026-12-25 21:10:47.007316'),
+	(17, 17, true, '2026-12-25 21:10:47.009691');
 INSERT INTO public.lt_sightings VALUES
-	(6442450945, -3373008388792127537, 68719476741, '2026-12-23 20:53:14+00', '2026-12-25 20:33:21.496439+00', 68719476738, 'ann', 'labeled', 'bug', '386818a3-07a4-1c1d-81d2-000000000006', false),
-	(6442450945, -7886587785552740652, 68719476745, '2026-12-23 21:53:14+00', '2026-12-25 20:33:21.507538+00', 68719476739, 'bob', 'labeled', 'gone', 'dd460ea3-5dcf-1091-891a-000000000007', false),
-	(6442450945, -9082938614112885647, 68719476742, '2026-12-23 23:53:14+00', '2026-12-25 20:33:21.516636+00', 68719476739, 'bob', 'labeled', 'docs', 'a252fcce-e8cf-1726-8264-000000000009', false),
-	(4294967298, -6423450264621744494, 68719476742, '2026-12-24 00:53:14+00', '2026-12-25 20:33:21.518936+00', 68719476739, 'bob', 'labeled', 'docs', 'cd97bb5c-7cb6-12ce-8ce7-00000000000a', false),
-	(8589934593, -8573347318503470832, 9007199254740993, '2026-01-02 03:04:05+00', '2026-12-25 20:33:21.714486+00', 6000000000, 'ann', 'labeled', 'bug', 'the-id', false),
-	(12884901890, -1668069566364448761, 8, '2026-01-03 00:00:00+00', '2026-12-25 20:33:21.719404+00', 5, 'cy', 'labeled', 'p::high', 'the-id', false);
+	(6442450945, -4258636768471564649, 68719476741, '2026-12-23 21:30:46+00', '2026-12-25 21:10:47.172158+00', 68719476738, 'ann', 'labeled', 'bug', '12afb82c-8064-1def-8ef7-000000000006', false),
+	(6442450945, -2897525607832741353, 68719476745, '2026-12-23 22:30:46+00', '2026-12-25 21:10:47.187257+00', 68719476739, 'bob', 'labeled', 'gone', 'dba7e4e0-80c2-1277-877d-000000000007', false),
+	(6442450945, -6935314896505285049, 68719476742, '2026-12-24 00:30:46+00', '2026-12-25 21:10:47.198392+00', 68719476739, 'bob', 'labeled', 'docs', '0018c4d4-a333-1b82-8827-000000000009', false),
+	(4294967298, -3033306988377587664, 68719476742, '2026-12-24 01:30:46+00', '2026-12-25 21:10:47.201578+00', 68719476739, 'bob', 'labeled', 'docs', '53378658-ad89-1dbe-8be0-00000000000a', false),
+	(8589934593, -8573347318503470832, 9007199254740993, '2026-01-02 03:04:05+00', '2026-12-25 21:10:47.400229+00', 6000000000, 'ann', 'labeled', 'bug', 'the-id', false),
+	(12884901890, -1668069566364448761, 8, '2026-01-03 00:00:00+00', '2026-12-25 21:10:47.405699+00', 5, 'cy', 'labeled', 'p::high', 'the-id', false);
 INSERT INTO public.lt_signs VALUES
-	(6442450945, 3, 68719476745, '2026-12-23 21:53:14+00', 68719476739, NULL, NULL, 1, false, 'own_target', 'bob'),
-	(4294967298, 6, 68719476742, '2026-12-24 00:53:14+00', 68719476739, NULL, NULL, 1, false, 'own_target', 'bob'),
-	(6442450945, 5, 68719476742, '2026-12-23 23:53:14+00', 68719476739, NULL, NULL, 1, false, 'unconfirmed', 'bob');
+	(6442450945, 3, 68719476745, '2026-12-23 22:30:46+00', 68719476739, NULL, NULL, 1, false, 'own_target', 'bob'),
+	(4294967298, 6, 68719476742, '2026-12-24 01:30:46+00', 68719476739, NULL, NULL, 1, false, 'own_target', 'bob'),
+	(6442450945, 5, 68719476742, '2026-12-24 00:30:46+00', 68719476739, NULL, NULL, 1, false, 'unconfirmed', 'bob');
 INSERT INTO public.lt_state_changes VALUES
-	(6442450945, 0, '2026-12-23 22:53:14+00', 68719476738, 'ann', 'merged', 'confirmed');
+	(6442450945, 0, '2026-12-23 23:30:46+00', 68719476738, 'ann', 'merged', 'confirmed');
 INSERT INTO public.lt_state_reports VALUES
-	(6442450945, -2996523091940271874, 0, '2026-12-23 22:53:14+00', '2026-12-25 20:33:21.51198+00', 68719476738, 'ann', 'merged'),
-	(6442450945, 68719476748, 68719476748, '2026-12-23 22:53:14+00', NULL, 68719476738, 'ann', 'merged'),
-	(6442450945, 68719476749, 68719476749, '2026-12-23 22:53:14+00', NULL, 68719476738, 'ann', 'closed');
+	(6442450945, -2862652541439688427, 0, '2026-12-23 23:30:46+00', '2026-12-25 21:10:47.192331+00', 68719476738, 'ann', 'merged'),
+	(6442450945, 68719476748, 68719476748, '2026-12-23 23:30:46+00', NULL, 68719476738, 'ann', 'merged'),
+	(6442450945, 68719476749, 68719476749, '2026-12-23 23:30:46+00', NULL, 68719476738, 'ann', 'closed');
 INSERT INTO public.lt_syncs VALUES
-	(1, '2026-12-24 01:53:14+00', '2026-12-25 20:33:24.678092+00', '2026-12-25 20:33:21.663628+00', '2026-12-25 20:33:21.663628+00', NULL, NULL, 0, '-infinity', NULL, '-infinity', NULL, '2026-12-25 20:33:31.66096+00', 0, NULL, '{}', '{}', NULL, false),
-	(2, NULL, '2026-12-25 20:33:21.712664+00', NULL, NULL, NULL, NULL, 0, '-infinity', NULL, '-infinity', NULL, '-infinity', 0, NULL, '{}', '{}', NULL, false),
-	(3, NULL, '2026-12-25 20:33:21.717665+00', NULL, NULL, NULL, NULL, 0, '-infinity', NULL, '-infinity', NULL, '-infinity', 0, NULL, '{}', '{}', NULL, false),
-	(4, NULL, '2026-12-25 20:33:21.815051+00', NULL, NULL, NULL, NULL, 0, '-infinity', NULL, '-infinity', NULL, '-infinity', 0, NULL, '{}', '{}', NULL, false);
+	(1, '2026-12-24 02:30:46+00', '2026-12-25 21:10:50.360859+00', '2026-12-25 21:10:47.349316+00', '2026-12-25 21:10:47.349316+00', NULL, NULL, 0, '-infinity', NULL, '-infinity', NULL, '2026-12-25 21:10:57.345539+00', 0, NULL, '{}', '{}', NULL, false),
+	(2, NULL, '2026-12-25 21:10:47.39835+00', NULL, NULL, NULL, NULL, 0, '-infinity', NULL, '-infinity', NULL, '-infinity', 0, NULL, '{}', '{}', NULL, false),
+	(3, NULL, '2026-12-25 21:10:47.403802+00', NULL, NULL, NULL, NULL, 0, '-infinity', NULL, '-infinity', NULL, '-infinity', 0, NULL, '{}', '{}', NULL, false),
+	(4, NULL, '2026-12-25 21:10:47.517865+00', NULL, NULL, NULL, NULL, 0, '-infinity', NULL, '-infinity', NULL, '-infinity', 0, NULL, '{}', '{}', NULL, false);
 INSERT INTO public.lt_targets VALUES
-	(6442450945, 1, 1, 'pr', 'A title', 68719476739, 'bob', 'merged', false, '2026-12-23 20:33:14+00', '2026-12-23 23:53:14+00', '2026-12-23 22:53:14+00', '2026-12-23 22:53:14+00', NULL, NULL, NULL, NULL, NULL, '2026-12-25 20:33:21.633409+00', '{68719476741,68719476745}', 68719476747, '2026-12-23 23:53:14+00', '2026-12-25 20:33:21.516636+00', '2026-12-25 20:33:25.633409+00', 0, false, NULL, 'all', NULL, 1, 'merged', false, '2026-12-23 22:53:14+00', '2026-12-23 22:53:14+00', '{["2026-12-23 22:53:14+00",)}', NULL, NULL),
-	(4294967298, 1, 2, 'issue', 'A title', 68719476739, 'bob', 'open', false, '2026-12-23 20:43:14+00', '2026-12-24 00:53:14+00', NULL, NULL, NULL, NULL, 'deleted', '2026-12-25 20:33:21.708663+00', NULL, '2026-12-25 20:33:21.615572+00', '{68719476742}', 68719476750, '2026-12-24 00:53:14+00', '2026-12-25 20:33:21.518936+00', NULL, 0, false, NULL, 'all', '[{"at": "2026-12-25T20:33:21.615572Z", "on": true, "name": "docs", "label": 68719476742, "through": 68719476750}]', 1, 'open', false, NULL, NULL, NULL, NULL, NULL),
-	(8589934593, 2, 1, 'issue', NULL, NULL, NULL, 'open', false, NULL, '2026-01-02 03:04:05+00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-25 20:33:21.714486+00', '2026-12-25 20:33:23.714486+00', 0, false, NULL, NULL, NULL, 1, 'open', false, NULL, NULL, NULL, NULL, NULL),
-	(12884901890, 3, 2, 'issue', NULL, NULL, NULL, 'open', false, NULL, '2026-01-03 00:00:00+00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-25 20:33:21.719404+00', '2026-12-25 20:33:23.719404+00', 0, false, NULL, NULL, NULL, 1, 'open', false, NULL, NULL, NULL, NULL, NULL),
+	(6442450945, 1, 1, 'pr', 'A title', 68719476739, 'bob', 'merged', false, '2026-12-23 21:10:46+00', '2026-12-24 00:30:46+00', '2026-12-23 23:30:46+00', '2026-12-23 23:30:46+00', NULL, NULL, NULL, NULL, NULL, '2026-12-25 21:10:47.318616+00', '{68719476741,68719476745}', 68719476747, '2026-12-24 00:30:46+00', '2026-12-25 21:10:47.198392+00', '2026-12-25 21:10:51.318616+00', 0, false, NULL, 'all', NULL, 1, 'merged', false, '2026-12-23 23:30:46+00', '2026-12-23 23:30:46+00', '{["2026-12-23 23:30:46+00",)}', NULL, NULL),
+	(4294967298, 1, 2, 'issue', 'A title', 68719476739, 'bob', 'open', false, '2026-12-23 21:20:46+00', '2026-12-24 01:30:46+00', NULL, NULL, NULL, NULL, 'deleted', '2026-12-25 21:10:47.3939+00', NULL, '2026-12-25 21:10:47.297426+00', '{68719476742}', 68719476750, '2026-12-24 01:30:46+00', '2026-12-25 21:10:47.201578+00', NULL, 0, false, NULL, 'all', '[{"at": "2026-12-25T21:10:47.297426Z", "on": true, "name": "docs", "label": 68719476742, "through": 68719476750}]', 1, 'open', false, NULL, NULL, NULL, NULL, NULL),
+	(8589934593, 2, 1, 'issue', NULL, NULL, NULL, 'open', false, NULL, '2026-01-02 03:04:05+00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-25 21:10:47.400229+00', '2026-12-25 21:10:49.400229+00', 0, false, NULL, NULL, NULL, 1, 'open', false, NULL, NULL, NULL, NULL, NULL),
+	(12884901890, 3, 2, 'issue', NULL, NULL, NULL, 'open', false, NULL, '2026-01-03 00:00:00+00', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '2026-12-25 21:10:47.405699+00', '2026-12-25 21:10:49.405699+00', 0, false, NULL, NULL, NULL, 1, 'open', false, NULL, NULL, NULL, NULL, NULL),
 	(17179869185, 4, 1, 'issue', NULL, NULL, NULL, NULL, false, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, false, NULL, NULL, NULL, 1, NULL, false, NULL, NULL, NULL, NULL, NULL);
 INSERT INTO public.lt_webhook_outcomes VALUES
-	('github', 'ignored', 1, '2026-12-25 20:33:21.705304+00'),
-	('gitlab', 'stored', 1, '2026-12-25 20:33:21.721025+00'),
-	('github', 'stored', 11, '2026-12-25 20:33:21.715929+00');
+	('github', 'stored', 11, '2026-12-25 21:10:47.40341+00'),
+	('github', 'ignored', 1, '2026-12-25 21:10:47.38685+00'),
+	('gitlab', 'stored', 1, '2026-12-25 21:10:47.407569+00');
 INSERT INTO public.maintainers VALUES
-	('acme/gizmos', '68719476738', 'ann', 'MEMBER', '2026-12-25 20:33:21.657944+00');
+	('acme/gizmos', '68719476738', 'ann', 'MEMBER', '2026-12-25 21:10:47.343277+00');
 INSERT INTO public.processed_events VALUES
-	('ff6d9f5e-9551-1d83-8835-000000000005', 'github', 'done', NULL, NULL, '2026-12-25 20:33:21.475784+00'),
-	('386818a3-07a4-1c1d-81d2-000000000006', 'github', 'done', NULL, NULL, '2026-12-25 20:33:21.496439+00'),
-	('dd460ea3-5dcf-1091-891a-000000000007', 'github', 'done', NULL, NULL, '2026-12-25 20:33:21.507538+00'),
-	('0f58c272-4b69-1cb0-8b0f-000000000008', 'github', 'done', NULL, NULL, '2026-12-25 20:33:21.51198+00'),
-	('a252fcce-e8cf-1726-8264-000000000009', 'github', 'done', NULL, NULL, '2026-12-25 20:33:21.516636+00'),
-	('cd97bb5c-7cb6-12ce-8ce7-00000000000a', 'github', 'done', NULL, NULL, '2026-12-25 20:33:21.518936+00'),
-	('b4ea57c5-d6ae-19e3-8e30-00000000000b', 'github', 'done', NULL, NULL, '2026-12-25 20:33:21.678092+00'),
-	('3e96d28c-6c95-1eb4-8b48-00000000000c', 'github', 'done', NULL, NULL, '2026-12-25 20:33:21.697822+00'),
-	('5483c522-539c-1f50-850e-00000000000e', 'github', 'done', NULL, NULL, '2026-12-25 20:33:21.701857+00'),
-	('351f53c2-6f12-17d3-8d34-00000000000f', 'github', 'done', NULL, NULL, '2026-12-25 20:33:21.708663+00'),
-	('the-id', 'github', 'done', NULL, NULL, '2026-12-25 20:33:21.714486+00'),
-	('the-id', 'gitlab', 'done', NULL, NULL, '2026-12-25 20:33:21.719404+00');
+	('cf5a1dac-7329-1abb-8bb2-000000000005', 'github', 'done', NULL, NULL, '2026-12-25 21:10:47.139475+00'),
+	('12afb82c-8064-1def-8ef7-000000000006', 'github', 'done', NULL, NULL, '2026-12-25 21:10:47.172158+00'),
+	('dba7e4e0-80c2-1277-877d-000000000007', 'github', 'done', NULL, NULL, '2026-12-25 21:10:47.187257+00'),
+	('f2b8ffc4-9464-1f5f-85f8-000000000008', 'github', 'done', NULL, NULL, '2026-12-25 21:10:47.192331+00'),
+	('0018c4d4-a333-1b82-8827-000000000009', 'github', 'done', NULL, NULL, '2026-12-25 21:10:47.198392+00'),
+	('53378658-ad89-1dbe-8be0-00000000000a', 'github', 'done', NULL, NULL, '2026-12-25 21:10:47.201578+00'),
+	('17af4853-11e0-1c31-831a-00000000000b', 'github', 'done', NULL, NULL, '2026-12-25 21:10:47.360859+00'),
+	('621d93f5-8dd4-1cf6-8f63-00000000000c', 'github', 'done', NULL, NULL, '2026-12-25 21:10:47.382086+00'),
+	('c9d692f5-2291-17b3-8b31-00000000000e', 'github', 'done', NULL, NULL, '2026-12-25 21:10:47.387082+00'),
+	('6d67a85f-1384-18c7-8c79-00000000000f', 'github', 'done', NULL, NULL, '2026-12-25 21:10:47.3939+00'),
+	('the-id', 'github', 'done', NULL, NULL, '2026-12-25 21:10:47.400229+00'),
+	('the-id', 'gitlab', 'done', NULL, NULL, '2026-12-25 21:10:47.405699+00');
 INSERT INTO public.river_migration VALUES
-	('main', 1, '2026-12-25 20:33:21.227364+00'),
-	('main', 2, '2026-12-25 20:33:21.231703+00'),
-	('main', 3, '2026-12-25 20:33:21.246205+00'),
-	('main', 4, '2026-12-25 20:33:21.247957+00'),
-	('main', 5, '2026-12-25 20:33:21.251929+00'),
-	('main', 6, '2026-12-25 20:33:21.261183+00'),
-	('main', 7, '2026-12-25 20:33:21.26357+00'),
-	('main', 8, '2026-12-25 20:33:21.269472+00');
-SELECT pg_catalog.setval('labeltrail_jobs.river_job_id_seq', 3, true);
+	('main', 1, '2026-12-25 21:10:46.862158+00'),
+	('main', 2, '2026-12-25 21:10:46.868857+00'),
+	('main', 3, '2026-12-25 21:10:46.917722+00'),
+	('main', 4, '2026-12-25 21:10:46.919733+00'),
+	('main', 5, '2026-12-25 21:10:46.92454+00'),
+	('main', 6, '2026-12-25 21:10:46.93401+00'),
+	('main', 7, '2026-12-25 21:10:46.936559+00'),
+	('main', 8, '2026-12-25 21:10:46.942164+00');
+SELECT pg_catalog.setval('labeltrail_jobs.river_job_id_seq', 1, false);
 SELECT pg_catalog.setval('labeltrail_jobs.river_notification_id_seq', 1, false);
 SELECT pg_catalog.setval('public.label_events_id_seq', 12, true);
 SELECT pg_catalog.setval('public.lt_label_changes_id_seq', 2, true);
