@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -22,23 +23,28 @@ var intervalsTable = newTable(tableSpec[interval]{
 		bigint("label_id", func(i *interval) *int64 { return (*int64)(&i.Label) }),
 		bigint("seq", func(i *interval) *int64 { return &i.Seq }),
 	},
-	rest: actorColumns("actor", func(i *interval) *timeline.Actor { return &i.Actor },
-		actorColumns("ended_by", func(i *interval) *timeline.Actor { return &i.EndedBy },
+	rest: slices.Concat(
+		actorColumns("actor", func(i *interval) *timeline.Actor { return &i.Actor }),
+		[]column[interval]{
 			boolean("continues", func(i *interval) *bool { return &i.Continues }),
-			timestamp("earliest_start", func(i *interval) *time.Time { return &i.EarliestStart }),
 			timestamp("started_at", func(i *interval) *time.Time { return &i.StartedAt }),
-			timestamp("credit_until", func(i *interval) *time.Time { return &i.CreditUntil }),
-			timestamp("earliest_end", func(i *interval) *time.Time { return &i.EarliestEnd }),
-			timestamp("ended_at", func(i *interval) *time.Time { return &i.EndedAt }),
 			nullBigint("row_id", func(i *interval) *int64 { return &i.RowID }),
 			timestamp("applied_at", func(i *interval) *time.Time { return &i.AppliedAt }),
 			text("state", func(i *interval) *string { return (*string)(&i.State) }),
 			nullText("seen_name", func(i *interval) *string { return &i.SeenName }),
 			boolean("by_webhook", func(i *interval) *bool { return &i.ByWebhook }),
 			boolean("with_opening", func(i *interval) *bool { return &i.WithOpening }),
+			timestamp("credit_until", func(i *interval) *time.Time { return &i.CreditUntil }),
+			timestamp("ended_at", func(i *interval) *time.Time { return &i.EndedAt }),
 			nullText("end_reason", func(i *interval) *string { return (*string)(&i.EndReason) }),
 			nullBigint("end_row_id", func(i *interval) *int64 { return &i.EndRowID }),
-			nullText("end_state", func(i *interval) *string { return (*string)(&i.EndState) }))...),
+			nullText("end_state", func(i *interval) *string { return (*string)(&i.EndState) }),
+		},
+		actorColumns("ended_by", func(i *interval) *timeline.Actor { return &i.EndedBy }),
+		[]column[interval]{
+			timestamp("earliest_start", func(i *interval) *time.Time { return &i.EarliestStart }),
+			timestamp("earliest_end", func(i *interval) *time.Time { return &i.EarliestEnd }),
+		}),
 })
 
 var signsTable = newTable(tableSpec[sign]{
@@ -47,7 +53,7 @@ var signsTable = newTable(tableSpec[sign]{
 		bigint("row_id", func(s *sign) *int64 { return &s.RowID }),
 		text("sign", func(s *sign) *string { return (*string)(&s.Kind) }),
 	},
-	rest: actorColumns("actor", func(s *sign) *timeline.Actor { return &s.Actor },
+	rest: append(actorColumns("actor", func(s *sign) *timeline.Actor { return &s.Actor }),
 		bigint("label_id", func(s *sign) *int64 { return (*int64)(&s.Label) }),
 		timestamp("at", func(s *sign) *time.Time { return &s.At }),
 		boolean("with_opening", func(s *sign) *bool { return &s.WithOpening }),
@@ -58,7 +64,7 @@ var signsTable = newTable(tableSpec[sign]{
 var stateChangesTable = newTable(tableSpec[stateChange]{
 	name: "lt_state_changes", target: "target_id",
 	key: []column[stateChange]{bigint("seq", func(s *stateChange) *int64 { return &s.Seq })},
-	rest: actorColumns("actor", func(s *stateChange) *timeline.Actor { return &s.Actor },
+	rest: append(actorColumns("actor", func(s *stateChange) *timeline.Actor { return &s.Actor }),
 		text("action", func(s *stateChange) *string { return (*string)(&s.Action) }),
 		timestamp("at", func(s *stateChange) *time.Time { return &s.At }),
 		text("state", func(s *stateChange) *string { return (*string)(&s.State) })),

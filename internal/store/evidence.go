@@ -8,13 +8,6 @@ import (
 	"labeltrail/internal/timeline"
 )
 
-// actorColumns stores an account as PREFIX_id and PREFIX_login.
-func actorColumns[T any](prefix string, of func(*T) *timeline.Actor, others ...column[T]) []column[T] {
-	return append(others,
-		nullBigint(prefix+"_id", func(v *T) *int64 { return &of(v).ID }),
-		nullText(prefix+"_login", func(v *T) *string { return &of(v).Login }))
-}
-
 type (
 	sighting    = timeline.Sighting
 	event       = timeline.Event
@@ -24,7 +17,7 @@ type (
 var sightingsTable = newTable(tableSpec[sighting]{
 	name: "lt_sightings", target: "target_id",
 	key: []column[sighting]{bigint("id", func(s *sighting) *int64 { return &s.ID })},
-	rest: actorColumns("actor", func(s *sighting) *timeline.Actor { return &s.Actor },
+	rest: append(actorColumns("actor", func(s *sighting) *timeline.Actor { return &s.Actor }),
 		bigint("label_id", func(s *sighting) *int64 { return (*int64)(&s.Label.ID) }),
 		text("label_name", func(s *sighting) *string { return &s.Label.Name }),
 		text("action", func(s *sighting) *string { return (*string)(&s.Action) }),
@@ -37,7 +30,7 @@ var sightingsTable = newTable(tableSpec[sighting]{
 var eventsTable = newTable(tableSpec[event]{
 	name: "lt_events", target: "target_id",
 	key: []column[event]{bigint("id", func(e *event) *int64 { return &e.ID })},
-	rest: actorColumns("actor", func(e *event) *timeline.Actor { return &e.Actor },
+	rest: append(actorColumns("actor", func(e *event) *timeline.Actor { return &e.Actor }),
 		nullText("node_id", func(e *event) *string { return &e.NodeID }),
 		bigint("ord", func(e *event) *int64 { return &e.Order }),
 		bigint("label_id", func(e *event) *int64 { return (*int64)(&e.Label.ID) }),
@@ -49,7 +42,7 @@ var eventsTable = newTable(tableSpec[event]{
 var stateReportsTable = newTable(tableSpec[stateReport]{
 	name: "lt_state_reports", target: "target_id",
 	key: []column[stateReport]{bigint("id", func(s *stateReport) *int64 { return &s.ID })},
-	rest: actorColumns("actor", func(s *stateReport) *timeline.Actor { return &s.Actor },
+	rest: append(actorColumns("actor", func(s *stateReport) *timeline.Actor { return &s.Actor }),
 		bigint("ord", func(s *stateReport) *int64 { return &s.Order }),
 		text("action", func(s *stateReport) *string { return (*string)(&s.Action) }),
 		timestamp("at", func(s *stateReport) *time.Time { return &s.At }),

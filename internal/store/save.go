@@ -77,11 +77,8 @@ func (m *merge) write(ctx context.Context) (Counts, error) {
 		if !m.noNewEvidence {
 			alerts.add(t, m.repos[repoOfTarget(id)].alertsAfter, wanted.Signs)
 		}
-		if t.encode(t.result.Life); !t.stored {
-			targets.insert = append(targets.insert, owned[targetRow]{id, t.targetRow})
-		} else if t.differsFrom(t.loaded) {
-			targets.update = append(targets.update, owned[targetRow]{id, t.targetRow})
-		}
+		t.encode(t.result.Life)
+		targetsTable.put(&targets, id, t.storedRow(), &t.targetRow)
 	}
 
 	targetsTable.queue(m.batch, targets) // first, since a new target's key is its lock

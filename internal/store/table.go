@@ -3,10 +3,8 @@ package store
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"labeltrail/internal/pg"
 )
@@ -26,65 +24,16 @@ func field[T, F any](items []owned[T], get func(*T) F) []F {
 	return pg.Column(items, func(o *owned[T]) F { return get(&o.v) })
 }
 
-// column ties a column to a field of T.
-type column[T any] struct {
-	name  string
-	kind  string // the type of its array parameter's elements
-	load  string // SQL that gives the field
-	store string // SQL that gives the column from the parameter's element
-	dest  func(*T) any
-	array func([]owned[T]) any
-	equal func(a, b *T) bool
-}
-
-func newColumn[T any, F comparable](name, kind string, of func(*T) *F) column[T] {
-	return column[T]{
-		name: name, kind: kind, load: name, store: "n." + name,
-		dest:  func(v *T) any { return of(v) },
-		array: func(items []owned[T]) any { return field(items, func(v *T) F { return *of(v) }) },
-		equal: func(a, b *T) bool { return *of(a) == *of(b) },
-	}
-}
-
-func boolean[T any](name string, of func(*T) *bool) column[T] { return newColumn(name, "boolean", of) }
-func bigint[T any](name string, of func(*T) *int64) column[T] { return newColumn(name, "bigint", of) }
-func text[T any](name string, of func(*T) *string) column[T]  { return newColumn(name, "text", of) }
-
-// nullBigint stores zero as NULL, as nullText and timestamp do their zero values.
-func nullBigint[T any](name string, of func(*T) *int64) column[T] {
-	c := bigint(name, of)
-	c.store, c.dest = "nullif(n."+name+", 0)", func(v *T) any { return pg.NullInt(of(v)) }
-	return c
-}
-
-func nullText[T any](name string, of func(*T) *string) column[T] {
-	c := text(name, of)
-	c.store, c.dest = "nullif(n."+name+", '')", func(v *T) any { return pg.NullText(of(v)) }
-	return c
-}
-
-func timestamp[T any](name string, of func(*T) *time.Time) column[T] {
-	return column[T]{
-		name: name, kind: "timestamptz", load: name, store: "n." + name,
-		dest: func(v *T) any { return pg.NullTime(of(v)) },
-		array: func(items []owned[T]) any {
-			return field(items, func(v *T) zeronull.Timestamptz { return pg.OrNull(*of(v)) })
-		},
-		equal: func(a, b *T) bool { return of(a).Equal(*of(b)) },
-	}
-}
-
-// cast makes a text column pass a value of another type, such as an array, which unnest would flatten.
-func (c column[T]) cast(kind string) column[T] {
-	c.load, c.store = c.name+"::text", c.store+"::"+kind
-	return c
-}
-
 // table is a table with rows for each target. Any number of rows are read or written by one statement.
+//
+// Each column that a statement names costs as much as a row does. So a write stops at the last
+// column that it needs, and there is a statement for each such width.
 type table[T any] struct {
-	columns                      []column[T]
-	keys                         int
-	load, insert, update, delete string
+	columns        []column[T]
+	keys           int
+	load, delete   string
+	insert, update []string // by width
+	zero           T
 }
 
 // tableSpec describes a table.
@@ -93,27 +42,31 @@ type tableSpec[T any] struct {
 	target  string            // the column of the target's id
 	implied map[string]string // columns that follow from n.target, as SQL
 	key     []column[T]       // with target, the primary key
-	rest    []column[T]
+	rest    []column[T]       // those that are written most often come first
 }
 
 func newTable[T any](s tableSpec[T]) *table[T] {
-	t := &table[T]{columns: append(s.key, s.rest...), keys: len(s.key)}
-	var names, loads, stores []string
+	t := &table[T]{columns: append(s.key, s.rest...), keys: len(s.key), insert: []string{""}, update: []string{""}}
+	list := func(items []string) string { return strings.Join(items, ", ") }
+	names, stores := []string{s.target}, []string{"n.target"}
+	for name, value := range s.implied {
+		names, stores = append(names, name), append(stores, value)
+	}
+	var loads, sets []string
 	params, match := []string{"target bigint"}, "t."+s.target+" = n.target"
 	for i, c := range t.columns {
 		names, loads, stores, params = append(names, c.name), append(loads, c.load), append(stores, c.store), append(params, c.name+" "+c.kind)
 		if i < t.keys {
 			match += " AND t." + c.name + " = " + c.store
+		} else {
+			sets = append(sets, c.name+" = "+c.store)
 		}
+		arrays := pg.Arrays(list(params))
+		t.insert = append(t.insert, fmt.Sprintf("INSERT INTO %s (%s) SELECT %s FROM %s", s.name, list(names), list(stores), arrays))
+		t.update = append(t.update, fmt.Sprintf("UPDATE %s t SET %s FROM %s WHERE %s", s.name, list(sets), arrays, match))
 	}
-	list := func(items []string) string { return strings.Join(items, ", ") }
 	t.load = fmt.Sprintf("SELECT %s, %s FROM %s WHERE %[1]s = ANY($1)", s.target, list(loads), s.name)
-	t.update = fmt.Sprintf("UPDATE %s t SET (%s) = (%s) FROM %s WHERE %s", s.name, list(names[t.keys:]), list(stores[t.keys:]), pg.Arrays(list(params)), match)
 	t.delete = fmt.Sprintf("DELETE FROM %s t USING %s WHERE %s", s.name, pg.Arrays(list(params[:1+t.keys])), match)
-	for name, value := range s.implied {
-		names, stores = append(names, name), append(stores, value)
-	}
-	t.insert = fmt.Sprintf("INSERT INTO %s (%s, %s) SELECT n.target, %s FROM %s", s.name, s.target, list(names), list(stores), pg.Arrays(list(params)))
 	return t
 }
 
@@ -127,34 +80,54 @@ func (t *table[T]) queueLoad(b *pgx.Batch, ids []TargetID, suffix string, fn fun
 	pg.Each(b, t.load+suffix, []any{ids}, dest, func() { fn(row.target, row.v) })
 }
 
-func (t *table[T]) equal(a, b *T) bool {
-	for i := range t.columns {
-		if !t.columns[i].equal(a, b) {
-			return false
-		}
+// differingWidth counts the columns up to the last in which two rows differ.
+func (t *table[T]) differingWidth(a, b *T) int {
+	width := len(t.columns)
+	for width > 0 && t.columns[width-1].equal(a, b) {
+		width--
 	}
-	return true
+	return width
 }
 
-// writes is what a merge has to do to one table.
-type writes[T any] struct{ insert, update, delete []owned[T] }
+func (t *table[T]) equal(a, b *T) bool { return t.differingWidth(a, b) == 0 }
+
+// writes is what a merge has to do to one table. Its rows must stay as they are until it is queued.
+type writes[T any] struct {
+	insert, update, delete   []owned[*T]
+	insertWidth, updateWidth int
+}
 
 func (w *writes[T]) empty() bool { return len(w.insert)+len(w.update)+len(w.delete) == 0 }
 
+// put adds the write, if any, that turns a stored row into the one wanted. stored is nil for a new row.
+func (t *table[T]) put(w *writes[T], id TargetID, stored, wanted *T) {
+	if stored != nil {
+		if width := t.differingWidth(stored, wanted); width > 0 {
+			w.update, w.updateWidth = append(w.update, owned[*T]{id, wanted}), max(w.updateWidth, width)
+		}
+		return
+	}
+	width := len(t.columns)
+	for width > w.insertWidth && t.columns[width-1].nullable && t.columns[width-1].equal(wanted, &t.zero) {
+		width--
+	}
+	w.insert, w.insertWidth = append(w.insert, owned[*T]{id, wanted}), width
+}
+
 func (t *table[T]) queue(b *pgx.Batch, w writes[T]) {
-	send := func(sql string, columns []column[T], rows []owned[T]) {
+	send := func(sql string, width int, rows []owned[*T]) {
 		if len(rows) == 0 {
 			return
 		}
-		args := append(make([]any, 0, 1+len(columns)), targetsOf(rows))
-		for _, c := range columns {
+		args := append(make([]any, 0, 1+width), targetsOf(rows))
+		for _, c := range t.columns[:width] {
 			args = append(args, c.array(rows))
 		}
 		b.Queue(sql, args...)
 	}
-	send(t.delete, t.columns[:t.keys], w.delete)
-	send(t.update, t.columns, w.update)
-	send(t.insert, t.columns, w.insert)
+	send(t.delete, t.keys, w.delete)
+	send(t.update[w.updateWidth], w.updateWidth, w.update)
+	send(t.insert[w.insertWidth], w.insertWidth, w.insert)
 }
 
 // diff adds the writes that turn a target's stored rows into those wanted.
@@ -167,15 +140,12 @@ func diff[T any, K comparable](t *table[T], w *writes[T], id TargetID, stored, w
 		old[key(&stored[i])] = &stored[i]
 	}
 	for i := range wanted {
-		row := &wanted[i]
-		if was := old[key(row)]; was == nil {
-			w.insert = append(w.insert, owned[T]{id, *row})
-		} else if delete(old, key(row)); !t.equal(was, row) {
-			w.update = append(w.update, owned[T]{id, *row})
-		}
+		k := key(&wanted[i])
+		t.put(w, id, old[k], &wanted[i])
+		delete(old, k)
 	}
 	for _, was := range old {
-		w.delete = append(w.delete, owned[T]{id, *was})
+		w.delete = append(w.delete, owned[*T]{id, was})
 	}
 }
 
@@ -183,11 +153,9 @@ func diff[T any, K comparable](t *table[T], w *writes[T], id TargetID, stored, w
 // stored items were, or nil if nothing can have changed them.
 func (t *table[T]) grow(w *writes[T], id TargetID, items []T, stored int, before []T) {
 	for i := range before {
-		if !t.equal(&before[i], &items[i]) {
-			w.update = append(w.update, owned[T]{id, items[i]})
-		}
+		t.put(w, id, &before[i], &items[i])
 	}
-	for _, item := range items[stored:] {
-		w.insert = append(w.insert, owned[T]{id, item})
+	for i := stored; i < len(items); i++ {
+		t.put(w, id, nil, &items[i])
 	}
 }

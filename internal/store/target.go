@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,36 +31,41 @@ var targetsTable = newTable(tableSpec[targetRow]{
 	implied: map[string]string{
 		"repo_id": "n.target >> 32", "number": "n.target & 2147483647", "type": "CASE WHEN n.target & 2147483648 = 0 THEN 'issue' ELSE 'pr' END",
 	},
-	rest: actorColumns("author", func(t *targetRow) *timeline.Actor { return &t.Author },
-		nullText("title", func(t *targetRow) *string { return &t.Title }),
-		nullText("status", func(t *targetRow) *string { return (*string)(&t.Status) }),
-		boolean("draft", func(t *targetRow) *bool { return &t.Draft }),
-		boolean("confidential", func(t *targetRow) *bool { return &t.Confidential }),
-		timestamp("created_at", func(t *targetRow) *time.Time { return &t.CreatedAt }),
-		timestamp("updated_at", func(t *targetRow) *time.Time { return &t.UpdatedAt }),
-		timestamp("closed_at", func(t *targetRow) *time.Time { return &t.ClosedAt }),
-		timestamp("merged_at", func(t *targetRow) *time.Time { return &t.MergedAt }),
-		nullText("earlier_closes", func(t *targetRow) *string { return &t.earlierCloses }).cast("jsonb"),
-		timestamp("moved_in_at", func(t *targetRow) *time.Time { return &t.MovedInAt }),
-		nullText("came_with", func(t *targetRow) *string { return &t.cameWith }).cast("jsonb"),
-		nullText("gone", func(t *targetRow) *string { return (*string)(&t.Gone) }),
-		timestamp("gone_at", func(t *targetRow) *time.Time { return &t.GoneAt }),
-		nullText("moved_to", func(t *targetRow) *string { return &t.MovedTo }),
-		timestamp("read_began_at", func(t *targetRow) *time.Time { return &t.read.BeganAt }),
-		nullText("read_labels", func(t *targetRow) *string { return &t.readLabels }).cast("bigint[]"),
-		nullBigint("read_through", func(t *targetRow) *int64 { return &t.read.Through }),
-		nullText("read_states", func(t *targetRow) *string { return (*string)(&t.read.States) }),
-		nullText("observations", func(t *targetRow) *string { return &t.observations }).cast("jsonb"),
-		timestamp("settled_at", func(t *targetRow) *time.Time { return &t.SettledAt }),
-		timestamp("marked_at", func(t *targetRow) *time.Time { return &t.MarkedAt }),
-		timestamp("read_due_at", func(t *targetRow) *time.Time { return &t.DueAt }),
-		bigint("read_failures", func(t *targetRow) *int64 { return &t.Failures }),
-		nullBigint("rules", func(t *targetRow) *int64 { return &t.rules }),
-		nullText("derived_status", func(t *targetRow) *string { return (*string)(&t.life.Status) }),
-		boolean("derived_draft", func(t *targetRow) *bool { return &t.life.Draft }),
-		timestamp("derived_closed_at", func(t *targetRow) *time.Time { return &t.life.ClosedAt }),
-		timestamp("derived_merged_at", func(t *targetRow) *time.Time { return &t.life.MergedAt }),
-		nullText("closed_during", func(t *targetRow) *string { return &t.closedDuring }).cast("tstzmultirange"),
+	rest: slices.Concat(
+		[]column[targetRow]{
+			timestamp("updated_at", func(t *targetRow) *time.Time { return &t.UpdatedAt }),
+			timestamp("marked_at", func(t *targetRow) *time.Time { return &t.MarkedAt }),
+			timestamp("read_due_at", func(t *targetRow) *time.Time { return &t.DueAt }),
+			nullText("title", func(t *targetRow) *string { return &t.Title }),
+			nullText("status", func(t *targetRow) *string { return (*string)(&t.Status) }),
+			boolean("draft", func(t *targetRow) *bool { return &t.Draft }),
+			boolean("confidential", func(t *targetRow) *bool { return &t.Confidential }),
+			timestamp("created_at", func(t *targetRow) *time.Time { return &t.CreatedAt }),
+			bigint("read_failures", func(t *targetRow) *int64 { return &t.Failures }),
+			nullBigint("rules", func(t *targetRow) *int64 { return &t.rules }),
+			nullText("derived_status", func(t *targetRow) *string { return (*string)(&t.life.Status) }),
+			boolean("derived_draft", func(t *targetRow) *bool { return &t.life.Draft }),
+		},
+		actorColumns("author", func(t *targetRow) *timeline.Actor { return &t.Author }),
+		[]column[targetRow]{
+			timestamp("settled_at", func(t *targetRow) *time.Time { return &t.SettledAt }),
+			timestamp("read_began_at", func(t *targetRow) *time.Time { return &t.read.BeganAt }),
+			nullText("read_labels", func(t *targetRow) *string { return &t.readLabels }).cast("bigint[]"),
+			nullBigint("read_through", func(t *targetRow) *int64 { return &t.read.Through }),
+			nullText("read_states", func(t *targetRow) *string { return (*string)(&t.read.States) }),
+			timestamp("closed_at", func(t *targetRow) *time.Time { return &t.ClosedAt }),
+			timestamp("merged_at", func(t *targetRow) *time.Time { return &t.MergedAt }),
+			timestamp("derived_closed_at", func(t *targetRow) *time.Time { return &t.life.ClosedAt }),
+			timestamp("derived_merged_at", func(t *targetRow) *time.Time { return &t.life.MergedAt }),
+			nullText("closed_during", func(t *targetRow) *string { return &t.closedDuring }).cast("tstzmultirange"),
+			nullText("earlier_closes", func(t *targetRow) *string { return &t.earlierCloses }).cast("jsonb"),
+			timestamp("moved_in_at", func(t *targetRow) *time.Time { return &t.MovedInAt }),
+			nullText("came_with", func(t *targetRow) *string { return &t.cameWith }).cast("jsonb"),
+			nullText("gone", func(t *targetRow) *string { return (*string)(&t.Gone) }),
+			timestamp("gone_at", func(t *targetRow) *time.Time { return &t.GoneAt }),
+			nullText("moved_to", func(t *targetRow) *string { return &t.MovedTo }),
+			nullText("observations", func(t *targetRow) *string { return &t.observations }).cast("jsonb"),
+		},
 	),
 })
 
@@ -90,14 +96,16 @@ func (t *targetRow) encodeRecord() {
 	t.cameWith, t.observations, t.earlierCloses = toJSON(t.CameWith), toJSON(t.Observations), toJSON(t.EarlierCloses)
 }
 
-// differsFrom compares an encoded row with the one that was loaded. That one is decoded and
-// encoded first, since PostgreSQL spells JSON in its own way.
-func (t *targetRow) differsFrom(loaded targetRow) bool {
-	if loaded.decode() != nil {
-		return true
+// storedRow returns the row as it was loaded, or nil for a new target. It is decoded and encoded
+// again, since PostgreSQL spells JSON in its own way.
+func (t *targetState) storedRow() *targetRow {
+	if !t.stored {
+		return nil
 	}
-	loaded.encodeRecord()
-	return !targetsTable.equal(t, &loaded)
+	if t.loaded.decode() == nil {
+		t.loaded.encodeRecord()
+	}
+	return &t.loaded
 }
 
 // An array of numbers differs between JSON and PostgreSQL only in its brackets.
