@@ -1,7 +1,6 @@
 package github
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -17,9 +16,6 @@ import (
 	"labeltrail/internal/provider"
 	"labeltrail/internal/timeline"
 )
-
-// maxReply bounds a GraphQL reply. The largest page that we ask for is about 3 MB.
-const maxReply = 32 << 20
 
 type variables = map[string]any
 
@@ -154,19 +150,13 @@ func (r *reader) exchange(req *http.Request, into reply) ([]queryError, error) {
 		return nil, transportError(err)
 	}
 	defer resp.Body.Close()
-	body := bytes.NewBuffer(make([]byte, 0, min(max(resp.ContentLength, 0), maxReply)+bytes.MinRead))
-	if _, err := body.ReadFrom(io.LimitReader(resp.Body, maxReply+1)); err != nil {
-		return nil, timeline.Errorf(provider.ErrTooHeavy, "read GitHub's reply: %w", err)
-	}
-	if body.Len() > maxReply {
-		return nil, timeline.Errorf(provider.ErrTooHeavy, "GitHub's reply is over %d MB", maxReply>>20)
-	}
+	body := bodyOf(resp)
 	envelope := struct {
 		Data    reply        `json:"data"`
 		Errors  []queryError `json:"errors"`
 		Message string       `json:"message"`
 	}{Data: into}
-	decodeErr := provider.Decode(body.Bytes(), &envelope)
+	decodeErr := provider.Decode(body, &envelope)
 
 	r.now = clockOf(resp.Header)
 	if limit, ok := headerInt(resp.Header, "X-Ratelimit-Limit"); ok {
@@ -187,7 +177,7 @@ func (r *reader) exchange(req *http.Request, into reply) ([]queryError, error) {
 		return nil, fmt.Errorf("%s answered 404: check GITHUB_API_URL and GITHUB_GRAPHQL_URL", r.source.graphQL)
 	case resp.StatusCode != http.StatusOK:
 		return nil, httpError(resp.StatusCode, resp.Header, envelope.Message)
-	case body.Len() == 0:
+	case len(body) == 0:
 		return nil, timeline.Errorf(provider.ErrTooHeavy, "GitHub's reply has no body")
 	case decodeErr != nil:
 		return nil, fmt.Errorf("GitHub's reply is not the JSON that was asked for: %.200s", decodeErr.Error())

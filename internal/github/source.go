@@ -1,12 +1,10 @@
 package github
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"sync"
 	"time"
@@ -21,9 +19,6 @@ import (
 // pageSize is the most targets that one point pays for: the list and two connections
 // for each are 149 fetches, and GitHub rounds hundreds of them to the nearest point.
 const pageSize = 74
-
-// requestTimeout is well past the 10 s after which GitHub itself gives up.
-const requestTimeout = time.Minute
 
 // Source reads a GitHub with one token.
 type Source struct {
@@ -84,25 +79,21 @@ func (s *Source) sparingREST(tokens tokenSource, next http.RoundTripper) http.Ro
 	})
 }
 
-// refusal returns the text of a 401, 403 or 429, and leaves the body to be read again.
+// refusal returns the text of a 401, 403 or 429.
 func refusal(resp *http.Response) string {
 	if s := resp.StatusCode; s != http.StatusUnauthorized && s != http.StatusForbidden && s != http.StatusTooManyRequests {
 		return ""
 	}
-	body, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10)) // the status alone still tells
-	_ = resp.Body.Close()
-	resp.Body = io.NopCloser(bytes.NewReader(body))
 	var reply struct{ Message string }
-	_ = provider.Decode(body, &reply) // it may be a proxy's HTML
+	_ = provider.Decode(bodyOf(resp), &reply) // it may be a proxy's HTML
 	return cmp.Or(reply.Message, resp.Status)
 }
 
 // client follows no redirect: one could carry the token to another host, and for an
 // issue it is the answer.
 func (s *Source) client(tokens tokenSource) *http.Client {
-	signed := &oauth2.Transport{Source: tokens, Base: s.transport}
+	signed := &oauth2.Transport{Source: tokens, Base: buffered(s.transport)}
 	return &http.Client{
-		Timeout:       requestTimeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: roundTripper(func(req *http.Request) (*http.Response, error) {
 			resp, err := signed.RoundTrip(req)
@@ -139,10 +130,6 @@ func (s *Source) restClient(client *http.Client) *gogithub.Client {
 	c.BaseURL, c.UserAgent = s.rest, "labeltrail"
 	return c
 }
-
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
 // reader implements provider.Reader.
 type reader struct {
