@@ -84,19 +84,22 @@ func (a *app) backfill(ctx context.Context, args []string, req schedule.Request)
 	return errors.Join(append(errs, a.printBackfill(results))...)
 }
 
-// backfillScope reads a repository, or an owner's. A GitLab path that is no project may be a group.
-func backfillScope(ctx context.Context, service *backfill.Service, ref timeline.Ref, req schedule.Request) (results []backfillResult, err error) {
-	if ref.FullName != "" {
-		if results, err = backfillRepo(ctx, service, ref, req); ref.Owner == "" || !errors.Is(err, timeline.ErrNotFound) {
-			return results, err
-		}
-	}
-	runs, ownerErr := service.Follow(ctx, ref, req, console.NewProgress(os.Stderr).Wait)
-	if ownerErr != nil {
-		return results, cmp.Or(err, fmt.Errorf("%s: %w", ref.Owner, ownerErr))
-	}
+// backfillScope reads a repository, or an owner's.
+func backfillScope(ctx context.Context, service *backfill.Service, ref timeline.Ref, req schedule.Request) ([]backfillResult, error) {
+	var runs []schedule.OpenRun
+	results, err := timeline.RepoOrOwner(ref,
+		func() ([]backfillResult, error) { return backfillRepo(ctx, service, ref, req) },
+		func() (_ []backfillResult, err error) {
+			if runs, err = service.Follow(ctx, ref, req, console.NewProgress(os.Stderr).Wait); err != nil {
+				return nil, fmt.Errorf("%s: %w", ref.Owner, err)
+			}
+			if len(runs) == 0 {
+				fmt.Fprintf(os.Stderr, "%s is followed, and has no repository to read now.\n", console.Text(ref.Owner))
+			}
+			return nil, nil
+		})
 	if len(runs) == 0 {
-		fmt.Fprintf(os.Stderr, "%s is followed, and has no repository to read now.\n", console.Text(ref.Owner))
+		return results, err
 	}
 	return finishRuns(ctx, service, runs)
 }

@@ -1,12 +1,11 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"time"
-
-	"context"
 
 	"labeltrail/internal/backfill"
 	"labeltrail/internal/backfill/schedule"

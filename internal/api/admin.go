@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -120,23 +119,28 @@ func (s *server) stored(ctx context.Context, name string) (query.Scope, []store.
 // followTimeout bounds the listing of an owner's repositories, waits included.
 const followTimeout = time.Minute
 
-// register takes a repository, or an owner. A GitLab path that is no project may be a group.
-func (s *server) register(ctx context.Context, name string) (reply registerReply, err error) {
+// register takes a repository, or an owner.
+func (s *server) register(ctx context.Context, name string) (registerReply, error) {
 	ref, err := s.Backfill.Hosts.ParseScope(name)
 	if err != nil {
-		return reply, err
+		return registerReply{}, err
 	}
-	reply = registerReply{Registered: true, BackfillEnqueued: true}
-	if ref.FullName != "" {
-		if reply.Enqueued, err = s.enqueue(ctx, name, schedule.Request{}); ref.Owner == "" || !errors.Is(err, timeline.ErrNotFound) {
+	reply, err := timeline.RepoOrOwner(ref,
+		func() (reply registerReply, err error) {
+			reply.Enqueued, err = s.enqueue(ctx, name, schedule.Request{})
 			return reply, err
-		}
-	}
+		},
+		func() (registerReply, error) { return s.followOwner(ctx, ref) })
+	reply.Registered, reply.BackfillEnqueued = true, true
+	return reply, err
+}
+
+func (s *server) followOwner(ctx context.Context, ref timeline.Ref) (reply registerReply, err error) {
 	ctx, cancel := context.WithTimeout(ctx, followTimeout)
 	defer cancel()
-	runs, ownerErr := s.Backfill.Follow(ctx, ref, schedule.Request{}, func(time.Duration, error) {})
-	if ownerErr != nil {
-		return reply, cmp.Or(err, lookUpError(ownerErr))
+	runs, err := s.Backfill.Follow(ctx, ref, schedule.Request{}, func(time.Duration, error) {})
+	if err != nil {
+		return reply, lookUpError(err)
 	}
 	reply.RepoFullName, reply.JobIDs = ref.Owner, pg.Column(runs, func(r *schedule.OpenRun) int64 { return r.ID })
 	if len(runs) > 0 {

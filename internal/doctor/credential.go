@@ -15,7 +15,7 @@ import (
 const (
 	// expiryNotice is how long before its end a token gets a warning.
 	expiryNotice = 14 * 24 * time.Hour
-	// maxBudgets is how many installations' rate limits are asked for. Each costs two requests.
+	// maxBudgets is how many grants' rate limits are asked for. Each costs two requests.
 	maxBudgets = 3
 )
 
@@ -55,20 +55,20 @@ func checkCredential(ctx context.Context, src provider.Source, settings config.S
 	if err != nil {
 		return s.checks, false
 	}
-	if len(found.Installations) == 0 {
+	if len(found.Grants) == 0 {
 		s.budgets("", found.Budgets, settings.Reserve)
 	}
-	for _, in := range found.Installations[:min(len(found.Installations), maxBudgets)] {
+	for _, grant := range found.Grants[:min(len(found.Grants), maxBudgets)] {
 		var budgets map[string]provider.Usage
-		err := take(ctx, src.Account(in.ID), func(ctx context.Context) (err error) {
-			budgets, err = in.Budgets(ctx)
+		err := take(ctx, src.Account(grant.Key), func(ctx context.Context) (err error) {
+			budgets, err = grant.Budgets(ctx)
 			return err
 		})
 		if err != nil {
 			s.providerFailed("rate limit", err)
 			break
 		}
-		s.budgets(" for "+in.Owner, budgets, settings.Reserve)
+		s.budgets(" for "+grant.Owner, budgets, settings.Reserve)
 	}
 	return s.checks, true
 }

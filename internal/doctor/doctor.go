@@ -1,4 +1,4 @@
-// Package doctor checks an installation against its real database, providers and Valkey,
+// Package doctor checks a deployment against its real database, providers and Valkey,
 // and says how to mend what it finds. The checks change nothing.
 package doctor
 

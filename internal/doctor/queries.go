@@ -64,7 +64,7 @@ type trial struct {
 
 func (t *trial) run(ctx context.Context) {
 	if locator, ok := t.src.(provider.Locator); ok {
-		t.stopped = !t.try(ctx, "installation", func(ctx context.Context) (_ string, err error) {
+		t.stopped = !t.try(ctx, locator.KeyName(), func(ctx context.Context) (_ string, err error) {
 			t.repo.CredentialKey, err = locator.Locate(ctx, t.repo)
 			return fmt.Sprint("number ", t.repo.CredentialKey), err
 		})

@@ -53,6 +53,9 @@ func (a *App) Account(installation timeline.CredentialKey) provider.Account {
 
 func (a *App) apps() *gogithub.AppsService { return a.restClient(a.client(appTokens{a})).Apps }
 
+// KeyName implements provider.Locator.
+func (*App) KeyName() string { return "installation" }
+
 // Locate implements provider.Locator.
 func (a *App) Locate(ctx context.Context, repo timeline.Repo) (timeline.CredentialKey, error) {
 	owner, name, _ := strings.Cut(repo.FullName, "/")

@@ -108,8 +108,8 @@ func (a *App) Inspect(ctx context.Context, owners timeline.Owners) (provider.Ins
 	usable, findings := judgeInstallations(all, owners, resp.NextPage != 0)
 	found.Findings = append(found.Findings, findings...)
 	for _, in := range usable {
-		found.Installations = append(found.Installations, provider.InspectedInstallation{
-			ID: timeline.CredentialKey(in.GetID()), Owner: in.GetAccount().GetLogin(),
+		found.Grants = append(found.Grants, provider.Grant{
+			Key: timeline.CredentialKey(in.GetID()), Owner: in.GetAccount().GetLogin(),
 			Budgets: func(ctx context.Context) (map[string]provider.Usage, error) {
 				budgets, _, err := a.budgets(ctx, timeline.CredentialKey(in.GetID()))
 				return budgets, err

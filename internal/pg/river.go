@@ -18,7 +18,7 @@ type JobTables struct {
 	Fix    string // the statement that gives them their schema
 }
 
-// jobSchema describes the schema for our jobs. Each installation in a database has its own.
+// jobSchema describes the schema for our jobs. Each deployment in a database has its own.
 type jobSchema struct {
 	Name, Role        string
 	Usable, Creatable bool

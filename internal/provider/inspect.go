@@ -30,13 +30,13 @@ type Inspection struct {
 	Expires  time.Time        // zero for never, or unknown
 	Budgets  map[string]Usage // its rate limits, by what they count; empty if there are none
 	Findings []Finding        // what only this platform can judge
-	// Installations are an App's usable ones, which have the rate limits in its place.
-	Installations []InspectedInstallation
+	// Grants are the usable ones of a Locator, which have the rate limits in its place.
+	Grants []Grant
 }
 
-// InspectedInstallation is an installation of an App.
-type InspectedInstallation struct {
-	ID    timeline.CredentialKey
+// Grant is the access that one owner has given a credential.
+type Grant struct {
+	Key   timeline.CredentialKey
 	Owner string
 	// Budgets asks for its rate limits.
 	Budgets func(context.Context) (map[string]Usage, error)

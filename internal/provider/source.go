@@ -44,6 +44,8 @@ type Source interface {
 type Locator interface {
 	// Locate returns the key of the credential that reaches a repository.
 	Locate(ctx context.Context, repo timeline.Repo) (timeline.CredentialKey, error)
+	// KeyName is the provider's word for what a key stands for.
+	KeyName() string
 }
 
 // Reader reads one repository. It never waits or retries: it returns one of this

@@ -53,19 +53,11 @@ func (a *Answers) Scope(ctx context.Context, ref timeline.Ref, publicOnly bool) 
 // unregistered is the id of a repository that only another writer's rows name.
 const unregistered store.RepoID = -1
 
-// Subject is Scope for a question, which may also be about an owner. A GitLab path can name
-// a project or a group, and the project comes first.
+// Subject is Scope for a question, which may also be about an owner.
 func (a *Answers) Subject(ctx context.Context, ref timeline.Ref, publicOnly bool) (Scope, error) {
-	if ref.FullName == "" {
-		return a.Owner(ctx, ref.Owner, publicOnly)
-	}
-	scope, err := a.anyRepo(ctx, ref, publicOnly)
-	if errors.Is(err, timeline.ErrNotFound) && ref.Owner != "" && ref.Target.Number == 0 {
-		if group, groupErr := a.Owner(ctx, ref.Owner, publicOnly); !errors.Is(groupErr, timeline.ErrNotFound) {
-			return group, groupErr
-		}
-	}
-	return scope, err
+	return timeline.RepoOrOwner(ref,
+		func() (Scope, error) { return a.anyRepo(ctx, ref, publicOnly) },
+		func() (Scope, error) { return a.Owner(ctx, ref.Owner, publicOnly) })
 }
 
 // anyRepo also finds a repository that only another writer's rows name. Nothing says that

@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"labeltrail/internal/store"
@@ -12,25 +11,16 @@ import (
 // Stored finds the repository or owner that an operator named, and its repositories that
 // labeltrail has stored, of which there is at least one.
 func (a *Answers) Stored(ctx context.Context, ref timeline.Ref) (scope Scope, repos []store.Repo, err error) {
-	if ref.FullName != "" {
-		if scope, err = a.Scope(ctx, ref, false); ref.Owner == "" || !errors.Is(err, timeline.ErrNotFound) {
-			return scope, []store.Repo{scope.Repo}, err
-		}
+	scope, err = timeline.RepoOrOwner(ref,
+		func() (Scope, error) { return a.Scope(ctx, ref, false) },
+		func() (Scope, error) { return a.Owner(ctx, ref.Owner, false) })
+	if err == nil {
+		repos, err = a.Repos(ctx, scope)
 	}
-	scope, ownerErr := a.Owner(ctx, ref.Owner, false)
-	if ownerErr == nil {
-		repos, ownerErr = a.Repos(ctx, scope)
+	if repos = slices.DeleteFunc(repos, func(r store.Repo) bool { return r.ID == unregistered }); err == nil && len(repos) == 0 {
+		err = store.UnknownRepo(ref.Owner)
 	}
-	repos = slices.DeleteFunc(repos, func(r store.Repo) bool { return r.ID == unregistered })
-	switch {
-	case len(repos) > 0:
-		return scope, repos, nil
-	case err != nil:
-		return Scope{}, nil, err
-	case ownerErr != nil:
-		return Scope{}, nil, ownerErr
-	}
-	return Scope{}, nil, store.UnknownRepo(ref.Owner)
+	return scope, repos, err
 }
 
 // StatusOf is Status for some repositories, or with none for all.

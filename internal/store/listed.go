@@ -14,15 +14,15 @@ import (
 // It leaves alone those that an operator has untracked, and those released since about then.
 func (s *Store) TrackListed(ctx context.Context, began time.Time, listed []timeline.Repo) error {
 	for repos := range slices.Chunk(listed, accountBatch) {
-		host, installation := repos[0].Host, repos[0].CredentialKey
+		host, key := repos[0].Host, repos[0].CredentialKey
 		settled, err := pg.One[[]int64](ctx, s.DB, `
 			SELECT array_agg(provider_id) FROM lt_repos WHERE host = $1 AND provider_id = ANY($2)
 			AND CASE tracking WHEN 'tracked' THEN $3::bigint IN (0, installation) WHEN 'released' THEN released_at > $4 ELSE true END`,
-			host, providerIDs(repos), installation, began.Add(-timeline.Lag))
+			host, providerIDs(repos), key, began.Add(-timeline.Lag))
 		news := slices.DeleteFunc(slices.Clone(repos), func(r timeline.Repo) bool { return slices.Contains(settled, r.ID) })
 		if err == nil && len(news) > 0 {
 			err = s.changeNames(ctx, func(n *namesTx) error {
-				return n.track(ctx, &timeline.AccountChange{Host: host, CredentialKey: installation}, news)
+				return n.track(ctx, &timeline.AccountChange{Host: host, CredentialKey: key}, news)
 			})
 		}
 		if err != nil {
