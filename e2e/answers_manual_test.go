@@ -14,18 +14,18 @@ import (
 // The manual's commands run, and its queries find something.
 func TestAnswersInTheManual(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	r.world.Clock.Set(time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC))
+	r.World.Clock.Set(time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC))
 	var pr *forge.Target
 	for range 7 {
-		pr = r.open(forge.PR)
+		pr = r.Open(forge.PR)
 	}
-	r.world.AddLabel(pr, r.world.NewLabel(r.repo, "bounty", r.ann), r.ann)
-	r.world.AddLabel(pr, r.bug, r.bob)
-	r.world.AddLabel(r.open(forge.PR), r.bug, r.ann)
-	r.pass(96 * time.Hour)
-	r.world.Merge(pr, r.ann)
+	r.World.AddLabel(pr, r.World.NewLabel(r.Repo, "bounty", r.Ann), r.Ann)
+	r.World.AddLabel(pr, r.Bug, r.Bob)
+	r.World.AddLabel(r.Open(forge.PR), r.Bug, r.Ann)
+	r.Pass(96 * time.Hour)
+	r.World.Merge(pr, r.Ann)
 	r.backfill()
-	r.await("true", `SELECT bool_and(settled) FROM label_feed`)
+	r.Await("true", `SELECT bool_and(settled) FROM label_feed`)
 
 	var manual string
 	for _, name := range []string{"questions.md", "database.md"} {
@@ -35,7 +35,7 @@ func TestAnswersInTheManual(t *testing.T) {
 	}
 	queries := regexp.MustCompile(`(?ms)^SELECT .*?;$`).FindAllString(manual, -1)
 	for _, sql := range queries {
-		if r.query(sql) == "" {
+		if r.Query(sql) == "" {
 			t.Errorf("no rows from: %s", sql)
 		}
 	}

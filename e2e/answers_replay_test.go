@@ -74,7 +74,7 @@ func replayMicros(column string) string {
 
 func (r *rig) wantLines(want []string, sql string, args ...any) {
 	r.Helper()
-	rows, err := r.db.Query(r.Context(), sql, args...)
+	rows, err := r.Pool.Query(r.Context(), sql, args...)
 	r.must(err)
 	got, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	r.must(err)
@@ -101,8 +101,8 @@ func (r *rig) wantLines(want []string, sql string, args ...any) {
 // reads is dated after every event, so it shows in an answer about the past only as a guess with no add.
 func (r *rig) wantReplay() {
 	r.Helper()
-	r.query(`ANALYZE`)
-	want := replayTruth(r.truth())
+	r.Query(`ANALYZE`)
+	want := replayTruth(r.Truth())
 	r.wantLines(want.labels, `
 		SELECT concat_ws(' ', q.repo, q.type, q.number, `+replayMicros("q.moment")+`, l.label_name, coalesce(l.actor_github_id, '0'), `+replayMicros("l.applied_at")+`)
 		FROM unnest($1::text[], $2::text[], $3::int[], $4::timestamptz[]) q(repo, type, number, moment),
@@ -124,10 +124,10 @@ func (r *rig) wantAnswersAgree() {
 	differences := func(a, b string) string {
 		return `(SELECT 'only first', * FROM (` + a + ` EXCEPT ALL ` + b + `) d) UNION ALL (SELECT 'only second', * FROM (` + b + ` EXCEPT ALL ` + a + `) d) LIMIT 5`
 	}
-	r.want("", differences(`SELECT `+columns+` FROM labels_at(now())`, `SELECT `+columns+` FROM present_labels`))
+	r.Want("", differences(`SELECT `+columns+` FROM labels_at(now())`, `SELECT `+columns+` FROM present_labels`))
 	const label = `SELECT repo_full_name, target_type, target_number, label_name FROM `
-	r.want("", differences(label+`label_intervals WHERE ended_at IS NULL`, label+`present_labels`))
-	r.want("", label+`label_intervals WHERE seconds < 0 OR ended_at < started_at OR stopped_at < started_at`)
+	r.Want("", differences(label+`label_intervals WHERE ended_at IS NULL`, label+`present_labels`))
+	r.Want("", label+`label_intervals WHERE seconds < 0 OR ended_at < started_at OR stopped_at < started_at`)
 }
 
 func TestAnswersAgreeWithReplay(t *testing.T) {
@@ -140,13 +140,13 @@ func TestAnswersAgreeWithReplay(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, p)
 			r.serve()
-			r.courier.SetPolicy(forge.Policy{Seed: uint64(seed), Lose: .2, Duplicate: .1, Shuffle: true, Workers: 4})
-			forge.NewDriver(r.world, forge.DriverOptions{Seed: uint64(seed), Repos: 2, Targets: 8, Repo: r.host.repo, Phantoms: p.name == "github"}).Steps(400)
-			r.flush()
+			r.Courier.SetPolicy(forge.Policy{Seed: uint64(seed), Lose: .2, Duplicate: .1, Shuffle: true, Workers: 4})
+			forge.NewDriver(r.World, forge.DriverOptions{Seed: uint64(seed), Repos: 2, Targets: 8, Repo: r.repoSettings, Phantoms: p.name == "github"}).Steps(400)
+			r.Flush()
 			r.backfill("--full")
 			r.wantReplay()
-			r.want("true", `SELECT count(*) > 0 FROM labels_at_merge`)
-			r.want("", `
+			r.Want("true", `SELECT count(*) > 0 FROM labels_at_merge`)
+			r.Want("", `
 				SELECT t.number FROM lt_targets t JOIN lt_repos r ON r.id = t.repo_id, LATERAL (SELECT
 					ARRAY(SELECT label_name FROM labels_at_merge WHERE (repo_full_name, target_type, target_number) = (r.full_name, t.type, t.number) ORDER BY 1),
 					ARRAY(SELECT label_name FROM labels_at(t.merged_at) WHERE (repo_full_name, target_type, target_number) = (r.full_name, t.type, t.number) ORDER BY 1)) l (a, b)
@@ -166,7 +166,7 @@ func TestAnswersOnRecordedTimelines(t *testing.T) {
 			}
 			defer file.Close()
 			r := newHubRig(t, fakegithub.Options{})
-			_, err = r.world.LoadTimelines(file, false)
+			_, err = r.World.LoadTimelines(file, false)
 			r.must(err)
 			r.backfill()
 			r.wantReplay()
@@ -184,19 +184,19 @@ func TestAsOfNowEqualsTheViews(t *testing.T) {
 			t.Parallel()
 			r := newHubRig(t, fakegithub.Options{})
 			r.serve()
-			r.courier.SetPolicy(forge.Policy{Seed: seed, Lose: .3, Duplicate: .1, Delay: .2, Shuffle: true, Workers: 4})
-			driver := forge.NewDriver(r.world, forge.DriverOptions{Seed: seed, Repos: 2, Targets: 8, Lifecycle: true, Vanish: true, Phantoms: true, NullActors: true})
+			r.Courier.SetPolicy(forge.Policy{Seed: seed, Lose: .3, Duplicate: .1, Delay: .2, Shuffle: true, Workers: 4})
+			driver := forge.NewDriver(r.World, forge.DriverOptions{Seed: seed, Repos: 2, Targets: 8, Lifecycle: true, Vanish: true, Phantoms: true, NullActors: true})
 			random := rand.New(rand.NewPCG(seed, 8))
 			for range 3 {
 				driver.Steps(120)
-				r.must(r.courier.Send(r.Context()))
+				r.must(r.Courier.Send(r.Context()))
 				r.wantAnswersAgree()
 				r.backfill("--full")
 				r.wantAnswersAgree()
 			}
-			r.await("0", `SELECT count(*) FROM lt_repos WHERE relabel_from IS NOT NULL`)
+			r.Await("0", `SELECT count(*) FROM lt_repos WHERE relabel_from IS NOT NULL`)
 			// Around and at the times of our rows, on our targets and on others.
-			r.query(`
+			r.Query(`
 				INSERT INTO label_events (repo_full_name, target_number, target_type, label_name, action, actor_github_id, "timestamp")
 				SELECT repo_full_name, target_number + 100 * (n / 6 % 5 / 4), target_type, CASE WHEN n / 30 % 6 = 0 THEN 'theirs' ELSE label_name END,
 				       CASE n % 2 WHEN 0 THEN 'labeled' ELSE 'unlabeled' END, '77', "timestamp" + (n / 2 % 3 - 1) * interval '1 second'
@@ -204,7 +204,7 @@ func TestAsOfNowEqualsTheViews(t *testing.T) {
 				      WHERE (SELECT count(*) FROM lt_labels l WHERE l.repo_id = e.repo_id AND l.name = e.label_name) = 1) e
 				JOIN unnest($1::int[]) WITH ORDINALITY d (n, i) USING (i) WHERE n % 7 < 2
 				ON CONFLICT DO NOTHING`, random.Perm(1000))
-			r.want("true true", `SELECT bool_or(actor_github_id = '77'), bool_or(actor_github_id <> '77') FROM present_labels`)
+			r.Want("true true", `SELECT bool_or(actor_github_id = '77'), bool_or(actor_github_id <> '77') FROM present_labels`)
 			r.wantAnswersAgree()
 		})
 	}
@@ -218,12 +218,12 @@ func TestAnswersAndFeedThroughDedup(t *testing.T) {
 	c := r.newFeedCopy("/api/v1", 50)
 	for _, step := range []func(){func() {}, func() { r.dedup() }, func() { r.backfill() }} {
 		step()
-		r.await("0", `SELECT count(*) FROM lt_repos WHERE relabel_from IS NOT NULL`)
+		r.Await("0", `SELECT count(*) FROM lt_repos WHERE relabel_from IS NOT NULL`)
 		r.wantAnswersAgree()
 		r.catchUp(c)
 		r.wantExactCopy(c, `true`)
 	}
-	path := r.query(`
+	path := r.Query(`
 		SELECT format('/%s/%s/%s', CASE target_type WHEN 'pr' THEN 'pulls' ELSE 'issues' END, repo_full_name, target_number)
 		FROM label_events_archive WHERE fate = 'merged' LIMIT 1`)
 	r.expect(r.call("GET", "/api/v1"+path+"/evidence", ""), http.StatusOK, `"imports":[{`)

@@ -21,7 +21,7 @@ const widgetsAPI = "/api/v1/repos/acme/widgets"
 
 // answerAt sets the clock to a day of March 2025 and an hour.
 func (r *rig) answerAt(day, hour int) {
-	r.world.Clock.Set(time.Date(2025, 3, day, hour, 0, 0, 0, time.UTC))
+	r.World.Clock.Set(time.Date(2025, 3, day, hour, 0, 0, 0, time.UTC))
 }
 
 // answersRig is a seeded rig at the start of March 2025, with a server.
@@ -69,17 +69,17 @@ func describeLabels(page query.LabelPage) string {
 
 func TestAsOf(t *testing.T) {
 	r := answersRig(t)
-	w, pr, issue := r.world, r.open(forge.PR), r.open(forge.Issue)
+	w, pr, issue := r.World, r.Open(forge.PR), r.Open(forge.Issue)
 	r.answerAt(3, 12)
-	w.AddLabel(pr, r.bug, r.ann)
-	w.AddLabel(issue, r.bug, r.bob)
+	w.AddLabel(pr, r.Bug, r.Ann)
+	w.AddLabel(issue, r.Bug, r.Bob)
 	r.answerAt(4, 12)
-	w.AddLabel(pr, r.docs, r.bob) // in the second of the merge
-	w.Merge(pr, r.ann)
+	w.AddLabel(pr, r.Docs, r.Bob) // in the second of the merge
+	w.Merge(pr, r.Ann)
 	r.answerAt(5, 12)
-	w.RemoveLabel(pr, r.bug, r.bob)
-	w.Phantom(issue, forge.Labeled, r.docs, r.bob)
-	r.flush()
+	w.RemoveLabel(pr, r.Bug, r.Bob)
+	w.Phantom(issue, forge.Labeled, r.Docs, r.Bob)
+	r.Flush()
 	wantAnswer(r.rig, "1 bug ann; 1 docs bob", describeLabels, targetPath(pr)+"/labels?at=merged", "labels", "acme/widgets#1", "--at", "merged") // from webhooks alone
 	r.backfill()
 
@@ -94,24 +94,24 @@ func TestAsOf(t *testing.T) {
 	} {
 		wantAnswer(r.rig, want, describeLabels, widgetsAPI+"/labels?at="+url.QueryEscape(at), "labels", "acme/widgets", "--at", at)
 	}
-	r.want("bug MEMBER; docs <nil>", `SELECT label_name, actor_association FROM labels_at_merge WHERE repo_full_name = 'acme/widgets' AND target_number = 1 ORDER BY 1`)
+	r.Want("bug MEMBER; docs <nil>", `SELECT label_name, actor_association FROM labels_at_merge WHERE repo_full_name = 'acme/widgets' AND target_number = 1 ORDER BY 1`)
 	r.expect(r.call("GET", targetPath(pr)+"/labels?at=2025-03-03T13:00:00+01:00&label=BUG", ""), http.StatusOK, `"as_of":"2025-03-03T12:00:00Z"`) // a bare plus
 	r.expect(r.call("GET", targetPath(pr)+"/labels?at=03/04/2025", ""), http.StatusBadRequest, "could be 3 April 2025 or 4 March 2025")
 	r.expect(r.call("GET", targetPath(issue)+"/labels?at=closed", ""), http.StatusBadRequest, "is open, not closed")
 	r.wantRefusal("could be 3 April 2025 or 4 March 2025", "labels", "acme/widgets", "--at", "03/04/2025")
 	r.wantRefusal("is open, not merged", "labels", "acme/widgets#2", "--at", "merged")
 
-	w.RenameLabel(r.bug, "bounty", r.bob)
-	r.flush()
+	w.RenameLabel(r.Bug, "bounty", r.Bob)
+	r.Flush()
 	r.expect(r.call("GET", targetPath(pr)+"/labels?at=merged&label=bounty", ""), http.StatusOK, `"name_then":"bug"`)
 }
 
 func TestAsOfAPrintedTimeOnGitLab(t *testing.T) {
 	r := seededLab(t, fakegitlab.Behaviour{})
-	mr := r.open(forge.PR)
-	r.world.AddLabel(mr, r.bug, r.ann)
+	mr := r.Open(forge.PR)
+	r.World.AddLabel(mr, r.Bug, r.Ann)
 	r.backfill()
-	name := r.repo.FullName() + "!1"
+	name := r.Repo.FullName() + "!1"
 	printed := strings.Fields(strings.Split(r.run("history", name), "\n")[1])[0]
 	if out := r.run("labels", name, "--at", printed); !strings.HasSuffix(printed, ".123Z") || !strings.Contains(out, "bug") {
 		t.Errorf("as of %s:\n%s", printed, out)
@@ -122,15 +122,15 @@ func TestAsOfAPrintedTimeOnGitLab(t *testing.T) {
 func TestAsOfWithBackdatedEvents(t *testing.T) {
 	r := seededLab(t, fakegitlab.Behaviour{})
 	r.answerAt(1, 0)
-	w, issue := r.world, r.open(forge.Issue)
+	w, issue := r.World, r.Open(forge.Issue)
 	r.answerAt(5, 0)
-	w.EditLabels(issue, r.ann, []*forge.Label{r.bug, r.docs}, nil)
+	w.EditLabels(issue, r.Ann, []*forge.Label{r.Bug, r.Docs}, nil)
 	r.answerAt(3, 0)
-	w.EditLabels(issue, r.bob, nil, []*forge.Label{r.bug, r.docs})
-	w.AddLabel(issue, r.docs, r.bob)
+	w.EditLabels(issue, r.Bob, nil, []*forge.Label{r.Bug, r.Docs})
+	w.AddLabel(issue, r.Docs, r.Bob)
 	r.answerAt(9, 0)
 	r.backfill()
-	r.want("docs bob", presentSQL)
+	r.Want("docs bob", presentSQL)
 	r.wantAnswersAgree()
 }
 
@@ -148,21 +148,21 @@ func describeIntervals(page query.IntervalPage) string {
 
 func TestTimeInLabel(t *testing.T) {
 	r := answersRig(t)
-	w := r.world
-	a, b, c := r.open(forge.Issue), r.open(forge.Issue), r.open(forge.Issue)
+	w := r.World
+	a, b, c := r.Open(forge.Issue), r.Open(forge.Issue), r.Open(forge.Issue)
 	r.answerAt(2, 0)
-	w.AddLabel(a, r.bug, r.ann, forge.RecordedTwice)
-	w.AddLabel(b, r.bug, r.ann)
+	w.AddLabel(a, r.Bug, r.Ann, forge.RecordedTwice)
+	w.AddLabel(b, r.Bug, r.Ann)
 	r.answerAt(2, 10)
-	w.RemoveLabel(a, r.bug, r.bob)
+	w.RemoveLabel(a, r.Bug, r.Bob)
 	r.answerAt(3, 0)
-	w.AddLabel(a, r.bug, r.bob)
-	w.RemoveLabel(a, r.bug, r.bob)
+	w.AddLabel(a, r.Bug, r.Bob)
+	w.RemoveLabel(a, r.Bug, r.Bob)
 	r.answerAt(4, 2)
-	w.Close(b, r.ann)
+	w.Close(b, r.Ann)
 	r.answerAt(5, 0)
-	w.AddLabel(b, r.docs, r.ann)
-	w.AddLabel(c, r.docs, r.ann)
+	w.AddLabel(b, r.Docs, r.Ann)
+	w.AddLabel(c, r.Docs, r.Ann)
 	r.backfill()
 
 	const all = "1 bug ann>bob 10h; 1 bug bob>bob 0h; 2 bug ann> 50h still on, target closed; 2 docs ann> 0h still on, target closed; 3 docs ann> long running"
@@ -176,7 +176,7 @@ func TestTimeInLabel(t *testing.T) {
 	}
 	wantAnswer(r.rig, "bug 3 0 10 42; docs 1 1 999 999", times, widgetsAPI+"/label-times", "report", "times", "acme/widgets")
 	wantAnswer(r.rig, "bug 2 0 30 46", times, widgetsAPI+"/label-times?since=2025-03-02&until=2025-03-02", "report", "times", "acme/widgets", "--since=2025-03-02", "--until=2025-03-02")
-	r.want("bug 3 36000", `SELECT label_name, intervals, median_seconds FROM label_times('acme/widgets') WHERE label_name = 'bug'`)
+	r.Want("bug 3 36000", `SELECT label_name, intervals, median_seconds FROM label_times('acme/widgets') WHERE label_name = 'bug'`)
 
 	days := func(d query.LabelDays) string {
 		return d.Days[0] + " " + answerLines(d.Items, func(s query.LabelSeries) string { return fmt.Sprint(s.LabelName, s.OpenTargets) })
@@ -194,18 +194,18 @@ func TestTimeInLabel(t *testing.T) {
 
 func TestIntervalsWithNoEventAtAnEnd(t *testing.T) {
 	r := answersRig(t)
-	w, gone, doomed := r.world, r.open(forge.Issue), r.world.NewLabel(r.repo, "doomed", r.ann)
-	issue := r.open(forge.Issue)
-	w.AddLabel(gone, r.bug, r.ann)
-	w.AddLabel(issue, r.bug, r.ann)
-	w.AddLabel(issue, doomed, r.ann)
-	w.SetHidden(w.AddLabel(issue, r.docs, r.ann, forge.NoHook), true)
-	w.DropLabel(issue, r.bug)
-	r.flush()
+	w, gone, doomed := r.World, r.Open(forge.Issue), r.World.NewLabel(r.Repo, "doomed", r.Ann)
+	issue := r.Open(forge.Issue)
+	w.AddLabel(gone, r.Bug, r.Ann)
+	w.AddLabel(issue, r.Bug, r.Ann)
+	w.AddLabel(issue, doomed, r.Ann)
+	w.SetHidden(w.AddLabel(issue, r.Docs, r.Ann, forge.NoHook), true)
+	w.DropLabel(issue, r.Bug)
+	r.Flush()
 	r.backfill()
-	w.DeleteLabel(doomed, r.ann)
-	w.Delete(gone, r.ann)
-	r.flush()
+	w.DeleteLabel(doomed, r.Ann)
+	w.Delete(gone, r.Ann)
+	r.Flush()
 	wantAnswer(r.rig, "1 bug ann> long target gone; 2 bug ann> long off with no event; 2 doomed ann> long label deleted; 2 docs > short on with no event; running",
 		describeIntervals, widgetsAPI+"/label-intervals", "report", "intervals", "acme/widgets")
 	wantAnswer(r.rig, "1 bug ann; 2 bug ann; 2 docs ?; 2 doomed ann", describeLabels, widgetsAPI+"/labels?at=2025-04", "labels", "acme/widgets", "--at=2025-04")
@@ -214,7 +214,7 @@ func TestIntervalsWithNoEventAtAnEnd(t *testing.T) {
 
 func TestAnswersForAnotherWritersRows(t *testing.T) {
 	r := answersRig(t)
-	r.query(`
+	r.Query(`
 		INSERT INTO label_events (repo_full_name, target_number, target_type, label_name, action, actor_github_id, actor_login, "timestamp") VALUES
 		('Old/Mirror', 7, 'pr', 'bug', 'labeled', '1', 'ann', '2025-03-01Z'), ('Old/Mirror', 7, 'pr', 'bug', 'unlabeled', '2', 'bob', '2025-03-02Z'),
 		('Old/Mirror', 7, 'pr', 'bug', 'labeled', '2', 'bob', '2025-03-03Z'), ('Old/Mirror', NULL, 'pr', 'bug', 'labeled', '2', 'bob', '2025-03-03Z')`)
@@ -241,29 +241,29 @@ func describeSigns(page query.SignPage) string {
 
 func TestSigns(t *testing.T) {
 	r := answersRig(t)
-	w := r.world
+	w := r.World
 	cy, robot := w.NewAccount("cy", forge.User), w.NewAccount("triage", forge.Bot)
-	w.SetMembers(r.owner, r.ann, cy)
-	honest, pr, issue := r.open(forge.PR), r.open(forge.PR), r.open(forge.Issue)
+	w.SetMembers(r.Owner, r.Ann, cy)
+	honest, pr, issue := r.Open(forge.PR), r.Open(forge.PR), r.Open(forge.Issue)
 	for day, step := range []func(){
-		func() { w.AddLabel(honest, r.docs, r.ann) },
-		func() { w.RemoveLabel(honest, r.docs, r.ann) },
-		func() { w.AddLabel(honest, r.bug, r.ann) },
-		func() { w.RemoveLabel(honest, r.bug, r.ann) },
-		func() { w.AddLabel(honest, r.bug, r.ann); w.Merge(honest, r.ann) },
-		func() { w.AddLabel(pr, r.bug, r.bob); w.Merge(pr, r.ann) }, // 7 March
-		func() { w.AddLabel(pr, r.docs, r.ann) },
-		func() { w.AddLabel(issue, r.bug, robot) },
-		func() { w.RemoveLabel(issue, r.bug, cy) },
-		func() { w.AddLabel(issue, r.bug, cy); w.Close(issue, cy) },
-		func() { w.RemoveLabel(issue, r.bug, cy) },
-		func() { w.Phantom(honest, forge.Unlabeled, r.bug, cy) },
-		func() { r.flush(); w.RenameLabel(r.docs, "bounty", cy); w.RenameLabel(r.bug, "Bug", cy) },
+		func() { w.AddLabel(honest, r.Docs, r.Ann) },
+		func() { w.RemoveLabel(honest, r.Docs, r.Ann) },
+		func() { w.AddLabel(honest, r.Bug, r.Ann) },
+		func() { w.RemoveLabel(honest, r.Bug, r.Ann) },
+		func() { w.AddLabel(honest, r.Bug, r.Ann); w.Merge(honest, r.Ann) },
+		func() { w.AddLabel(pr, r.Bug, r.Bob); w.Merge(pr, r.Ann) }, // 7 March
+		func() { w.AddLabel(pr, r.Docs, r.Ann) },
+		func() { w.AddLabel(issue, r.Bug, robot) },
+		func() { w.RemoveLabel(issue, r.Bug, cy) },
+		func() { w.AddLabel(issue, r.Bug, cy); w.Close(issue, cy) },
+		func() { w.RemoveLabel(issue, r.Bug, cy) },
+		func() { w.Phantom(honest, forge.Unlabeled, r.Bug, cy) },
+		func() { r.Flush(); w.RenameLabel(r.Docs, "bounty", cy); w.RenameLabel(r.Bug, "Bug", cy) },
 	} {
 		r.answerAt(day+2, 0)
 		step()
 	}
-	r.flush()
+	r.Flush()
 	r.backfill()
 
 	all := []string{
@@ -278,7 +278,7 @@ func TestSigns(t *testing.T) {
 		"label=BOUNTY":                       {all[0], all[5]},
 		"since=2025-03-09&until=2025-03-11":  all[3:5],
 		"sign=own-target,renamed":            {all[0], all[7]},
-		fmt.Sprint("actor=id:", r.ann.ID):    all[5:6],
+		fmt.Sprint("actor=id:", r.Ann.ID):    all[5:6],
 		"actor=triage[bot]&sign=after_close": nil,
 	} {
 		args := []string{"report", "signs", "acme/widgets"}
@@ -288,7 +288,7 @@ func TestSigns(t *testing.T) {
 		wantAnswer(r.rig, strings.Join(want, "; "), describeSigns, widgetsAPI+"/signs?"+filter, args...)
 	}
 	wantAnswer(r.rig, strings.Join(all[2:5], "; "), describeSigns, targetPath(issue)+"/signs", "report", "signs", "acme/widgets#3")
-	r.want("7", `SELECT count(*) FROM label_signs('{triage}') WHERE repo_full_name = 'acme/widgets'`)
+	r.Want("7", `SELECT count(*) FROM label_signs('{triage}') WHERE repo_full_name = 'acme/widgets'`)
 	r.expect(r.call("GET", widgetsAPI+"/signs?sign=guilt", ""), http.StatusBadRequest, "choose from [not_maintainer")
 
 	var paged []string
@@ -303,31 +303,31 @@ func TestSigns(t *testing.T) {
 	}
 
 	// A label that is on with only a webhook behind it is credited to that webhook's sender.
-	hidden := r.open(forge.Issue)
-	w.SetHidden(w.AddLabel(hidden, r.bug, r.bob), true)
-	r.flush()
+	hidden := r.Open(forge.Issue)
+	w.SetHidden(w.AddLabel(hidden, r.Bug, r.Bob), true)
+	r.Flush()
 	r.backfill("--full")
-	r.want("not_maintainer; own_target; unconfirmed", `SELECT sign FROM label_signs() WHERE target_number = 4 ORDER BY 1`)
+	r.Want("not_maintainer; own_target; unconfirmed", `SELECT sign FROM label_signs() WHERE target_number = 4 ORDER BY 1`)
 
-	r.query(`DELETE FROM maintainers`)
-	r.query(`UPDATE lt_repos SET roles_first_listed_at = NULL`)
+	r.Query(`DELETE FROM maintainers`)
+	r.Query(`UPDATE lt_repos SET roles_first_listed_at = NULL`)
 	r.expect(r.call("GET", widgetsAPI+"/signs?sign=not_maintainer", ""), http.StatusOK, `"maintainers_known":false`)
-	r.want("0", `SELECT count(*) FROM label_signs() WHERE sign = 'not_maintainer'`)
+	r.Want("0", `SELECT count(*) FROM label_signs() WHERE sign = 'not_maintainer'`)
 }
 
 func TestEvidence(t *testing.T) {
 	r := answersRig(t)
-	issue := r.open(forge.Issue)
-	r.world.AddLabel(issue, r.bug, r.ann)
-	first := r.courier.Take()[0]
+	issue := r.Open(forge.Issue)
+	r.World.AddLabel(issue, r.Bug, r.Ann)
+	first := r.Courier.Take()[0]
 	again := first
 	again.ID = "sent-again"
 	r.deliver(first, again)
-	r.pass(time.Hour)
-	r.world.Phantom(issue, forge.Labeled, r.docs, r.bob)
-	r.flush()
+	r.Pass(time.Hour)
+	r.World.Phantom(issue, forge.Labeled, r.Docs, r.Bob)
+	r.Flush()
 	r.backfill()
-	before := r.query(versionsSQL)
+	before := r.Query(versionsSQL)
 	evidence := fetch[query.TargetEvidence](r.rig, targetPath(issue)+"/evidence")
 	got := answerLines(evidence.Items, func(e query.RowEvidence) string {
 		return fmt.Sprint(e.Event != nil, len(e.Sightings), e.Sightings[0].Covered, " ", e.Sightings[0].ActorLogin)
@@ -335,5 +335,5 @@ func TestEvidence(t *testing.T) {
 	if want := "true 2 true ann; false 1 true bob"; got != want || fmt.Sprint(evidence.Read.Labels) != "[bug]" {
 		t.Errorf("got %s and %v, want %s", got, evidence.Read, want)
 	}
-	r.want(before, versionsSQL)
+	r.Want(before, versionsSQL)
 }

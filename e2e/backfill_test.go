@@ -13,46 +13,23 @@ import (
 	"labeltrail/internal/testrig"
 )
 
-// fill opens so many targets with a label each, half of them pull requests, an hour ago.
-func (r *rig) fill(n int) (targets []*forge.Target) {
-	for i := range n {
-		targets = append(targets, r.world.Open(r.repo, []forge.TargetType{forge.Issue, forge.PR}[i%2], r.bob, "A title", r.bug))
-		r.pass(time.Second)
-	}
-	r.courier.Take()
-	r.pass(time.Hour)
-	return targets
-}
-
-// deepen gives a target more events, and more labels, than one page holds.
-func (r *rig) deepen(t *forge.Target) {
-	for i := range 130 {
-		label := r.world.NewLabel(r.repo, fmt.Sprintf("l%d-%d", t.Number, i), r.ann)
-		r.world.AddLabel(t, label, r.ann)
-		r.world.RemoveLabel(t, label, r.bob)
-		r.world.AddLabel(t, label, r.bob)
-	}
-	r.courier.Take()
-	r.pass(time.Hour)
-}
-
 func TestBackfillFollowsNestedPages(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	for _, target := range r.fill(2) {
-		r.deepen(target)
+	for _, target := range r.Fill(2) {
+		r.Deepen(target)
 	}
-	r.world.AddLabel(r.open(forge.PR), r.docs, r.ann, forge.NullActor, forge.RecordedTwice)
-	r.pass(time.Hour)
+	r.World.AddLabel(r.Open(forge.PR), r.Docs, r.Ann, forge.NullActor, forge.RecordedTwice)
+	r.Pass(time.Hour)
 	if out := r.run("backfill", " https://github.com/ACME/Widgets/pulls "); !strings.Contains(out, "784 new, 0 confirmed, 0 unchanged") || !strings.Contains(out, "points spent") {
 		t.Errorf("the summary is %s", out)
 	}
-	r.wantTruth()
-	r.want("263", `SELECT count(*) FROM present_labels`)
+	r.WantTruth()
+	r.Want("263", `SELECT count(*) FROM present_labels`)
 }
 
 func TestBackfillNamesWhatIsWrong(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{DenyCollaborators: true})
-	r.fill(1)
+	r.Fill(1)
 	for _, c := range []struct {
 		env, repo string
 		code      int
@@ -70,38 +47,38 @@ func TestBackfillNamesWhatIsWrong(t *testing.T) {
 			t.Errorf("%s backfill %s: exit %d, %s", c.env, c.repo, code, stderr)
 		}
 	}
-	r.want("0", `SELECT count(*) FROM lt_repos`)
+	r.Want("0", `SELECT count(*) FROM lt_repos`)
 	if _, stderr, code := r.try("backfill", "acme/widgets"); code != 0 || !strings.Contains(stderr, "warning: acme/widgets: maintainers") {
 		t.Errorf("with collaborators denied: exit %d, %s", code, stderr)
 	}
-	r.wantTruth()
+	r.WantTruth()
 }
 
 func TestMaintainersFollowTheProvider(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
 	const sql = `SELECT repo_full_name, login, association FROM maintainers ORDER BY 1, 2`
-	r.world.SetCollaborators(r.repo, r.bob)
-	r.world.NewRepo(r.bob, "Own")
+	r.World.SetCollaborators(r.Repo, r.Bob)
+	r.World.NewRepo(r.Bob, "Own")
 	for _, denied := range []bool{false, true} {
 		r.hub.SetBehaviour(fakegithub.Behaviour{DenyMembers: denied})
 		r.backfill()
-		r.want("acme/widgets ann MEMBER; acme/widgets bob COLLABORATOR; bob/own bob OWNER", sql)
+		r.Want("acme/widgets ann MEMBER; acme/widgets bob COLLABORATOR; bob/own bob OWNER", sql)
 	}
-	r.world.SetCollaborators(r.repo)
+	r.World.SetCollaborators(r.Repo)
 	r.backfill()
-	r.want("acme/widgets ann MEMBER; bob/own bob OWNER", sql)
+	r.Want("acme/widgets ann MEMBER; bob/own bob OWNER", sql)
 }
 
 func TestBackfillStoppedAfterEachPage(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	r.deepen(r.fill(320)[7])
+	r.Deepen(r.Fill(320)[7])
 	r.backfill()
 	requests, points := r.hub.Stats().Requests, r.hub.Stats().Points
 	const everything = `SELECT md5(string_agg(concat_ws(' ', target_type, target_number, label_name, action, actor_github_id, "timestamp", seq, state, github_node_id), ','
 		ORDER BY github_node_id)), (SELECT count(*) FROM present_labels), (SELECT count(*) FROM maintainers), (SELECT watermark IS NOT NULL FROM lt_syncs) FROM label_events`
-	whole := r.query(everything)
+	whole := r.Query(everything)
 	for stop := 1; stop <= requests; stop++ {
-		r.query(`TRUNCATE label_events, maintainers, lt_events, lt_targets, lt_intervals, lt_signs, lt_state_reports, lt_state_changes, lt_labels, lt_owner_rosters, lt_repos CASCADE`)
+		r.Query(`TRUNCATE label_events, maintainers, lt_events, lt_targets, lt_intervals, lt_signs, lt_state_reports, lt_state_changes, lt_labels, lt_owner_rosters, lt_repos CASCADE`)
 		before := r.hub.Stats()
 		pid, stopped := make(chan int, 1), make(chan struct{})
 		r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
@@ -119,7 +96,7 @@ func TestBackfillStoppedAfterEachPage(t *testing.T) {
 			t.Fatalf("it was not stopped at request %d", stop)
 		}
 		r.backfill()
-		r.want(whole, everything)
+		r.Want(whole, everything)
 		// At most the step that was cut is repeated, and then what changed meanwhile is listed.
 		if spent := r.hub.Stats().Points - before.Points; spent > points+9 {
 			t.Errorf("stopped at request %d, it spent %d points against %d", stop, spent, points)
@@ -130,14 +107,14 @@ func TestBackfillStoppedAfterEachPage(t *testing.T) {
 func TestMaintainersLeaveHalfOfRESTsBudget(t *testing.T) {
 	t.Parallel()
 	r := newHubRig(t, fakegithub.Options{Points: 10})
-	r.seed().fill(1)
+	r.seed().Fill(1)
 	var members []*forge.Account
 	for i := range 1200 {
-		members = append(members, r.world.NewAccount(fmt.Sprint("member", i), forge.User))
+		members = append(members, r.World.NewAccount(fmt.Sprint("member", i), forge.User))
 	}
-	r.world.SetMembers(r.owner, members...)
+	r.World.SetMembers(r.Owner, members...)
 	if _, stderr, code := r.try("backfill", "acme/widgets"); code != 0 || !strings.Contains(stderr, "only 4 of the credential's 10 REST requests") {
 		t.Errorf("exit %d, %s", code, stderr)
 	}
-	r.wantTruth()
+	r.WantTruth()
 }

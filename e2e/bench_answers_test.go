@@ -34,9 +34,9 @@ func TestBenchAnswers(t *testing.T) {
 	}
 	for _, targets := range []int{benchScale(t, 10_000), benchScale(t, 100_000)} {
 		r := largeRepository(t, targets)
-		_, err := r.db.Exec(t.Context(), plainTables)
+		_, err := r.Pool.Exec(t.Context(), plainTables)
 		r.must(err)
-		r.query(`VACUUM`)
+		r.Query(`VACUUM`)
 		figure("a repository of %d events, against a plain table; medians of 5", 10*targets)
 		for _, c := range []struct{ name, target, ours, plain string }{
 			{"label_times", "5", `SELECT * FROM label_times('acme/widgets')`, `
@@ -72,7 +72,7 @@ func TestBenchAnswers(t *testing.T) {
 
 // fetchAll reads a query's whole result, with JIT off as the manual advises, and counts its rows.
 func (r *rig) fetchAll(sql string) int64 {
-	conn, err := r.db.Acquire(r.Context())
+	conn, err := r.Pool.Acquire(r.Context())
 	r.must(err)
 	defer conn.Release()
 	_, err = conn.Exec(r.Context(), `SET jit = off`)
@@ -87,10 +87,10 @@ func largeRepository(t *testing.T, targets int) hubRig {
 	r := benchRig(t)
 	evidence, err := os.ReadFile("testdata/large-repository.sql")
 	r.must(err)
-	_, err = r.db.Exec(t.Context(), fmt.Sprintf("SET bench.targets = %d; %s", targets, evidence))
+	_, err = r.Pool.Exec(t.Context(), fmt.Sprintf("SET bench.targets = %d; %s", targets, evidence))
 	r.must(err)
 	r.run("migrate")
-	r.query(`VACUUM ANALYZE`)
-	r.query(`CHECKPOINT`)
+	r.Query(`VACUUM ANALYZE`)
+	r.Query(`CHECKPOINT`)
 	return r
 }

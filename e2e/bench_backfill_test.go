@@ -21,21 +21,21 @@ import (
 func (r hubRig) history(targets int) {
 	labels := make([]*forge.Label, 30)
 	for i := range labels {
-		labels[i] = r.world.NewLabel(r.repo, fmt.Sprint("area: part ", i), r.ann)
+		labels[i] = r.World.NewLabel(r.Repo, fmt.Sprint("area: part ", i), r.Ann)
 	}
-	r.world.Clock.Set(time.Now().AddDate(-3, 0, 0).Truncate(time.Second))
+	r.World.Clock.Set(time.Now().AddDate(-3, 0, 0).Truncate(time.Second))
 	for n := range targets {
-		target := r.world.Open(r.repo, []forge.TargetType{forge.Issue, forge.PR}[n%2], r.bob, "Saving twice loses the second change", r.bug)
+		target := r.World.Open(r.Repo, []forge.TargetType{forge.Issue, forge.PR}[n%2], r.Bob, "Saving twice loses the second change", r.Bug)
 		for i := range 9 {
-			if r.pass(time.Minute); i%2 == 0 {
-				r.world.AddLabel(target, labels[(n+i/2)%30], r.ann, forge.NoHook)
+			if r.Pass(time.Minute); i%2 == 0 {
+				r.World.AddLabel(target, labels[(n+i/2)%30], r.Ann, forge.NoHook)
 			} else {
-				r.world.RemoveLabel(target, labels[(n+i/2)%30], r.bob, forge.NoHook)
+				r.World.RemoveLabel(target, labels[(n+i/2)%30], r.Bob, forge.NoHook)
 			}
 		}
-		r.courier.Take()
+		r.Courier.Take()
 	}
-	r.pass(time.Hour)
+	r.Pass(time.Hour)
 }
 
 // replayGitHub makes the fake cost next to nothing the second time that it is asked anything.
@@ -69,7 +69,7 @@ func TestBenchBackfill(t *testing.T) {
 	r.replayGitHub()
 	r.backfill()
 
-	conn, err := r.db.Acquire(t.Context())
+	conn, err := r.Pool.Acquire(t.Context())
 	r.must(err)
 	defer conn.Release()
 	var rows bytes.Buffer
@@ -78,18 +78,18 @@ func TestBenchBackfill(t *testing.T) {
 	var ours, copies []time.Duration
 	var peak float64
 	for range 3 {
-		r.query(`TRUNCATE label_events, lt_events, lt_targets, lt_intervals, lt_signs, lt_state_reports, lt_state_changes, lt_labels, lt_repos CASCADE`)
-		r.query(`CREATE TABLE copied (LIKE label_events INCLUDING ALL)`)
-		r.query(`CHECKPOINT`)
+		r.Query(`TRUNCATE label_events, lt_events, lt_targets, lt_intervals, lt_signs, lt_state_reports, lt_state_changes, lt_labels, lt_repos CASCADE`)
+		r.Query(`CREATE TABLE copied (LIKE label_events INCLUDING ALL)`)
+		r.Query(`CHECKPOINT`)
 		copies = append(copies, timed(func() {
 			_, err = conn.Conn().PgConn().CopyFrom(t.Context(), bytes.NewReader(rows.Bytes()), `COPY copied FROM STDIN (FORMAT binary)`)
 			r.must(err)
 		}))
-		r.query(`DROP TABLE copied`)
-		r.query(`CHECKPOINT`)
+		r.Query(`DROP TABLE copied`)
+		r.Query(`CHECKPOINT`)
 		took, mb := r.measure("backfill", "acme/widgets")
 		ours, peak = append(ours, took), max(peak, mb)
-		r.want(fmt.Sprint(10*targets), countSQL)
+		r.Want(fmt.Sprint(10*targets), countSQL)
 	}
 	figure("backfill of %d events: %s %v against %s %v for COPY; %.1f times (target at most 5)",
 		10*targets, middle(ours), ours, middle(copies), copies, middle(ours).Seconds()/middle(copies).Seconds())
@@ -97,27 +97,27 @@ func TestBenchBackfill(t *testing.T) {
 	figure("bytes an event, with indexes: %s", r.bytesEach(10*targets, "label_events", "lt_events", "lt_targets", "lt_intervals", "lt_signs"))
 
 	const versions = `SELECT (SELECT sum(xmin::text::bigint) FROM label_events), (SELECT sum(xmin::text::bigint) FROM lt_events)`
-	before := r.query(versions)
+	before := r.Query(versions)
 	took, _ := r.measure("backfill", "--full", "acme/widgets")
-	r.want(before, versions)
+	r.Want(before, versions)
 	figure("a rerun takes %s, and rewrites no event row", took)
 
 	// A rename of the label that every target has, beside other deliveries to the same repository.
 	r.serve()
-	r.world.RenameLabel(r.bug, "bounty", r.ann)
-	rename := r.courier.Take()
+	r.World.RenameLabel(r.Bug, "bounty", r.Ann)
+	rename := r.Courier.Take()
 	var reply, slowest time.Duration
 	var wg sync.WaitGroup
 	wg.Go(func() { reply = timed(func() { r.expect(r.post(r.server, rename[0]), 202, "true") }) })
 	followed := timed(func() {
-		for n := 0; n < 20 || r.query(`SELECT relabel_from IS NULL FROM lt_repos`) == "false"; n++ {
-			r.world.AddLabel(r.repo.Target(forge.Issue, 1+2*rand.IntN(targets/2)), r.docs, r.ann)
-			slowest = max(slowest, timed(r.flush))
+		for n := 0; n < 20 || r.Query(`SELECT relabel_from IS NULL FROM lt_repos`) == "false"; n++ {
+			r.World.AddLabel(r.Repo.Target(forge.Issue, 1+2*rand.IntN(targets/2)), r.Docs, r.Ann)
+			slowest = max(slowest, timed(r.Flush))
 			time.Sleep(10 * time.Millisecond)
 		}
 	})
 	wg.Wait()
-	r.want(fmt.Sprint(targets), countSQL+` WHERE label_name = 'bounty'`)
+	r.Want(fmt.Sprint(targets), countSQL+` WHERE label_name = 'bounty'`)
 	figure("a rename on %d targets is answered in %s (target under 10 s); its rows follow in %s; the slowest other delivery takes %s", targets, reply, followed, slowest)
 }
 
@@ -137,20 +137,20 @@ func TestBenchQueries(t *testing.T) {
 		"lt_intervals": `target_id = target_id + $1`,
 		"label_events": `id = id + 10 * $1, target_id = target_id + $1, target_number = target_number + $1, github_node_id = md5(github_node_id)`,
 	} {
-		large.query(`CREATE UNLOGGED TABLE original AS TABLE ` + table)
+		large.Query(`CREATE UNLOGGED TABLE original AS TABLE ` + table)
 		for range copies - 1 {
-			large.query(`UPDATE original SET `+changes, targets)
-			large.query(`INSERT INTO ` + table + ` TABLE original`)
-			large.query(`VACUUM original`)
+			large.Query(`UPDATE original SET `+changes, targets)
+			large.Query(`INSERT INTO ` + table + ` TABLE original`)
+			large.Query(`VACUUM original`)
 		}
-		large.query(`DROP TABLE original`)
+		large.Query(`DROP TABLE original`)
 	}
 	for _, r := range rigs {
-		r.query(`VACUUM ANALYZE`)
-		r.query(`CHECKPOINT`)
+		r.Query(`VACUUM ANALYZE`)
+		r.Query(`CHECKPOINT`)
 		r.serve()
 	}
-	large.want(fmt.Sprint(10*targets*copies), countSQL)
+	large.Want(fmt.Sprint(10*targets*copies), countSQL)
 
 	asOf := "labels?at=" + time.Now().UTC().Format(time.DateOnly)
 	for _, route := range []string{"labels", "label-events", asOf} {

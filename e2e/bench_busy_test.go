@@ -16,20 +16,20 @@ import (
 
 // toggle adds the label, or removes it if it is on.
 func (r *rig) toggle(target *forge.Target) {
-	if r.world.AddLabel(target, r.bug, r.ann) == nil {
-		r.world.RemoveLabel(target, r.bug, r.ann)
+	if r.World.AddLabel(target, r.Bug, r.Ann) == nil {
+		r.World.RemoveLabel(target, r.Bug, r.Ann)
 	}
 }
 
 // burst makes a target whose label was toggled n times in 100 s, each with its webhook.
 func (r *rig) burst(n int) *forge.Target {
-	target := r.open(forge.PR)
+	target := r.Open(forge.PR)
 	for range n {
-		r.pass(100 * time.Second / time.Duration(n))
+		r.Pass(100 * time.Second / time.Duration(n))
 		r.toggle(target)
 	}
-	r.courier.SetPolicy(forge.Policy{Workers: 256})
-	r.flush()
+	r.Courier.SetPolicy(forge.Policy{Workers: 256})
+	r.Flush()
 	return target
 }
 
@@ -41,10 +41,10 @@ func TestBenchBusyTarget(t *testing.T) {
 	r.backfill()
 	total := benchScale(t, 30*perSecond)
 	for range total {
-		r.pass(time.Second / perSecond)
+		r.Pass(time.Second / perSecond)
 		r.toggle(busy)
 	}
-	hooks := r.courier.Take()
+	hooks := r.Courier.Take()
 
 	// The other repository gets a delivery every 20 ms or so, each for a new issue.
 	sent := 0
@@ -77,7 +77,7 @@ func TestBenchBusyTarget(t *testing.T) {
 	})
 	during := beside(func() bool { return answered.Load() == int64(total) })
 	wg.Wait()
-	r.want("true", `SELECT count(*) >= $1 FROM lt_sightings`, events+total+sent-int(refused.Load()))
+	r.Want("true", `SELECT count(*) >= $1 FROM lt_sightings`, events+total+sent-int(refused.Load()))
 
 	a, b := middle(during), middle(alone)
 	figure("%d webhooks, %d a second, on a target with %d events in one window; %d refused (target 0)", total, perSecond, events, refused.Load())
@@ -99,16 +99,16 @@ func TestBenchTogglesInAWindow(t *testing.T) {
 	read := timed(func() { r.backfill() })
 	times := make([][]time.Duration, len(targets))
 	for range rounds {
-		r.pass(time.Second)
+		r.Pass(time.Second)
 		for i, target := range targets {
 			r.toggle(target)
-			d := r.courier.Take()[0]
+			d := r.Courier.Take()[0]
 			times[i] = append(times[i], timed(func() { r.deliver(d) }))
 		}
 	}
 	r.backfill()
-	r.want(fmt.Sprint(actions), countSQL)
-	r.wantTruth()
+	r.Want(fmt.Sprint(actions), countSQL)
+	r.WantTruth()
 
 	figure("the read that confirms all %d toggles: %s", actions-len(sizes)*rounds, read)
 	figure("a delivery at %d toggles in 100 s: %s", sizes[0], middle(times[0]))

@@ -38,16 +38,16 @@ const (
 
 // newLoad makes a payload of real size into a template.
 func newLoad(r hubRig) *load {
-	owner := r.world.NewAccount("load", forge.Org)
-	repo := r.world.NewRepo(owner, "r"+repoDigits)
-	label := r.world.NewLabel(repo, "l"+labelDigits, owner)
-	issue := r.world.Open(repo, forge.Issue, r.world.NewAccount("author", forge.User), "Saving twice loses the second change")
-	r.courier.Take()
-	r.world.AddLabel(issue, label, r.world.NewAccount("labeller", forge.User))
+	owner := r.World.NewAccount("load", forge.Org)
+	repo := r.World.NewRepo(owner, "r"+repoDigits)
+	label := r.World.NewLabel(repo, "l"+labelDigits, owner)
+	issue := r.World.Open(repo, forge.Issue, r.World.NewAccount("author", forge.User), "Saving twice loses the second change")
+	r.Courier.Take()
+	r.World.AddLabel(issue, label, r.World.NewAccount("labeller", forge.User))
 	l := &load{r: r, at: map[string][]int{}, body: []byte(strings.NewReplacer(
 		fmt.Sprint(`"id":`, repo.ID), `"id":`+repoDigits, fmt.Sprint(`"id":`, label.ID), `"id":`+labelDigits, `"number":1,`, `"number":`+targetDigits+`,`,
 		`"updated_at":"`+issue.UpdatedAt.Format(time.RFC3339), `"updated_at":"`+timeDigits,
-	).Replace(string(r.courier.Take()[0].Body)))}
+	).Replace(string(r.Courier.Take()[0].Body)))}
 	for _, digits := range []string{repoDigits, targetDigits, labelDigits, timeDigits} {
 		for i := range l.body {
 			if bytes.HasPrefix(l.body[i:], []byte(digits)) {

@@ -24,7 +24,7 @@ func TestBenchOrganisation(t *testing.T) {
 		repos := r.organisation(size)
 		start := r.hub.Stats()
 		took, _ := r.measure("backfill", "acme")
-		r.query(`VACUUM ANALYZE`)
+		r.Query(`VACUUM ANALYZE`)
 		before := r.hub.Stats()
 		fullPoints := before.Points - start.Points
 		r.serve(r.credentials...)
@@ -32,19 +32,19 @@ func TestBenchOrganisation(t *testing.T) {
 		length := timed(func() {
 			for round := range rounds {
 				for i := round; i < len(repos); i += 50 {
-					r.world.RemoveLabel(repos[i].Target(forge.Issue, 1), repos[i].Labels[0], r.ann)
+					r.World.RemoveLabel(repos[i].Target(forge.Issue, 1), repos[i].Labels[0], r.Ann)
 				}
-				r.courier.Take()
-				r.pass(15 * time.Minute)
-				r.query(`UPDATE lt_syncs SET next_read_at = now(), last_read_at = NULL`)
-				for r.query(`SELECT count(last_read_at) FROM lt_syncs`) != fmt.Sprint(size) {
+				r.Courier.Take()
+				r.Pass(15 * time.Minute)
+				r.Query(`UPDATE lt_syncs SET next_read_at = now(), last_read_at = NULL`)
+				for r.Query(`SELECT count(last_read_at) FROM lt_syncs`) != fmt.Sprint(size) {
 					time.Sleep(time.Second)
 				}
 			}
 		})
 		work = append(work, (r.postgresSeconds()-cpu)/float64(rounds*size))
 		after := r.hub.Stats()
-		r.wantTruth()
+		r.WantTruth()
 		perRound := (after.Points - before.Points) / rounds
 		figure("%d repositories: first read in %s; a round in %s, for %d points and %d charged REST requests; %.0f MB (target under 100)",
 			size, took.Round(time.Second), (length / rounds).Round(time.Second), perRound, (after.Charged-before.Charged)/rounds, peakMB(r.server.Pid))
@@ -57,7 +57,7 @@ func TestBenchOrganisation(t *testing.T) {
 
 // postgresSeconds is the processor time of the database's processes so far, ended ones included.
 func (r *rig) postgresSeconds() float64 {
-	postmaster := r.query(`SELECT split_part(pg_read_file('postmaster.pid'), E'\n', 1)`)
+	postmaster := r.Query(`SELECT split_part(pg_read_file('postmaster.pid'), E'\n', 1)`)
 	children, err := os.ReadFile("/proc/" + postmaster + "/task/" + postmaster + "/children")
 	if err != nil {
 		r.Skipf("this system does not tell a process's children: %v", err)

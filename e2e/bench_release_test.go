@@ -55,7 +55,7 @@ func TestBenchAgainstTheRelease(t *testing.T) {
 		}
 	}
 	for i, r := range rigs {
-		r.want(fmt.Sprint(loads[i].sent.Load()), countSQL)
+		r.Want(fmt.Sprint(loads[i].sent.Load()), countSQL)
 	}
 	figure("32 connections: %.0f deliveries/s %.0f, against %.0f %.0f for %s; %.2f of its rate (target at least 0.9)",
 		middle(rates[1]), rates[1], middle(rates[0]), rates[0], format1Release, middle(rates[1])/middle(rates[0]))
@@ -69,15 +69,15 @@ func TestBenchRollingUpgrade(t *testing.T) {
 	r.seed()
 	targets := benchScale(t, 10_000)
 	r.history(targets)
-	pr, guessed := r.open(forge.PR), r.world.NewLabel(r.repo, "guessed", r.ann)
-	r.world.EditLabels(pr, r.ann, []*forge.Label{r.bug, guessed}, nil)
-	r.world.DropLabel(pr, guessed)
-	r.courier.Take()
+	pr, guessed := r.Open(forge.PR), r.World.NewLabel(r.Repo, "guessed", r.Ann)
+	r.World.EditLabels(pr, r.Ann, []*forge.Label{r.Bug, guessed}, nil)
+	r.World.DropLabel(pr, guessed)
+	r.Courier.Take()
 	var old *testrig.Process
 	asRelease(func() { r.backfill(); old = r.serve(r.credentials...) })
-	present := r.query(presentSQL)
+	present := r.Query(presentSQL)
 	took, mb := r.measure("migrate")
-	r.want(present, presentSQL)
+	r.Want(present, presentSQL)
 	figure("the upgrade of %d events takes %s, in %.0f MB", 10*targets, took, mb)
 
 	outcomes := map[int]int{}
@@ -86,12 +86,12 @@ func TestBenchRollingUpgrade(t *testing.T) {
 			t.Errorf("the release answers %s with %d %.300s", what, resp.Status, resp.Body)
 		}
 	}
-	r.world.AddLabel(pr, r.docs, r.ann)
-	r.world.RenameLabel(r.bug, "defect", r.ann)
-	r.world.Merge(pr, r.ann)
-	r.world.Open(r.repo, forge.Issue, r.bob, "New", r.docs)
-	r.world.Open(r.world.NewRepo(r.owner, "gadgets"), forge.Issue, r.bob, "In a new repository")
-	for _, d := range r.courier.Take() {
+	r.World.AddLabel(pr, r.Docs, r.Ann)
+	r.World.RenameLabel(r.Bug, "defect", r.Ann)
+	r.World.Merge(pr, r.Ann)
+	r.World.Open(r.Repo, forge.Issue, r.Bob, "New", r.Docs)
+	r.World.Open(r.World.NewRepo(r.Owner, "gadgets"), forge.Issue, r.Bob, "In a new repository")
+	for _, d := range r.Courier.Take() {
 		note("a webhook", r.post(old, d))
 	}
 	paths := []string{"/", "/repos/acme/widgets", "/metrics", "/api/v1/health", "/api/v1/admin/status", "/api/v1/changes", targetPath(pr), targetPath(pr) + "/evidence"}
@@ -104,7 +104,7 @@ func TestBenchRollingUpgrade(t *testing.T) {
 	figure("the release's replies afterwards, by status: %v", outcomes)
 	r.run("verify", "--offline", "acme/widgets")
 	old.Terminate()
-	r.pass(time.Hour)
+	r.Pass(time.Hour)
 	r.backfill("--full")
-	r.wantTruth()
+	r.WantTruth()
 }

@@ -22,7 +22,7 @@ import (
 // benchRig is a rig on a PostgreSQL of its own that syncs every commit to disk.
 func benchRig(t *testing.T) hubRig {
 	r := newHubRigOn(t, fakegithub.Options{Points: -1, Pad: true}, testrig.Cluster(t).URL())
-	r.want("on on", `SELECT current_setting('fsync'), current_setting('synchronous_commit')`)
+	r.Want("on on", `SELECT current_setting('fsync'), current_setting('synchronous_commit')`)
 	r.run("migrate")
 	return r
 }
@@ -48,7 +48,7 @@ func timed(work func()) time.Duration {
 
 // bytesEach lists the size of each table, with its indexes, divided by a count.
 func (r *rig) bytesEach(count int, tables ...string) string {
-	return r.query(`SELECT t, pg_total_relation_size(t::regclass) / $1 FROM unnest($2::text[]) t`, count, tables)
+	return r.Query(`SELECT t, pg_total_relation_size(t::regclass) / $1 FROM unnest($2::text[]) t`, count, tables)
 }
 
 var highWater = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)

@@ -36,15 +36,15 @@ func TestBenchFrozenValkey(t *testing.T) {
 
 func TestBenchConfirming(t *testing.T) {
 	r := benchRig(t)
-	targets := r.seed().fill(5)
+	targets := r.seed().Fill(5)
 	r.backfill()
-	r.world.Clock.UseRealTime()
+	r.World.Clock.UseRealTime()
 	r.serve(r.credentials...)
 	var times []time.Duration
 	for _, target := range targets {
-		r.world.AddLabel(target, r.docs, r.ann, forge.NullActor)
-		r.flush()
-		times = append(times, timed(func() { r.await("0", countSQL+` WHERE state <> 'confirmed'`) }))
+		r.World.AddLabel(target, r.Docs, r.Ann, forge.NullActor)
+		r.Flush()
+		times = append(times, timed(func() { r.Await("0", countSQL+` WHERE state <> 'confirmed'`) }))
 	}
 	figure("a provisional row is confirmed after at most %s (target about 10 s)", slices.Max(times))
 }

@@ -38,7 +38,7 @@ func fourLabelsEach(repos int) func(int) (int, int, int) {
 
 func TestBenchWebhooks(t *testing.T) {
 	r := benchRig(t)
-	r.query(bareTable)
+	r.Query(bareTable)
 	length := time.Duration(benchScale(t, 5000)) * time.Millisecond
 	ours, bare := r.serve(), r.startBareHandler()
 	l, bareLoad := newLoad(r), new(load)
@@ -68,7 +68,7 @@ func TestBenchWebhooks(t *testing.T) {
 		_, latency = l.run(ours.URL, 1, length/2)
 		latencies["ours"] = append(latencies["ours"], latency)
 	}
-	r.want(fmt.Sprint(l.sent.Load()), countSQL)
+	r.Want(fmt.Sprint(l.sent.Load()), countSQL)
 
 	pgbench, bareRate := middle(rates["pgbench"]), middle(rates["bare"])
 	figure("deliveries of %d bytes; medians of 5 rounds of %s", len(l.body), length)
@@ -90,7 +90,7 @@ func (r *rig) pgbench(length time.Duration) float64 {
 	script := filepath.Join(r.TempDir(), "insert.sql")
 	r.must(os.WriteFile(script, []byte(bareInsert+`('acme/widgets', 7, 'issue', 'bug', 'labeled', '1', 'ann', now());`), 0o600))
 	out, err := exec.Command(filepath.Join(dir, "pgbench"), "-n", "-M", "prepared", "-c", "32", "-j", "2",
-		"-T", fmt.Sprint(max(1, int(length.Seconds()))), "-f", script, r.dbURL).CombinedOutput()
+		"-T", fmt.Sprint(max(1, int(length.Seconds()))), "-f", script, r.DBURL).CombinedOutput()
 	m := regexp.MustCompile(`tps = ([\d.]+)`).FindSubmatch(out)
 	if err != nil || m == nil {
 		r.Fatalf("pgbench: %v\n%s", err, out)
@@ -108,7 +108,7 @@ func (r *rig) startBareHandler() (url string) {
 	r.must(err)
 	defer socket.Close()
 	cmd := exec.Command(os.Args[0], "-test.run=^TestBareHandler$")
-	cmd.Env, cmd.ExtraFiles = append(os.Environ(), "BARE_DATABASE_URL="+r.dbURL, "TMPDIR="+r.TempDir()), []*os.File{socket}
+	cmd.Env, cmd.ExtraFiles = append(os.Environ(), "BARE_DATABASE_URL="+r.DBURL, "TMPDIR="+r.TempDir()), []*os.File{socket}
 	r.must(cmd.Start())
 	r.Cleanup(func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
 	return "http://" + listener.Addr().String()
@@ -150,31 +150,31 @@ func TestBenchLongHistory(t *testing.T) {
 	r := benchRig(t)
 	r.seed().serve()
 	toggle := func(target *forge.Target) {
-		if r.pass(time.Second); r.world.AddLabel(target, r.bug, r.ann) == nil {
-			r.world.RemoveLabel(target, r.bug, r.ann)
+		if r.Pass(time.Second); r.World.AddLabel(target, r.Bug, r.Ann) == nil {
+			r.World.RemoveLabel(target, r.Bug, r.Ann)
 		}
 	}
 	// Every event has its sighting, as on a target that has always been followed.
-	short, long := r.open(forge.Issue), r.open(forge.Issue)
-	r.courier.SetPolicy(forge.Policy{Workers: 256})
+	short, long := r.Open(forge.Issue), r.Open(forge.Issue)
+	r.Courier.SetPolicy(forge.Policy{Workers: 256})
 	for target, events := range map[*forge.Target]int{short: 1000, long: 10_000} {
 		for range events {
 			toggle(target)
-			r.pass(3 * time.Second)
+			r.Pass(3 * time.Second)
 		}
 	}
-	r.flush()
-	r.pass(time.Hour)
+	r.Flush()
+	r.Pass(time.Hour)
 	r.backfill()
 	times := map[*forge.Target][]time.Duration{}
 	for range 31 {
 		for _, target := range []*forge.Target{short, long} {
 			toggle(target)
-			d := r.courier.Take()[0]
+			d := r.Courier.Take()[0]
 			times[target] = append(times[target], timed(func() { r.deliver(d) }))
 		}
 	}
-	r.want("11062", countSQL)
+	r.Want("11062", countSQL)
 	a, b := middle(times[long]), middle(times[short])
 	figure("a delivery at 10,000 events: %s against %s at 1,000; %.1f times (target at most 10)", a, b, a.Seconds()/b.Seconds())
 }

@@ -58,15 +58,15 @@ func TestKillAtEachStep(t *testing.T) {
 				outcomes := map[string]int{}
 				for _, patterns := range steps[kind] {
 					for _, verdict := range []testrig.Verdict{testrig.Drop, testrig.DropReply} {
-						r.query(`TRUNCATE processed_events, label_events, lt_sightings, lt_targets, lt_intervals, lt_signs, lt_state_reports, lt_state_changes, lt_labels, lt_repos CASCADE`)
+						r.Query(`TRUNCATE processed_events, label_events, lt_sightings, lt_targets, lt_intervals, lt_signs, lt_state_reports, lt_state_changes, lt_labels, lt_repos CASCADE`)
 						flush()
 						r.killAt(patterns, verdict, c.delivery, env)
-						r.query(`UPDATE processed_events SET expires_at = now() WHERE status = 'pending'`) // CLAIM_TTL passes
+						r.Query(`UPDATE processed_events SET expires_at = now() WHERE status = 'pending'`) // CLAIM_TTL passes
 						resp := r.post(survivor, c.delivery)
 						r.expect(resp, 202, "accepted")
 						outcomes[resp.Body]++
-						r.want("1", c.effect)
-						r.want("done true", claimSQL)
+						r.Want("1", c.effect)
+						r.Want("done true", claimSQL)
 					}
 				}
 				if len(outcomes) != 2 {
@@ -79,7 +79,7 @@ func TestKillAtEachStep(t *testing.T) {
 
 // killAt sends a delivery to a new server, which dies once it has sent the patterns in turn.
 func (r hubRig) killAt(patterns []string, verdict testrig.Verdict, d forge.Delivery, env []string) {
-	proxy := testrig.Proxy(r.T, r.dbURL)
+	proxy := testrig.Proxy(r.T, r.DBURL)
 	victim := r.serveGated(append(env, "DATABASE_URL="+proxy.URL())...)
 	var trap func(patterns []string)
 	dead := make(chan (<-chan struct{}), 1)
@@ -139,22 +139,22 @@ func TestAcceptedDeliveriesSurviveChaos(t *testing.T) {
 	for _, fault := range []func(){func() {}, restart, valkey.Freeze, crash, valkey.Thaw, restart, valkey.Flush, cluster.Restart, valkey.Stop, crash} {
 		fault()
 		from := answered.Load()
-		testrig.Eventually(t, patience, "deliveries to be accepted again", func() bool { return answered.Load() > from+100 })
+		testrig.Eventually(t, testrig.Patience, "deliveries to be accepted again", func() bool { return answered.Load() > from+100 })
 	}
 	stop.Store(true)
 	wg.Wait()
 
-	r.db.Reset()
+	r.Pool.Reset()
 	var numbers []int
 	for n := range accepted {
 		numbers = append(numbers, n)
 	}
-	r.want("0", `SELECT count(*) FROM unnest($1::integer[]) n WHERE n NOT IN (SELECT target_number FROM label_events)`, numbers)
+	r.Want("0", `SELECT count(*) FROM unnest($1::integer[]) n WHERE n NOT IN (SELECT target_number FROM label_events)`, numbers)
 	total := int(sent.Load()+1) / 2
 	for n := 1; n <= total; n++ {
 		if !accepted[n] {
 			r.deliver(labelDelivery(fmt.Sprint(n), n))
 		}
 	}
-	r.want(fmt.Sprint(total, total), `SELECT count(*), count(DISTINCT target_number) FROM label_events`)
+	r.Want(fmt.Sprint(total, total), `SELECT count(*), count(DISTINCT target_number) FROM label_events`)
 }

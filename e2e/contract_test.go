@@ -44,9 +44,9 @@ func runContract(t *testing.T, p platform) {
 			r := newRig(t, p)
 			r.drawFlaws(seed)
 			onGitLab := p.name == "gitlab"
-			randomHistory(r, forge.DriverOptions{Seed: seed, Repos: 2, Targets: 10, Repo: r.host.repo, Groups: onGitLab, OddCloses: !onGitLab},
+			randomHistory(r, forge.DriverOptions{Seed: seed, Repos: 2, Targets: 10, Repo: r.repoSettings, Groups: onGitLab, OddCloses: !onGitLab},
 				forge.Policy{Seed: seed, Lose: .2, Repeat: .1, Duplicate: .1, Delay: .3, Shuffle: true, Workers: 4})
-			r.wantTruth()
+			r.WantTruth()
 		})
 	}
 }
@@ -60,62 +60,62 @@ func TestContractOnGitHub(t *testing.T) {
 // confirmed row may go on the way, and one more read may write none.
 func randomHistory(r *rig, o forge.DriverOptions, policy forge.Policy) {
 	r.serve()
-	r.courier.SetPolicy(policy)
-	driver := forge.NewDriver(r.world, o)
+	r.Courier.SetPolicy(policy)
+	driver := forge.NewDriver(r.World, o)
 	var before []forge.Row
 	for range 4 {
 		driver.Steps(80)
 		var wg sync.WaitGroup
 		wg.Go(func() {
-			if err := r.courier.Send(r.Context()); err != nil {
+			if err := r.Courier.Send(r.Context()); err != nil {
 				r.Error(err)
 			}
 		})
 		r.backfill()
 		wg.Wait()
-		after, err := audit.Rows(r.Context(), r.db)
+		after, err := audit.Rows(r.Context(), r.Pool)
 		r.must(err)
 		if lost := forge.Forgotten(before, after); len(lost) > 0 {
 			r.Fatalf("confirmed rows were lost: %v", lost)
 		}
 		before = after
 	}
-	r.flush()
-	r.pass(time.Hour)
+	r.Flush()
+	r.Pass(time.Hour)
 	r.backfill("--full")
-	versions := r.query(versionsSQL)
+	versions := r.Query(versionsSQL)
 	if counts := r.backfill("--full"); counts.New+counts.Confirmed+counts.Updated+counts.Merged > 0 || counts.Unchanged == 0 {
 		r.Errorf("another backfill reports %+v", counts)
 	}
-	r.want(versions, versionsSQL)
+	r.Want(versions, versionsSQL)
 	r.wantTrueStates()
 }
 
 func oneRowInEitherOrder(r *rig) {
 	r.serve()
-	first, second := r.open(forge.PR), r.open(forge.Issue)
-	r.world.AddLabel(first, r.bug, r.ann)
-	r.flush()
-	r.want("labeled bug ann provisional", rowsSQL)
-	r.want("bug provisional", `SELECT label_name, state FROM pr_labels_by_actor`)
-	id := r.query(`SELECT id FROM label_events`)
+	first, second := r.Open(forge.PR), r.Open(forge.Issue)
+	r.World.AddLabel(first, r.Bug, r.Ann)
+	r.Flush()
+	r.Want("labeled bug ann provisional", rowsSQL)
+	r.Want("bug provisional", `SELECT label_name, state FROM pr_labels_by_actor`)
+	id := r.Query(`SELECT id FROM label_events`)
 
-	r.pass(time.Minute)
-	r.world.AddLabel(second, r.docs, r.bob)
-	r.pass(time.Hour)
+	r.Pass(time.Minute)
+	r.World.AddLabel(second, r.Docs, r.Bob)
+	r.Pass(time.Hour)
 	if c := r.backfill(); c.New != 1 || c.Confirmed != 1 || c.Unchanged != 0 || c.Points == 0 {
 		r.Errorf("counts are %+v, want one new row and one confirmed", c)
 	}
-	r.flush()
-	r.want("labeled bug ann confirmed; labeled docs bob confirmed", rowsSQL)
-	r.want(id, `SELECT id FROM label_events WHERE label_name = 'bug' AND github_node_id IS NOT NULL`)
-	r.want(fmt.Sprintf("%s %d bug %d MEMBER confirmed", r.repo.FullName(), first.Number, r.ann.ID),
+	r.Flush()
+	r.Want("labeled bug ann confirmed; labeled docs bob confirmed", rowsSQL)
+	r.Want(id, `SELECT id FROM label_events WHERE label_name = 'bug' AND github_node_id IS NOT NULL`)
+	r.Want(fmt.Sprintf("%s %d bug %d MEMBER confirmed", r.Repo.FullName(), first.Number, r.Ann.ID),
 		`SELECT repo_full_name, pr_number, label_name, actor_github_id, actor_association, state FROM pr_labels_by_actor`)
-	r.want(fmt.Sprintf("docs %d <nil>", r.bob.ID), `SELECT label_name, actor_github_id, actor_association FROM issue_labels_by_actor`)
+	r.Want(fmt.Sprintf("docs %d <nil>", r.Bob.ID), `SELECT label_name, actor_github_id, actor_association FROM issue_labels_by_actor`)
 	if c := r.backfill("--full"); c.New+c.Confirmed != 0 || c.Unchanged != 2 {
 		r.Errorf("a further backfill counts %+v, want two unchanged rows", c)
 	}
-	r.wantTruth()
+	r.WantTruth()
 }
 
 // addRemoveAdd gives each order of three webhooks and a read a target of its own.
@@ -126,14 +126,14 @@ func addRemoveAdd(r *rig) {
 	var afterRead []forge.Delivery
 	for _, order := range orders {
 		for beforeRead := range 4 {
-			t := r.open(forge.PR)
+			t := r.Open(forge.PR)
 			targets = append(targets, t)
-			r.world.AddLabel(t, r.bug, r.bob)
-			r.pass(31 * time.Second)
-			r.world.RemoveLabel(t, r.bug, r.ann)
-			r.pass(31 * time.Second)
-			r.world.AddLabel(t, r.bug, r.bob)
-			hooks := r.courier.Take()
+			r.World.AddLabel(t, r.Bug, r.Bob)
+			r.Pass(31 * time.Second)
+			r.World.RemoveLabel(t, r.Bug, r.Ann)
+			r.Pass(31 * time.Second)
+			r.World.AddLabel(t, r.Bug, r.Bob)
+			hooks := r.Courier.Take()
 			for i, n := range order {
 				if i < beforeRead {
 					r.deliver(hooks[n])
@@ -142,14 +142,14 @@ func addRemoveAdd(r *rig) {
 				}
 			}
 			if beforeRead == 3 {
-				r.want("bug provisional", `SELECT label_name, state FROM pr_labels_by_actor WHERE pr_number = $1`, t.Number)
+				r.Want("bug provisional", `SELECT label_name, state FROM pr_labels_by_actor WHERE pr_number = $1`, t.Number)
 			}
 		}
 	}
-	r.pass(time.Hour)
+	r.Pass(time.Hour)
 	r.backfill()
 	r.deliver(afterRead...)
-	r.wantTruth()
+	r.WantTruth()
 	for _, t := range targets {
 		var got []string
 		for _, row := range fetch[query.HistoryPage](r, targetPath(t)+"/label-events").Items {
@@ -158,70 +158,70 @@ func addRemoveAdd(r *rig) {
 		if want := []string{"labeled bob", "unlabeled ann", "labeled bob"}; !slices.Equal(got, want) {
 			r.Errorf("history of %d is %v, want %v", t.Number, got, want)
 		}
-		r.expect(r.call(http.MethodGet, targetPath(t)+"/labels", ""), 200, `[{"name":"bug","actor_github_id":"`+strconv.FormatInt(r.bob.ID, 10))
+		r.expect(r.call(http.MethodGet, targetPath(t)+"/labels", ""), 200, `[{"name":"bug","actor_github_id":"`+strconv.FormatInt(r.Bob.ID, 10))
 	}
 }
 
 func repeatAddsNothing(r *rig) {
 	r.serve()
-	r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann)
-	d := r.courier.Take()[0]
+	r.World.AddLabel(r.Open(forge.Issue), r.Bug, r.Ann)
+	d := r.Courier.Take()[0]
 	r.expect(r.post(r.server, d), 202, `{"accepted":true}`)
 	r.expect(r.post(r.server, d), 202, `{"accepted":false}`)
-	r.want("1", countSQL)
+	r.Want("1", countSQL)
 
 	// Under a new id it may be a new action, until a read shows that it is not.
 	d.ID = "another-id"
 	r.deliver(d)
-	r.want("2", countSQL)
-	r.pass(time.Hour)
+	r.Want("2", countSQL)
+	r.Pass(time.Hour)
 	r.backfill()
-	r.want("labeled bug ann confirmed", rowsSQL)
+	r.Want("labeled bug ann confirmed", rowsSQL)
 }
 
 func sightingWithNoEvent(r *rig) {
 	r.serve()
-	r.world.Phantom(r.open(forge.Issue), forge.Labeled, r.bug, r.bob)
-	d := r.courier.Take()[0]
+	r.World.Phantom(r.Open(forge.Issue), forge.Labeled, r.Bug, r.Bob)
+	d := r.Courier.Take()[0]
 	r.deliver(d)
 	d.ID = "another-id"
 	r.deliver(d)
-	r.want("bug bob", presentSQL)
-	r.pass(time.Hour)
+	r.Want("bug bob", presentSQL)
+	r.Pass(time.Hour)
 	r.backfill()
-	r.want("labeled bug bob unconfirmed", rowsSQL)
-	r.want("", presentSQL)
+	r.Want("labeled bug bob unconfirmed", rowsSQL)
+	r.Want("", presentSQL)
 }
 
 func serverConfirms(r *rig) {
-	r.world.AddLabel(r.open(forge.Issue), r.docs, r.bob)
-	r.courier.Take()
+	r.World.AddLabel(r.Open(forge.Issue), r.Docs, r.Bob)
+	r.Courier.Take()
 	r.serve(r.credentials...)
-	t := r.open(forge.PR)
-	r.world.AddLabel(t, r.bug, r.ann)
-	r.flush()
-	r.awaitTruth() // first sight starts a full read
-	r.await("MEMBER", `SELECT actor_association FROM pr_labels_by_actor`)
-	r.pass(10 * time.Minute)
-	r.world.RemoveLabel(t, r.bug, r.ann)
-	r.flush()
-	r.awaitTruth() // long before the next scheduled read
-	r.await("1", `SELECT count(*) FROM lt_runs WHERE phase = 'done'`)
+	t := r.Open(forge.PR)
+	r.World.AddLabel(t, r.Bug, r.Ann)
+	r.Flush()
+	r.AwaitTruth() // first sight starts a full read
+	r.Await("MEMBER", `SELECT actor_association FROM pr_labels_by_actor`)
+	r.Pass(10 * time.Minute)
+	r.World.RemoveLabel(t, r.Bug, r.Ann)
+	r.Flush()
+	r.AwaitTruth() // long before the next scheduled read
+	r.Await("1", `SELECT count(*) FROM lt_runs WHERE phase = 'done'`)
 }
 
 func renamedLabel(r *rig) {
 	r.serve()
-	t := r.open(forge.PR)
-	r.world.AddLabel(t, r.bug, r.bob)
-	late := r.courier.Take()
-	r.pass(time.Hour)
+	t := r.Open(forge.PR)
+	r.World.AddLabel(t, r.Bug, r.Bob)
+	late := r.Courier.Take()
+	r.Pass(time.Hour)
 	r.backfill()
-	r.world.RenameLabel(r.bug, "bounty", r.ann)
-	r.courier.Take()
+	r.World.RenameLabel(r.Bug, "bounty", r.Ann)
+	r.Courier.Take()
 	r.backfill()
 	r.deliver(late...)
-	r.want("labeled bounty bob confirmed", rowsSQL)
-	r.want("bounty bob", presentSQL)
+	r.Want("labeled bounty bob confirmed", rowsSQL)
+	r.Want("bounty bob", presentSQL)
 	page := fetch[query.HistoryPage](r, targetPath(t)+"/label-events")
 	if page.Items[0].LabelNameThen != "bug" || len(page.LabelChanges) != 1 || page.LabelChanges[0].OldName != "bug" {
 		r.Errorf("history is %+v, want the former name and the rename", page)
@@ -229,32 +229,32 @@ func renamedLabel(r *rig) {
 }
 
 func deletedLabel(r *rig) {
-	t := r.open(forge.Issue)
-	r.world.AddLabel(t, r.bug, r.bob)
-	r.pass(time.Hour)
+	t := r.Open(forge.Issue)
+	r.World.AddLabel(t, r.Bug, r.Bob)
+	r.Pass(time.Hour)
 	r.backfill()
-	r.world.DeleteLabel(r.bug, r.ann)
-	again := r.world.NewLabel(r.repo, "bug", r.ann)
+	r.World.DeleteLabel(r.Bug, r.Ann)
+	again := r.World.NewLabel(r.Repo, "bug", r.Ann)
 	r.backfill()
-	r.want("", presentSQL)
-	r.world.AddLabel(t, again, r.ann)
-	r.pass(time.Hour)
+	r.Want("", presentSQL)
+	r.World.AddLabel(t, again, r.Ann)
+	r.Pass(time.Hour)
 	r.backfill("--full")
-	r.want("labeled bug bob confirmed; labeled bug ann confirmed", rowsSQL)
-	r.want("bug ann", presentSQL)
-	if out := r.run("history", fmt.Sprintf("%s#%d", strings.ToUpper(r.repo.FullName()), t.Number)); strings.Count(out, "label since deleted") != 1 {
+	r.Want("labeled bug bob confirmed; labeled bug ann confirmed", rowsSQL)
+	r.Want("bug ann", presentSQL)
+	if out := r.run("history", fmt.Sprintf("%s#%d", strings.ToUpper(r.Repo.FullName()), t.Number)); strings.Count(out, "label since deleted") != 1 {
 		r.Errorf("history does not mark just the first row's label as deleted:\n%s", out)
 	}
 }
 
 func targetState(r *rig) {
 	r.serve()
-	byHook, byRead := r.open(forge.PR), r.open(forge.PR)
-	r.world.Merge(byHook, r.ann)
-	r.flush()
+	byHook, byRead := r.Open(forge.PR), r.Open(forge.PR)
+	r.World.Merge(byHook, r.Ann)
+	r.Flush()
 	const sql = `SELECT author_id = $1, status, merged_at IS NOT NULL FROM lt_targets ORDER BY number`
-	r.want("true merged true", sql, r.bob.ID)
-	r.world.Close(byRead, r.ann)
+	r.Want("true merged true", sql, r.Bob.ID)
+	r.World.Close(byRead, r.Ann)
 	r.backfill()
-	r.want("true merged true; true closed false", sql, r.bob.ID)
+	r.Want("true merged true; true closed false", sql, r.Bob.ID)
 }

@@ -36,9 +36,9 @@ func TestBenchDedup(t *testing.T) {
 	r.sql(`CHECKPOINT`)
 	dry, dryMB := r.measure("dedup", "--dry-run")
 	took, mb := r.measure("dedup")
-	r.want(fmt.Sprint(size, " 0"), `SELECT count(*), (SELECT count(*) FROM label_events WHERE target_id IS NULL) FROM lt_imports`)
+	r.Want(fmt.Sprint(size, " 0"), `SELECT count(*), (SELECT count(*) FROM label_events WHERE target_id IS NULL) FROM lt_imports`)
 
-	figure("%d rows in %s repositories became %s", size, r.query(`SELECT count(*) FROM lt_repos`), r.query(countSQL))
+	figure("%d rows in %s repositories became %s", size, r.Query(`SELECT count(*) FROM lt_repos`), r.Query(countSQL))
 	figure("copy: %.1f s; dry run: %.1f s in %.0f MB", baseline.Seconds(), dry.Seconds(), dryMB)
 	figure("dedup: %.1f s, %.2f times the copy (target: at most 5), peak RSS %.0f MB (target: under 200)", took.Seconds(), took.Seconds()/baseline.Seconds(), mb)
 }
@@ -53,7 +53,7 @@ func (r mirrorRig) fill(size int) {
 			Seed: seed, Owner: fmt.Sprint("owner-", seed), Targets: 3000, Steps: 9000, Faults: .01, Backfills: 9, LabelChanges: 1,
 		}).Rows
 		rows = rows[:min(len(rows), size-made)]
-		r.must(mirror.Copy(r.Context(), r.db, "staged", rows))
+		r.must(mirror.Copy(r.Context(), r.Pool, "staged", rows))
 		made += len(rows)
 	}
 	const columns = `repo_full_name, target_number, target_type, label_name, action, actor_github_id, actor_login, "timestamp"`

@@ -14,50 +14,50 @@ import (
 
 func TestDedupWhileTheMirrorGoesOnWriting(t *testing.T) {
 	r := seededMirror(t)
-	pr := r.open(forge.PR)
-	first := r.world.AddLabel(pr, r.bug, r.ann)
+	pr := r.Open(forge.PR)
+	first := r.World.AddLabel(pr, r.Bug, r.Ann)
 	r.both(first)
 	r.convert()
 	copied, _ := rowsOf(first)
 	r.wantKeysKept([]mirror.Row{copied})
 
 	// Its newer rows count in the views at once, and the next run takes them in.
-	second, hook := rowsOf(r.world.RemoveLabel(pr, r.bug, r.bob))
+	second, hook := rowsOf(r.World.RemoveLabel(pr, r.Bug, r.Bob))
 	r.write(hook)
-	r.want("", presentSQL)
+	r.Want("", presentSQL)
 	if out := r.convert(); out.Total.Imported != 1 {
 		t.Errorf("got %+v, want one row taken in", out.Total)
 	}
 
 	// A webhook's row that is confirmed moves to the provider's time, and holds that key.
 	r.backfill()
-	r.want("2 confirmed; 4 confirmed", `SELECT id, state FROM label_events ORDER BY id`)
+	r.Want("2 confirmed; 4 confirmed", `SELECT id, state FROM label_events ORDER BY id`)
 	r.wantKeysKept([]mirror.Row{copied, second})
-	r.world.RenameLabel(r.bug, "defect", r.ann)
+	r.World.RenameLabel(r.Bug, "defect", r.Ann)
 	r.backfill()
 	copied.Label, second.Label = "defect", "defect"
 	r.wantKeysKept([]mirror.Row{copied, second})
 
 	// A row of ours holds no key, and takes in the mirror's rows of the same action.
-	r.pass(time.Hour)
-	third := r.world.AddLabel(pr, r.bug, r.bob)
+	r.Pass(time.Hour)
+	third := r.World.AddLabel(pr, r.Bug, r.Bob)
 	r.backfill("--full")
 	r.both(third)
-	r.want("5", countSQL)
+	r.Want("5", countSQL)
 	if out := r.convert(); out.Total.Merged != 2 {
 		t.Errorf("got %+v, want both rows merged", out.Total)
 	}
-	r.wantTruth()
+	r.WantTruth()
 }
 
 func TestDedupBesideAServer(t *testing.T) {
 	r := seededMirror(t)
 	r.sql(`INSERT INTO repos VALUES ('acme/widgets', NULL, true), ('acme/quiet', 7, true), ('acme/other', NULL, false)`)
-	issue := r.open(forge.Issue)
-	r.both(r.world.AddLabel(issue, r.bug, r.ann))
-	processed := r.courier.Take()[0]
-	r.both(r.world.AddLabel(issue, r.docs, r.bob))
-	crashed := r.courier.Take()[0]
+	issue := r.Open(forge.Issue)
+	r.both(r.World.AddLabel(issue, r.Bug, r.Ann))
+	processed := r.Courier.Take()[0]
+	r.both(r.World.AddLabel(issue, r.Docs, r.Bob))
+	crashed := r.Courier.Take()[0]
 	r.sql(`INSERT INTO webhook_deliveries VALUES ($1, now(), now()), ($2, now(), NULL)`, processed.ID, crashed.ID)
 	r.refused(1, "serve", "labeltrail dedup", "labeltrail migrate")
 	r.refused(1, "backfill acme/widgets", "labeltrail dedup", "labeltrail migrate")
@@ -67,58 +67,58 @@ func TestDedupBesideAServer(t *testing.T) {
 
 	// Both programs get a delivery.
 	server := r.serve()
-	r.both(r.world.RemoveLabel(issue, r.bug, r.bob))
-	r.flush()
-	r.want("7", countSQL)
+	r.both(r.World.RemoveLabel(issue, r.Bug, r.Bob))
+	r.Flush()
+	r.Want("7", countSQL)
 	if out := r.convert(); out.Deliveries != 1 || out.Total.After != 3 {
 		t.Errorf("got %+v and %d delivery ids, want 3 rows and 1", out.Total, out.Deliveries)
 	}
-	r.want("acme/quiet tracked 7; acme/widgets tracked 0", `SELECT full_name, tracking, installation FROM lt_repos ORDER BY 1`)
+	r.Want("acme/quiet tracked 7; acme/widgets tracked 0", `SELECT full_name, tracking, installation FROM lt_repos ORDER BY 1`)
 	r.expect(r.post(server, processed), 202, `"accepted":false`)
 	r.expect(r.post(server, crashed), 202, `"accepted":true`)
-	r.want("labeled bug ann provisional; labeled docs bob provisional; unlabeled bug bob provisional", rowsSQL)
+	r.Want("labeled bug ann provisional; labeled docs bob provisional; unlabeled bug bob provisional", rowsSQL)
 
 	// Deliveries do not stand in the way of an undo: they get their own rows back.
 	r.run("dedup", "--undo")
-	r.want("6 2", `SELECT count(*) - count(target_id), count(target_id) FROM label_events`)
+	r.Want("6 2", `SELECT count(*) - count(target_id), count(target_id) FROM label_events`)
 	r.convert()
 
 	server.Terminate()
 	r.serve(r.credentials...)
-	r.awaitTruth()
-	r.want("2; 4; 6", `SELECT id FROM label_events ORDER BY id`)
+	r.AwaitTruth()
+	r.Want("2; 4; 6", `SELECT id FROM label_events ORDER BY id`)
 }
 
 func TestDedupFollowsLabelsBeforeAnyRead(t *testing.T) {
 	r := seededMirror(t)
-	pr := r.open(forge.PR)
-	r.both(r.world.AddLabel(pr, r.bug, r.ann))
-	r.both(r.world.AddLabel(pr, r.docs, r.bob))
-	r.courier.Take()
+	pr := r.Open(forge.PR)
+	r.both(r.World.AddLabel(pr, r.Bug, r.Ann))
+	r.both(r.World.AddLabel(pr, r.Docs, r.Bob))
+	r.Courier.Take()
 	r.convert()
 	r.serve()
-	r.world.RenameLabel(r.bug, "defect", r.bob)
-	r.world.DeleteLabel(r.docs, r.bob)
-	r.flush()
-	r.want("defect ann", presentSQL)
-	r.world.RemoveLabel(pr, r.bug, r.bob)
-	r.flush()
-	r.want("", presentSQL)
+	r.World.RenameLabel(r.Bug, "defect", r.Bob)
+	r.World.DeleteLabel(r.Docs, r.Bob)
+	r.Flush()
+	r.Want("defect ann", presentSQL)
+	r.World.RemoveLabel(pr, r.Bug, r.Bob)
+	r.Flush()
+	r.Want("", presentSQL)
 	r.backfill()
-	r.wantTruth()
-	r.want("2; 4", `SELECT id FROM label_events WHERE action = 'labeled' ORDER BY id`)
+	r.WantTruth()
+	r.Want("2; 4", `SELECT id FROM label_events WHERE action = 'labeled' ORDER BY id`)
 }
 
 // raceForKey runs a command while the mirror stores the very key that a row is about to take.
 func (r mirrorRig) raceForKey(row mirror.Row, args ...string) {
 	r.Helper()
-	tx, err := r.db.Begin(r.Context())
+	tx, err := r.Pool.Begin(r.Context())
 	r.must(err)
 	defer tx.Rollback(r.Context())
 	_, err = tx.Exec(r.Context(), mirror.Insert, row.Values()...)
 	r.must(err)
 	p := testrig.Start(r.T, slices.Concat(r.env, r.credentials), args...)
-	r.await("true", `SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'`)
+	r.Await("true", `SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'`)
 	r.must(tx.Commit(r.Context()))
 	if code := p.Wait(); code != 0 {
 		r.Fatalf("exit %d: %s", code, p.Logs())
@@ -127,37 +127,37 @@ func (r mirrorRig) raceForKey(row mirror.Row, args ...string) {
 
 func TestDedupLosesARaceForAKey(t *testing.T) {
 	r := seededMirror(t)
-	pr := r.open(forge.PR)
-	r.both(r.world.AddLabel(pr, r.docs, r.ann))
-	copied, _ := rowsOf(r.world.AddLabel(pr, r.bug, r.ann))
+	pr := r.Open(forge.PR)
+	r.both(r.World.AddLabel(pr, r.Docs, r.Ann))
+	copied, _ := rowsOf(r.World.AddLabel(pr, r.Bug, r.Ann))
 	shouted := copied
 	shouted.Repo = "ACME/widgets"
 	r.write(shouted)
 	r.run("migrate")
 	r.raceForKey(copied, "dedup")
-	r.want("acme/widgets 2", `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1`)
+	r.Want("acme/widgets 2", `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1`)
 	r.wantKeysKept([]mirror.Row{copied})
 }
 
 // The first read shows that two rows which were merged are two actions.
 func TestDedupTakesAWrongMergeBack(t *testing.T) {
 	r := seededMirror(t)
-	pr := r.open(forge.PR)
-	copied, _ := rowsOf(r.world.AddLabel(pr, r.bug, r.ann))
-	r.pass(10 * time.Second)
-	r.world.RemoveLabel(pr, r.bug, r.ann)
-	r.pass(10 * time.Second)
-	again, hook := rowsOf(r.world.AddLabel(pr, r.bug, r.ann))
+	pr := r.Open(forge.PR)
+	copied, _ := rowsOf(r.World.AddLabel(pr, r.Bug, r.Ann))
+	r.Pass(10 * time.Second)
+	r.World.RemoveLabel(pr, r.Bug, r.Ann)
+	r.Pass(10 * time.Second)
+	again, hook := rowsOf(r.World.AddLabel(pr, r.Bug, r.Ann))
 	r.write(copied)
 	r.write(hook)
 	r.convert()
-	r.want("2 merged 1", `SELECT id, fate, merged_into FROM label_events_archive`)
+	r.Want("2 merged 1", `SELECT id, fate, merged_into FROM label_events_archive`)
 
 	r.raceForKey(again, "backfill", "acme/widgets")
-	r.want("2 altered 2", `SELECT id, fate, merged_into FROM label_events_archive`)
+	r.Want("2 altered 2", `SELECT id, fate, merged_into FROM label_events_archive`)
 	r.convert()
-	r.wantTruth()
-	r.want("1; 2", `SELECT id FROM label_events WHERE action = 'labeled' ORDER BY id`)
+	r.WantTruth()
+	r.Want("1; 2", `SELECT id FROM label_events WHERE action = 'labeled' ORDER BY id`)
 	r.wantKeysKept([]mirror.Row{copied, again})
 }
 
@@ -169,7 +169,7 @@ func TestDedupJoinsARepositorysNames(t *testing.T) {
 		"rename delivered": func(r mirrorRig, rename []forge.Delivery) {
 			r.serve()
 			r.deliver(rename...)
-			r.await("acme/gadgets 2", `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1`)
+			r.Await("acme/gadgets 2", `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1`)
 			r.backfill()
 		},
 		"a server reads both": func(r mirrorRig, _ []forge.Delivery) { r.serve(r.credentials...) },
@@ -177,16 +177,16 @@ func TestDedupJoinsARepositorysNames(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newMirrorRig(t, mirror.Tables+mirror.NaturalKey+mirror.Views)
 			r.seed()
-			pr := r.open(forge.PR)
-			first := r.world.AddLabel(pr, r.bug, r.ann)
+			pr := r.Open(forge.PR)
+			first := r.World.AddLabel(pr, r.Bug, r.Ann)
 			r.both(first)
 			shouted, _ := rowsOf(first)
 			shouted.Repo = "ACME/Widgets"
 			r.write(shouted)
-			r.courier.Take()
-			r.world.RenameRepo(r.repo, "gadgets", r.ann)
-			rename := r.courier.Take()
-			r.both(r.world.AddLabel(pr, r.docs, r.bob))
+			r.Courier.Take()
+			r.World.RenameRepo(r.Repo, "gadgets", r.Ann)
+			rename := r.Courier.Take()
+			r.both(r.World.AddLabel(pr, r.Docs, r.Bob))
 			again, _ := rowsOf(first)
 			r.write(again)
 
@@ -194,10 +194,10 @@ func TestDedupJoinsARepositorysNames(t *testing.T) {
 			if len(out.Changes) != 1 || out.Changes[0].Repo != "ACME/Widgets" || out.Changes[0].Change != dedup.TurnedOff {
 				t.Errorf("got the changes %+v, want the other spelling's label to go", out.Changes)
 			}
-			r.want("acme/gadgets 2; acme/widgets 1", `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1 ORDER BY 1`)
+			r.Want("acme/gadgets 2; acme/widgets 1", `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1 ORDER BY 1`)
 			learn(r, rename)
-			r.awaitTruth()
-			r.await("acme/gadgets", `SELECT full_name FROM lt_repos`)
+			r.AwaitTruth()
+			r.Await("acme/gadgets", `SELECT full_name FROM lt_repos`)
 			r.wantWholeArchive()
 			r.wantKeysKept([]mirror.Row{again})
 			r.wantNothingToDo()
@@ -216,7 +216,7 @@ func TestDedupRacesTheMirrorAndABackfill(t *testing.T) {
 	var writer sync.WaitGroup
 	writer.Go(func() {
 		for _, row := range h.Rows[half:] {
-			if _, err := r.db.Exec(t.Context(), mirror.Insert, row.Values()...); err != nil {
+			if _, err := r.Pool.Exec(t.Context(), mirror.Insert, row.Values()...); err != nil {
 				t.Error(err)
 			}
 		}
@@ -231,6 +231,6 @@ func TestDedupRacesTheMirrorAndABackfill(t *testing.T) {
 	}
 	writer.Wait()
 	r.convert()
-	r.wantTruth()
+	r.WantTruth()
 	r.run("verify", "acme/widgets")
 }

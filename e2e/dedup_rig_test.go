@@ -28,24 +28,24 @@ func newMirrorRig(t *testing.T, schema string) mirrorRig {
 
 func (r mirrorRig) sql(sql string, args ...any) {
 	r.Helper()
-	_, err := r.db.Exec(r.Context(), sql, args...)
+	_, err := r.Pool.Exec(r.Context(), sql, args...)
 	r.must(err)
 }
 
 // generate makes up a history that ends well before now, and loads the mirror's rows of it.
 func (r mirrorRig) generate(o mirror.Options) mirror.History {
 	r.Helper()
-	r.world.Clock.Set(time.Now().Add(-time.Duration(o.Steps)*time.Hour - 48*time.Hour).Truncate(time.Second))
-	h := mirror.Generate(r.world, o)
-	r.courier.Take()
-	r.must(mirror.Copy(r.Context(), r.db, "label_events", h.Rows))
+	r.World.Clock.Set(time.Now().Add(-time.Duration(o.Steps)*time.Hour - 48*time.Hour).Truncate(time.Second))
+	h := mirror.Generate(r.World, o)
+	r.Courier.Take()
+	r.must(mirror.Copy(r.Context(), r.Pool, "label_events", h.Rows))
 	return h
 }
 
 // write adds a row as the mirror does, and reports whether it was new.
 func (r mirrorRig) write(row mirror.Row) bool {
 	r.Helper()
-	tag, err := r.db.Exec(r.Context(), mirror.Insert, row.Values()...)
+	tag, err := r.Pool.Exec(r.Context(), mirror.Insert, row.Values()...)
 	r.must(err)
 	return tag.RowsAffected() == 1
 }
@@ -82,7 +82,7 @@ const (
 func (r mirrorRig) shown() map[string]string {
 	r.Helper()
 	shown := map[string]string{}
-	for line := range strings.SplitSeq(r.query(`
+	for line := range strings.SplitSeq(r.Query(`
 		SELECT format('%s %s %s %s|%s|%s', repo_full_name, type, number, label_name, actor_github_id, actor_association) FROM (
 			SELECT repo_full_name, 'pr' AS type, pr_number AS number, label_name, actor_github_id, actor_association FROM pr_labels_by_actor
 			UNION ALL SELECT repo_full_name, 'issue', issue_number, label_name, actor_github_id, actor_association FROM issue_labels_by_actor) v`), "; ") {
@@ -101,9 +101,9 @@ func (r mirrorRig) shown() map[string]string {
 // the views, and whose archive gives every row back.
 func (r mirrorRig) convert(flags ...string) dedupOutput {
 	r.Helper()
-	state := func() string { return r.query(mirror.SchemaDigest) + r.query(versionsSQL) }
-	stateBefore, shownBefore, rowsBefore := state(), r.shown(), r.query(mirrorRowsSQL)
-	first := r.query(`SELECT to_regclass('lt_imports') IS NULL`) == "true"
+	state := func() string { return r.Query(mirror.SchemaDigest) + r.Query(versionsSQL) }
+	stateBefore, shownBefore, rowsBefore := state(), r.shown(), r.Query(mirrorRowsSQL)
+	first := r.Query(`SELECT to_regclass('lt_imports') IS NULL`) == "true"
 	countBefore := len(strings.Split(rowsBefore, "; "))
 
 	dry := r.dedup(append(flags, "--dry-run", "--database-url", r.readOnlyURL())...)
@@ -114,7 +114,7 @@ func (r mirrorRig) convert(flags ...string) dedupOutput {
 	if !reflect.DeepEqual(dry, out) || !out.Finished {
 		r.Errorf("the dry run said %+v, and the real one %+v", dry.Total, out.Total)
 	}
-	r.want(fmt.Sprint(countBefore-out.Total.Before+out.Total.After), countSQL)
+	r.Want(fmt.Sprint(countBefore-out.Total.Before+out.Total.After), countSQL)
 
 	actors := func(shown map[string]string) map[string]string {
 		ids := map[string]string{}
@@ -138,7 +138,7 @@ func (r mirrorRig) convert(flags ...string) dedupOutput {
 	r.wantShown("by the report", want, actors(r.shown()))
 
 	if first {
-		r.want(rowsBefore, `
+		r.Want(rowsBefore, `
 			SELECT `+mirrorColumns+` FROM label_events WHERE id NOT IN (SELECT id FROM label_events_archive)
 			UNION ALL SELECT `+mirrorColumns+` FROM label_events_archive ORDER BY id`)
 	}
@@ -155,10 +155,10 @@ func creditID(c *dedup.Credit) string {
 
 func (r mirrorRig) readOnlyURL() string {
 	join := "?"
-	if strings.Contains(r.dbURL, join) {
+	if strings.Contains(r.DBURL, join) {
 		join = "&"
 	}
-	return r.dbURL + join + "default_transaction_read_only=on"
+	return r.DBURL + join + "default_transaction_read_only=on"
 }
 
 func (r mirrorRig) wantShown(when string, want, got map[string]string) {
@@ -174,7 +174,7 @@ func (r mirrorRig) wantShown(when string, want, got map[string]string) {
 // wantWholeArchive fails unless each archived row points at a row of its own target and action.
 func (r mirrorRig) wantWholeArchive() {
 	r.Helper()
-	r.want("", `
+	r.Want("", `
 		SELECT a.id FROM label_events_archive a LEFT JOIN label_events e ON e.id = a.merged_into
 		WHERE a.fate <> 'made_up' AND (e.target_number, e.target_type, e.action) IS DISTINCT FROM (a.target_number, a.target_type, a.action)`)
 }
@@ -182,11 +182,11 @@ func (r mirrorRig) wantWholeArchive() {
 // wantNothingToDo fails if another dedup writes a row.
 func (r mirrorRig) wantNothingToDo() {
 	r.Helper()
-	before := r.query(versionsSQL)
+	before := r.Query(versionsSQL)
 	if out := r.dedup(); out.Total.Imported != 0 || out.Total.Before != out.Total.After || out.Deliveries != 0 || len(out.Changes) != 0 {
 		r.Errorf("a second run reports %+v", out)
 	}
-	r.want(before, versionsSQL)
+	r.Want(before, versionsSQL)
 }
 
 // rowsOf returns the copy and the hook that the mirror writes for an event.
@@ -206,7 +206,7 @@ func (r mirrorRig) both(e *forge.Event) {
 	copied, hook := rowsOf(e)
 	r.write(hook)
 	r.write(copied)
-	r.pass(10 * time.Minute)
+	r.Pass(10 * time.Minute)
 }
 
 func seededMirror(t *testing.T) mirrorRig {

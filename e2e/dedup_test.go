@@ -20,7 +20,7 @@ func (r mirrorRig) loadSample() {
 	rows, err := os.Open(testrig.Reference(r.T, "mirror", "sample-label_events.csv"))
 	r.must(err)
 	defer rows.Close()
-	conn, err := r.db.Acquire(r.Context())
+	conn, err := r.Pool.Acquire(r.Context())
 	r.must(err)
 	defer conn.Release()
 	_, err = conn.Conn().PgConn().CopyFrom(r.Context(), rows, `COPY label_events FROM STDIN (FORMAT csv, HEADER)`)
@@ -30,18 +30,18 @@ func (r mirrorRig) loadSample() {
 	truth, err := os.Open(testrig.Reference(r.T, "mirror", "sample-truth.jsonl"))
 	r.must(err)
 	defer truth.Close()
-	_, err = r.world.LoadTimelines(truth, false)
+	_, err = r.World.LoadTimelines(truth, false)
 	r.must(err)
 }
 
 // sampleActions counts, for each true action, the rows that can stand for it: it pairs them
 // one to one, newest first, under the label's present or former name.
 func (r mirrorRig) sampleActions() (found int) {
-	rows := slices.Collect(strings.SplitSeq(r.query(`
+	rows := slices.Collect(strings.SplitSeq(r.Query(`
 		SELECT target_number, action, replace(actor_login, '[bot]', ''), floor(extract(epoch FROM "timestamp"))::bigint,
 		       replace(label_name, 'feature', 'bounty: $500')
 		FROM label_events`), "; "))
-	r.world.Read(func(v forge.View) {
+	r.World.Read(func(v forge.View) {
 		for _, target := range r.truthOf(v) {
 			for _, e := range target.Events {
 				i := slices.Index(rows, fmt.Sprint(target.Number, " ", e.Action, " ", e.Actor.Login, " ", e.At.Unix(), " ", e.Label.Name))
@@ -68,28 +68,28 @@ func TestDedupOfTheSample(t *testing.T) {
 	r.loadSample()
 	had := r.sampleActions()
 	out := r.convert()
-	if has := r.sampleActions(); has != had || had != r.truth().Events() {
-		t.Errorf("of %d actions, %d had a row and %d have one", r.truth().Events(), had, has)
+	if has := r.sampleActions(); has != had || had != r.Truth().Events() {
+		t.Errorf("of %d actions, %d had a row and %d have one", r.Truth().Events(), had, has)
 	}
 	t.Logf("%+v", out.Total)
 	if c := out.Total; c.Before != 507 || c.After > 330 || c.InDoubt < c.After-had {
 		t.Errorf("got %+v for %d actions", c, had)
 	}
 	// The row on the provider's clock stays, with the bot's id from its twin.
-	r.want("329 1003 sorter[bot]", `SELECT id, actor_github_id, actor_login FROM label_events WHERE id IN (329, 110)`)
-	r.want("110 merged 329; 329 altered 329", `SELECT id, fate, merged_into FROM label_events_archive WHERE id IN (329, 110) ORDER BY id`)
+	r.Want("329 1003 sorter[bot]", `SELECT id, actor_github_id, actor_login FROM label_events WHERE id IN (329, 110)`)
+	r.Want("110 merged 329; 329 altered 329", `SELECT id, fate, merged_into FROM label_events_archive WHERE id IN (329, 110) ORDER BY id`)
 	r.wantNothingToDo()
 
 	if counts := r.backfill(); counts.New != 0 || counts.Confirmed != had {
 		t.Errorf("the backfill reports %+v, want every row confirmed in place", counts)
 	}
-	r.wantTruth()
+	r.WantTruth()
 	r.wantWholeArchive()
-	r.want("0", `SELECT count(*) FROM label_events WHERE github_node_id IS NULL OR NOT natural_key AND id NOT IN (31, 85, 88, 91, 94)`)
-	r.want("359 384 26; 423 440 18", `SELECT min(id), max(id), count(*) FROM label_events_archive WHERE fate = 'made_up' GROUP BY "timestamp" ORDER BY 1`)
-	before := r.query(versionsSQL)
+	r.Want("0", `SELECT count(*) FROM label_events WHERE github_node_id IS NULL OR NOT natural_key AND id NOT IN (31, 85, 88, 91, 94)`)
+	r.Want("359 384 26; 423 440 18", `SELECT min(id), max(id), count(*) FROM label_events_archive WHERE fate = 'made_up' GROUP BY "timestamp" ORDER BY 1`)
+	before := r.Query(versionsSQL)
 	r.backfill("--full")
-	r.want(before, versionsSQL)
+	r.Want(before, versionsSQL)
 	r.run("verify", "acme/widgets")
 }
 
@@ -106,24 +106,24 @@ func TestDedupOfGeneratedMirrors(t *testing.T) {
 			r := newMirrorRig(t, schema)
 			r.hub.SetBehaviour(b)
 			h := r.generate(mirror.Options{Seed: uint64(seed), Targets: 30, Steps: 300, Faults: .04, Backfills: 3, LabelChanges: 4, NoKey: noKey})
-			rows, shown := r.query(mirrorRowsSQL), r.shown()
+			rows, shown := r.Query(mirrorRowsSQL), r.shown()
 			r.convert()
-			standing := strings.Split(r.query(`SELECT id FROM label_events`), "; ")
+			standing := strings.Split(r.Query(`SELECT id FROM label_events`), "; ")
 			for _, e := range h.Lost(func(id int64) bool { return slices.Contains(standing, fmt.Sprint(id)) }, 2*time.Minute) {
 				t.Errorf("event %d of #%d has lost its row", e.ID, e.Target.Number)
 			}
 			r.wantNothingToDo()
 
-			converted := r.query(mirrorRowsSQL)
+			converted := r.Query(mirrorRowsSQL)
 			r.run("dedup", "--undo", "--dry-run", "--database-url", r.readOnlyURL())
-			r.want(converted, mirrorRowsSQL)
+			r.Want(converted, mirrorRowsSQL)
 			r.run("dedup", "--undo")
-			r.want(rows, mirrorRowsSQL)
+			r.Want(rows, mirrorRowsSQL)
 			r.wantShown("after the undo", shown, r.shown())
-			r.want("0 0 0 0", `SELECT (SELECT count(*) FROM lt_imports), (SELECT count(*) FROM lt_targets), (SELECT count(*) FROM lt_repos), count(target_id) FROM label_events`)
+			r.Want("0 0 0 0", `SELECT (SELECT count(*) FROM lt_imports), (SELECT count(*) FROM lt_targets), (SELECT count(*) FROM lt_repos), count(target_id) FROM label_events`)
 			r.wantKeysKept(h.Rows)
 			r.convert()
-			r.want(converted, mirrorRowsSQL)
+			r.Want(converted, mirrorRowsSQL)
 
 			r.backfill()
 			r.wantWholeArchive()
@@ -133,12 +133,12 @@ func TestDedupOfGeneratedMirrors(t *testing.T) {
 			}
 			// A late webhook under a label's former name stays, as it may be another label's.
 			r.wantTruthBesideUnconfirmed()
-			r.want("true", `SELECT count(*) <= 1 FROM label_events WHERE state = 'unconfirmed'`)
-			before := r.query(versionsSQL)
+			r.Want("true", `SELECT count(*) <= 1 FROM label_events WHERE state = 'unconfirmed'`)
+			before := r.Query(versionsSQL)
 			r.backfill("--full")
-			r.want(before, versionsSQL)
+			r.Want(before, versionsSQL)
 			r.refused(1, "dedup --undo", "nothing was changed", "a backfill has read it since")
-			r.want(before, versionsSQL)
+			r.Want(before, versionsSQL)
 		})
 	}
 }
@@ -157,7 +157,7 @@ func (r mirrorRig) wantKeysKept(rows []mirror.Row) {
 // settle the doubts about that label, but no action may lose its row, and all else is exact.
 func (r mirrorRig) wantHiddenEventsKept(h mirror.History) {
 	r.Helper()
-	standing := strings.Split(r.query(`SELECT id FROM label_events`), "; ")
+	standing := strings.Split(r.Query(`SELECT id FROM label_events`), "; ")
 	for _, e := range h.Lost(func(id int64) bool { return slices.Contains(standing, fmt.Sprint(id)) }, 2*time.Minute) {
 		if e.Label.Deleted {
 			r.Errorf("event %d of #%d has lost its row", e.ID, e.Target.Number)
@@ -173,19 +173,19 @@ func (r mirrorRig) wantHiddenEventsKept(h mirror.History) {
 
 func (r mirrorRig) wantTruthBesideUnconfirmed() {
 	r.Helper()
-	rows, err := audit.Rows(r.Context(), r.db)
+	rows, err := audit.Rows(r.Context(), r.Pool)
 	r.must(err)
-	present, err := audit.Present(r.Context(), r.db)
+	present, err := audit.Present(r.Context(), r.Pool)
 	r.must(err)
 	rows = slices.DeleteFunc(rows, func(row forge.Row) bool { return row.State == "unconfirmed" })
-	if report := forge.Compare(r.truth(), rows, present); !report.OK() {
+	if report := forge.Compare(r.Truth(), rows, present); !report.OK() {
 		r.Error(report)
 	}
 }
 
 func TestDedupLeavesAloneWhatItCannotUnderstand(t *testing.T) {
 	r := seededMirror(t)
-	r.both(r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann))
+	r.both(r.World.AddLabel(r.Open(forge.Issue), r.Bug, r.Ann))
 	r.sql(`
 		INSERT INTO label_events (repo_full_name, target_number, target_type, label_name, action, actor_github_id, "timestamp") VALUES
 			('acme/widgets', NULL, 'issue', 'bug', 'labeled', '1', now()), ('acme/widgets', 0, 'issue', 'bug', 'labeled', '1', now()),
@@ -196,66 +196,66 @@ func TestDedupLeavesAloneWhatItCannotUnderstand(t *testing.T) {
 	if c := r.convert().Total; c.Unreadable != 8 || c.Before != 10 || c.After != 9 {
 		t.Errorf("got %+v, want 8 rows not understood and 1 merged", c)
 	}
-	before := r.query(odd)
+	before := r.Query(odd)
 	if out := r.run("dedup"); !strings.Contains(out, "left alone: 8") || strings.Contains(out, "\x1b") {
 		t.Errorf("got %q", out)
 	}
 	r.backfill()
-	r.want(before, odd)
+	r.Want(before, odd)
 }
 
 func TestDedupOfOneRepository(t *testing.T) {
 	r := seededMirror(t)
-	r.both(r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann))
+	r.both(r.World.AddLabel(r.Open(forge.Issue), r.Bug, r.Ann))
 	r.sql(`INSERT INTO label_events SELECT id + 2, 'acme/other', target_number, target_type, label_name, action, actor_github_id, actor_login, "timestamp" FROM label_events`)
 	const each = `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1 ORDER BY 1`
-	schema := r.query(mirror.SchemaDigest)
+	schema := r.Query(mirror.SchemaDigest)
 	r.refused(1, "dedup --repo acme/typo", "no rows of acme/typo")
 	r.refused(2, "dedup --repo acme/widgets#1", "whole repository")
 	r.refused(2, "dedup --database-url=", "set DATABASE_URL")
 	if out := r.run("dedup", "--undo"); !strings.Contains(out, "no import to undo") {
 		t.Errorf("got %q", out)
 	}
-	r.want(schema, mirror.SchemaDigest)
+	r.Want(schema, mirror.SchemaDigest)
 
 	r.convert("--repo", "https://github.com/Acme/Widgets/")
-	r.want("acme/other 2; acme/widgets 1", each)
+	r.Want("acme/other 2; acme/widgets 1", each)
 	r.convert()
-	r.want("released; released", `SELECT tracking FROM lt_repos`)
+	r.Want("released; released", `SELECT tracking FROM lt_repos`)
 
 	r.sql(`UPDATE label_events SET actor_github_id = '99' WHERE repo_full_name = 'acme/widgets'`)
 	r.refused(1, "dedup --undo", "acme/widgets#1: its rows have been edited", "nothing was changed")
-	r.want("acme/other 1; acme/widgets 1", each)
+	r.Want("acme/other 1; acme/widgets 1", each)
 	r.run("dedup", "--undo", "--repo", "acme/other")
-	r.want("acme/other 2; acme/widgets 1", each)
+	r.Want("acme/other 2; acme/widgets 1", each)
 }
 
 func TestDedupCanBeKilled(t *testing.T) {
 	r := newMirrorRig(t, mirror.Schema)
 	r.generate(mirror.Options{Targets: 1000, Steps: 3500, Faults: .02, Backfills: 2, LabelChanges: 2})
-	plan, rows := r.dedup("--dry-run"), r.query(mirrorRowsSQL)
+	plan, rows := r.dedup("--dry-run"), r.Query(mirrorRowsSQL)
 	r.run("migrate")
 
 	// The last target is held, so the run cannot end.
-	tx, err := r.db.Begin(t.Context())
+	tx, err := r.Pool.Begin(t.Context())
 	r.must(err)
 	defer tx.Rollback(t.Context())
 	_, err = tx.Exec(t.Context(), `SELECT FROM label_events WHERE target_number = (SELECT max(target_number) FROM label_events) FOR UPDATE`)
 	r.must(err)
 	p := testrig.Start(t, r.env, "dedup")
-	r.await("true", `SELECT count(*) > 0 FROM lt_imports`)
+	r.Await("true", `SELECT count(*) > 0 FROM lt_imports`)
 	second := testrig.Start(t, r.env, "dedup")
-	testrig.Eventually(t, patience, "the second run to wait", func() bool { return strings.Contains(second.Logs(), "waiting for another dedup") })
+	testrig.Eventually(t, testrig.Patience, "the second run to wait", func() bool { return strings.Contains(second.Logs(), "waiting for another dedup") })
 	p.Kill()
-	r.want("true", `SELECT count(*) > 0 FROM label_events WHERE target_id IS NULL`)
+	r.Want("true", `SELECT count(*) > 0 FROM label_events WHERE target_id IS NULL`)
 	r.must(tx.Rollback(t.Context()))
 
 	if code := second.Wait(); code != 0 {
 		t.Fatalf("exit %d: %s", code, second.Logs())
 	}
-	r.want(fmt.Sprint(plan.Total.After, " ", plan.Total.After), `SELECT count(*), count(target_id) FROM label_events`)
+	r.Want(fmt.Sprint(plan.Total.After, " ", plan.Total.After), `SELECT count(*), count(target_id) FROM label_events`)
 	r.run("dedup", "--undo")
-	if r.query(mirrorRowsSQL) != rows {
+	if r.Query(mirrorRowsSQL) != rows {
 		t.Error("the undo did not restore the rows")
 	}
 }

@@ -40,7 +40,7 @@ func TestDemoOnRecordedTimelines(t *testing.T) {
 func TestDemoTour(t *testing.T) {
 	t.Parallel()
 	demo := testrig.Start(t, nil, "demo", "--listen", "127.0.0.1:0")
-	testrig.Eventually(t, patience, "the tour", func() bool { return strings.Contains(demo.Stdout(), "curl") })
+	testrig.Eventually(t, testrig.Patience, "the tour", func() bool { return strings.Contains(demo.Stdout(), "curl") })
 	jar, _ := cookiejar.New(nil) // it cannot fail without options
 	client := &http.Client{Jar: jar}
 	get := func(url string) string {
@@ -72,7 +72,7 @@ func TestDemoTour(t *testing.T) {
 	}
 	for i, link := range links {
 		for _, want := range wants[i] {
-			testrig.Eventually(t, patience, link+" to show "+want, func() bool { return strings.Contains(get(link), want) })
+			testrig.Eventually(t, testrig.Patience, link+" to show "+want, func() bool { return strings.Contains(get(link), want) })
 		}
 	}
 

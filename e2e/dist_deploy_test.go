@@ -29,7 +29,7 @@ const distComplete = `
 
 func TestDistCompletionInBash(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	r.world.NewRepo(r.owner, "wheels")
+	r.World.NewRepo(r.Owner, "wheels")
 	r.backfill()
 	r.run("untrack", "acme/wheels")
 	bash, err := exec.LookPath("bash")
@@ -41,11 +41,11 @@ func TestDistCompletionInBash(t *testing.T) {
 		{"labeltrail backf", "", "backfill"},
 		{"labeltrail backf", "CLAIM_TTL=wrong", "backfill"},
 		{"labeltrail serve --lis", "", "--listen"},
-		{"labeltrail backfill acme/w", "DATABASE_URL=" + r.dbURL, "acme/widgets"},
-		{"labeltrail history ", "DATABASE_URL=" + r.dbURL, "acme/widgets"},
-		{"labeltrail report waiting acme/w", "DATABASE_URL=" + r.dbURL, "acme/widgets"},
-		{"labeltrail untrack acme/widgets ", "DATABASE_URL=" + r.dbURL, ""},
-		{"labeltrail backfill acme/w", "DATABASE_URL=" + strings.Replace(r.dbURL, "/test_", "/none_", 1), ""},
+		{"labeltrail backfill acme/w", "DATABASE_URL=" + r.DBURL, "acme/widgets"},
+		{"labeltrail history ", "DATABASE_URL=" + r.DBURL, "acme/widgets"},
+		{"labeltrail report waiting acme/w", "DATABASE_URL=" + r.DBURL, "acme/widgets"},
+		{"labeltrail untrack acme/widgets ", "DATABASE_URL=" + r.DBURL, ""},
+		{"labeltrail backfill acme/w", "DATABASE_URL=" + strings.Replace(r.DBURL, "/test_", "/none_", 1), ""},
 		{"labeltrail backfill acme/w", "", ""},
 	} {
 		cmd := testrig.Command(t, append(strings.Fields(c.env), "PATH="+bin+":"+os.Getenv("PATH")))
@@ -61,10 +61,10 @@ func TestDistCompletionInBash(t *testing.T) {
 
 func TestDistAlertsAndDocsNameRealMetrics(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann)
+	r.World.AddLabel(r.Open(forge.Issue), r.Bug, r.Ann)
 	r.backfill()
 	r.serve("VALKEY_URL=" + testrig.Valkey(t).URL())
-	r.flush()
+	r.Flush()
 	metrics := r.call(http.MethodGet, "/metrics", "")
 	for _, file := range []string{"../deploy/alerts.yml", "../docs/production.md"} {
 		text, err := os.ReadFile(file)

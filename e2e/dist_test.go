@@ -32,8 +32,8 @@ func distShell(t *testing.T, dir, script string, env ...string) string {
 
 func TestDistAndInstallWorkOutsideTheCheckout(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	target := r.open(forge.Issue)
-	r.world.AddLabel(target, r.bug, r.ann)
+	target := r.Open(forge.Issue)
+	r.World.AddLabel(target, r.Bug, r.Ann)
 	work, name := t.TempDir(), "labeltrail-v1.2.3-"+runtime.GOOS+"-"+runtime.GOARCH
 	env := []string{"WORK=" + work, "NAME=" + name, "PLATFORMS=" + runtime.GOOS + "/" + runtime.GOARCH}
 

@@ -31,24 +31,24 @@ func loopbackRig(t *testing.T, o fakegithub.Options) hubRig {
 
 func TestDoctorChangesNothing(t *testing.T) {
 	r := loopbackRig(t, fakegithub.Options{AppID: 7})
-	r.hub.Install(r.owner)
-	issue := r.open(forge.Issue)
+	r.hub.Install(r.Owner)
+	issue := r.Open(forge.Issue)
 	r.run("doctor", "https://github.com/Acme/widgets")
-	r.want("<nil>", everythingSQL)
+	r.Want("<nil>", everythingSQL)
 
 	r.backfill()
-	r.world.AddLabel(issue, r.bug, r.ann)
+	r.World.AddLabel(issue, r.Bug, r.Ann)
 	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
 		if req.Method != http.MethodGet && !req.GraphQL && !strings.HasSuffix(req.Path, "/access_tokens") {
 			t.Errorf("the doctor sent %s %s", req.Method, req.Path)
 		}
 		return fakegithub.NoFault
 	})
-	before, points := r.query(everythingSQL), r.hub.Stats().Points
+	before, points := r.Query(everythingSQL), r.hub.Stats().Points
 	if out := r.run("doctor"); !strings.Contains(out, "acme/widgets\n") || !strings.Contains(out, "1 read, with 1 label events") {
 		t.Errorf("the tracked repository was not tried:\n%s", out)
 	}
-	r.want(before, everythingSQL)
+	r.Want(before, everythingSQL)
 	if spent := r.hub.Stats().Points - points; spent > 6 {
 		t.Errorf("it spent %d points", spent)
 	}
@@ -71,7 +71,7 @@ func TestServerTellsOfARevokedTokenAndOfRefusedWebhooks(t *testing.T) {
 	r := loopbackRig(t, fakegithub.Options{})
 	r.hub.Revoke(fakegithub.Token)
 	server := r.serve(append(r.credentials, "GITHUB_WEBHOOK_SECRET=another", "PUBLIC_READ=true", "PUBLIC_URL=https://tools.example/trail")...)
-	testrig.Eventually(t, patience, "the failed check in the log", func() bool { return strings.Contains(server.Logs(), "Bad credentials") })
+	testrig.Eventually(t, testrig.Patience, "the failed check in the log", func() bool { return strings.Contains(server.Logs(), "Bad credentials") })
 	home := r.call(http.MethodGet, "/trail/", "")
 	r.expect(home, http.StatusOK, "Broken: github.com, credential.")
 	r.expect(home, http.StatusOK, "webhook_url=https%3A%2F%2Ftools.example%2Ftrail%2Fwebhooks%2Fgithub")
@@ -79,8 +79,8 @@ func TestServerTellsOfARevokedTokenAndOfRefusedWebhooks(t *testing.T) {
 		t.Errorf("a visitor got %d %s", visitor.Status, visitor.Body)
 	}
 
-	r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann)
-	r.expect(r.post(server, r.courier.Take()[0]), http.StatusUnauthorized, "")
+	r.World.AddLabel(r.Open(forge.Issue), r.Bug, r.Ann)
+	r.expect(r.post(server, r.Courier.Take()[0]), http.StatusUnauthorized, "")
 	server.Terminate()
 	if stdout, _, code := testrig.Run(t, r.env, "doctor"); code != 1 || !strings.Contains(stdout, "1 refused for a missing or wrong signature") {
 		t.Errorf("exit %d: %s", code, stdout)

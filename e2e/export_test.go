@@ -23,10 +23,10 @@ func (r *rig) exportedColumn(text, name string) (cells []string) {
 // A command and its route are one answer, in each format, with the same warnings.
 func TestCommandsPrintWhatRoutesSend(t *testing.T) {
 	r := answersRig(t)
-	r.world.AddLabel(r.open(forge.Issue), r.world.NewLabel(r.repo, "=1+1", r.ann), r.bob)
-	pr := r.open(forge.PR)
-	r.world.AddLabel(pr, r.bug, r.ann)
-	r.world.Merge(pr, r.ann)
+	r.World.AddLabel(r.Open(forge.Issue), r.World.NewLabel(r.Repo, "=1+1", r.Ann), r.Bob)
+	pr := r.Open(forge.PR)
+	r.World.AddLabel(pr, r.Bug, r.Ann)
+	r.World.Merge(pr, r.Ann)
 	r.backfill()
 
 	const ofOwner = "/api/v1/owners/acme"

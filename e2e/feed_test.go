@@ -54,7 +54,7 @@ func (c *feedCopy) poll(wait int) (page query.FeedPage, err error) {
 // catchUp returns the changes on the way. Other tests' transactions can hold some back.
 func (r *rig) catchUp(c *feedCopy) (changes []query.Change) {
 	r.Helper()
-	testrig.Eventually(r.T, patience, "the feed to catch up", func() bool {
+	testrig.Eventually(r.T, testrig.Patience, "the feed to catch up", func() bool {
 		page, err := c.poll(0)
 		r.must(err)
 		changes = append(changes, page.Items...)
@@ -84,10 +84,10 @@ func TestFeedCopyIsExactAfterAStorm(t *testing.T) {
 	t.Parallel()
 	r := newHubRig(t, fakegithub.Options{})
 	r.serve()
-	r.courier.SetPolicy(forge.Policy{Seed: 4, Lose: .2, Repeat: .1, Duplicate: .2, Delay: .3, Shuffle: true, Workers: 8})
-	driver := forge.NewDriver(r.world, forge.DriverOptions{Seed: 4, Repos: 3, Targets: 15, Phantoms: true})
+	r.Courier.SetPolicy(forge.Policy{Seed: 4, Lose: .2, Repeat: .1, Duplicate: .2, Delay: .3, Shuffle: true, Workers: 8})
+	driver := forge.NewDriver(r.World, forge.DriverOptions{Seed: 4, Repos: 3, Targets: 15, Phantoms: true})
 	driver.Steps(100)
-	r.flush()
+	r.Flush()
 
 	storm, calm := context.WithCancel(t.Context())
 	var wg sync.WaitGroup
@@ -111,7 +111,7 @@ func TestFeedCopyIsExactAfterAStorm(t *testing.T) {
 	for seed := range uint64(2) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		during(func() error {
-			return pgx.BeginFunc(t.Context(), r.db, func(tx pgx.Tx) error {
+			return pgx.BeginFunc(t.Context(), r.Pool, func(tx pgx.Tx) error {
 				_, err := tx.Exec(t.Context(), feedInsert, fmt.Sprint(random.Int()))
 				time.Sleep(time.Duration(random.IntN(400)) * time.Millisecond)
 				return err
@@ -120,19 +120,19 @@ func TestFeedCopyIsExactAfterAStorm(t *testing.T) {
 	}
 	for round := range 4 {
 		driver.Steps(150)
-		r.world.RenameLabel(driver.Repos[0].Labels[0], fmt.Sprint("renamed ", round), nil)
+		r.World.RenameLabel(driver.Repos[0].Labels[0], fmt.Sprint("renamed ", round), nil)
 		var sending sync.WaitGroup
 		sending.Go(func() {
-			if err := r.courier.Send(t.Context()); err != nil {
+			if err := r.Courier.Send(t.Context()); err != nil {
 				t.Error(err)
 			}
 		})
 		r.backfill()
 		sending.Wait()
 	}
-	r.flush()
+	r.Flush()
 	r.backfill("--full")
-	r.await("0", `SELECT count(*) FROM lt_repos WHERE relabel_from IS NOT NULL`)
+	r.Await("0", `SELECT count(*) FROM lt_repos WHERE relabel_from IS NOT NULL`)
 	calm()
 	wg.Wait()
 
@@ -160,7 +160,7 @@ func TestFeedLongPoll(t *testing.T) {
 		r.expect(r.call("GET", "/api/v1/health", ""), http.StatusOK, "ok")
 	}
 	wait()
-	r.query(feedInsert, "news")
+	r.Query(feedInsert, "news")
 	for range 100 {
 		r.expect(<-replies, http.StatusOK, `"label_name":"news"`)
 	}
@@ -177,7 +177,7 @@ func TestFeedLongPoll(t *testing.T) {
 
 func TestFeedRefusesOtherCursors(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann)
+	r.World.AddLabel(r.Open(forge.Issue), r.Bug, r.Ann)
 	r.backfill()
 	r.serve()
 	c := r.newFeedCopy("/api/v1", 10)
@@ -197,12 +197,12 @@ func TestFeedRefusesOtherCursors(t *testing.T) {
 
 func TestFeedOnTheCommandLine(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	issue := r.open(forge.Issue)
-	r.world.AddLabel(issue, r.bug, r.ann)
+	issue := r.Open(forge.Issue)
+	r.World.AddLabel(issue, r.Bug, r.Ann)
 	r.backfill()
 	// As a role that may only read.
-	role := r.query(`SELECT current_database()`) + "_reader"
-	r.query(`CREATE ROLE ` + role + ` IN ROLE pg_read_all_data`)
+	role := r.Query(`SELECT current_database()`) + "_reader"
+	r.Query(`CREATE ROLE ` + role + ` IN ROLE pg_read_all_data`)
 	env := append(r.env, "PGOPTIONS=-c role="+role)
 
 	c := &feedCopy{rows: map[int64]query.Record{}, kinds: map[string]int{}}
@@ -225,9 +225,9 @@ func TestFeedOnTheCommandLine(t *testing.T) {
 	}
 	take(out)
 	follower := testrig.Start(t, env, "changes", "acme/widgets", "--follow", "--cursor", c.cursor)
-	r.world.AddLabel(issue, r.docs, r.ann)
+	r.World.AddLabel(issue, r.Docs, r.Ann)
 	r.backfill("--full")
-	testrig.Eventually(t, patience, "the new row", func() bool { return strings.Contains(follower.Stdout(), `"docs"`) })
+	testrig.Eventually(t, testrig.Patience, "the new row", func() bool { return strings.Contains(follower.Stdout(), `"docs"`) })
 	if code := follower.Terminate(); code != 0 {
 		t.Errorf("exit %d", code)
 	}

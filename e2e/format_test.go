@@ -20,25 +20,25 @@ var writeFormat = flag.String("write-format", "", "store a database as testdata/
 // formatScenario leaves something in every kind of table. wantScenario says what.
 func formatScenario(r hubRig) {
 	r.serve("GITLAB_WEBHOOK_SECRET=" + hookSecret)
-	pull, issue := r.open(forge.PR), r.open(forge.Issue)
-	gone := r.world.NewLabel(r.repo, "gone", r.ann)
+	pull, issue := r.Open(forge.PR), r.Open(forge.Issue)
+	gone := r.World.NewLabel(r.Repo, "gone", r.Ann)
 	for _, act := range []func(){
-		func() { r.world.AddLabel(pull, r.bug, r.ann) },
-		func() { r.world.AddLabel(pull, gone, r.bob) },
-		func() { r.world.Merge(pull, r.ann) },
-		func() { r.world.Phantom(pull, forge.Labeled, r.docs, r.bob) },
-		func() { r.world.AddLabel(issue, r.docs, r.bob) },
+		func() { r.World.AddLabel(pull, r.Bug, r.Ann) },
+		func() { r.World.AddLabel(pull, gone, r.Bob) },
+		func() { r.World.Merge(pull, r.Ann) },
+		func() { r.World.Phantom(pull, forge.Labeled, r.Docs, r.Bob) },
+		func() { r.World.AddLabel(issue, r.Docs, r.Bob) },
 	} {
 		act()
-		r.pass(time.Hour)
+		r.Pass(time.Hour)
 	}
-	r.flush()
+	r.Flush()
 	r.backfill()
-	r.world.RenameLabel(r.bug, "bounty", r.bob)
-	r.world.DeleteLabel(gone, r.ann)
-	r.world.RenameRepo(r.repo, "gizmos", r.ann)
-	r.world.Delete(issue, r.ann)
-	r.flush()
+	r.World.RenameLabel(r.Bug, "bounty", r.Bob)
+	r.World.DeleteLabel(gone, r.Ann)
+	r.World.RenameRepo(r.Repo, "gizmos", r.Ann)
+	r.World.Delete(issue, r.Ann)
+	r.Flush()
 	r.deliver(labelDelivery("the-id", 1))
 	r.hookPath = "/webhooks/gitlab"
 	r.expect(r.post(r.server, forge.Delivery{ID: "the-id", IDHeader: "Idempotency-Key",
@@ -46,21 +46,21 @@ func formatScenario(r hubRig) {
 		Body: []byte(`{"object_kind":"issue","user":{"id":5,"username":"cy"},"project":{"id":3,"path_with_namespace":"acme/tools/lint"},
 			"object_attributes":{"iid":2,"action":"update","state":"opened","updated_at":"2026-01-03T00:00:00Z"},
 			"changes":{"labels":{"previous":[],"current":[{"id":8,"title":"p::high"}]}}}`)}), 202, "true")
-	r.query(`INSERT INTO label_events (repo_full_name, target_number, label_name, action, actor_github_id, actor_login, "timestamp") VALUES
+	r.Query(`INSERT INTO label_events (repo_full_name, target_number, label_name, action, actor_github_id, actor_login, "timestamp") VALUES
 		('acme/old', 1, 'bug', 'labeled', NULL, 'sorter', '2025-01-01 00:00:00Z'), ('acme/old', 1, 'bug', 'labeled', '9', 'sorter[bot]', '2025-01-01 00:00:01.5Z')`)
 	r.run("dedup")
 	r.server.Terminate()
 }
 
 func wantScenario(r hubRig) {
-	r.want("acme/gizmos 1 bounty ann confirmed; acme/gizmos 1 gone bob confirmed; acme/gizmos 1 docs bob unconfirmed; acme/gizmos 2 docs bob confirmed; "+
+	r.Want("acme/gizmos 1 bounty ann confirmed; acme/gizmos 1 gone bob confirmed; acme/gizmos 1 docs bob unconfirmed; acme/gizmos 2 docs bob confirmed; "+
 		"Acme/Gadgets 1 bug ann provisional; gitlab.com/acme/tools/lint 2 p::high cy provisional; acme/old 1 bug sorter[bot] provisional",
 		`SELECT repo_full_name, target_number, label_name, actor_login, state FROM label_events ORDER BY id`)
-	r.want("acme/gizmos bounty MEMBER", `SELECT repo_full_name, label_name, actor_association FROM pr_labels_by_actor`)
-	r.want("Acme/Gadgets; acme/old; gitlab.com/acme/tools/lint", `SELECT repo_full_name FROM issue_labels_by_actor ORDER BY lower(repo_full_name)`)
-	r.want("bounty bug; gone gone", `SELECT label_name, label_name_then FROM labels_at_merge ORDER BY 1`)
-	r.want("renamed bob; deleted ann", `SELECT kind, actor_login FROM label_changes ORDER BY id`)
-	r.want("altered; merged", `SELECT fate FROM label_events_archive ORDER BY id`)
+	r.Want("acme/gizmos bounty MEMBER", `SELECT repo_full_name, label_name, actor_association FROM pr_labels_by_actor`)
+	r.Want("Acme/Gadgets; acme/old; gitlab.com/acme/tools/lint", `SELECT repo_full_name FROM issue_labels_by_actor ORDER BY lower(repo_full_name)`)
+	r.Want("bounty bug; gone gone", `SELECT label_name, label_name_then FROM labels_at_merge ORDER BY 1`)
+	r.Want("renamed bob; deleted ann", `SELECT kind, actor_login FROM label_changes ORDER BY id`)
+	r.Want("altered; merged", `SELECT fate FROM label_events_archive ORDER BY id`)
 	for _, repo := range []string{"acme/widgets", "acme/gadgets", "acme/old", "gitlab.com/acme/tools/lint"} {
 		r.run("verify", "--offline", repo)
 	}
@@ -89,12 +89,12 @@ func TestEveryReleasedFormatOpens(t *testing.T) {
 			r, fresh := restoredRig(t, file), newHubRig(t, fakegithub.Options{})
 			const stored = `SELECT id, repo_full_name, target_type, target_number, label_name, action, actor_github_id, actor_login, "timestamp",
 				github_node_id, state, platform FROM label_events ORDER BY id`
-			before := r.query(stored)
+			before := r.Query(stored)
 			r.run("migrate")
-			r.want(before, stored)
+			r.Want(before, stored)
 			wantScenario(r)
 			fresh.run("migrate")
-			r.want(fresh.query(schemaSQL), schemaSQL)
+			r.Want(fresh.Query(schemaSQL), schemaSQL)
 		})
 	}
 }
@@ -105,7 +105,7 @@ func storeFormat(t *testing.T) {
 	formatScenario(r)
 	dir, err := localpg.FindBinDir()
 	r.must(err)
-	dump, err := exec.Command(filepath.Join(dir, "pg_dump"), "--no-owner", "--no-privileges", "--rows-per-insert=100", r.dbURL).Output()
+	dump, err := exec.Command(filepath.Join(dir, "pg_dump"), "--no-owner", "--no-privileges", "--rows-per-insert=100", r.DBURL).Output()
 	r.must(err)
 	// The headings between statements, and psql's own commands, go.
 	text := regexp.MustCompile(`(?m)^(--$|-- (Name|Data for|Dumped|PostgreSQL).*|\\.*|)\n`).ReplaceAllString(string(dump), "")

@@ -21,7 +21,7 @@ func (r *rig) serveGated(env ...string) *testrig.Process {
 
 func (r *rig) awaitGate(state string) {
 	r.Helper()
-	testrig.Eventually(r.T, patience, "the gate to be "+state, func() bool {
+	testrig.Eventually(r.T, testrig.Patience, "the gate to be "+state, func() bool {
 		resp := r.call(http.MethodGet, "/api/v1/health", "")
 		return resp.Status == 200 && strings.Contains(resp.Body, `"valkey":"`+state+`"`)
 	})
@@ -34,7 +34,7 @@ func TestGateShowsInHealthAndMetrics(t *testing.T) {
 	r.serveGated("VALKEY_URL=" + gate.URL())
 	d := labelDelivery("the-id", 1)
 	r.deliver(d)
-	testrig.Eventually(t, patience, "the gate to answer", func() bool {
+	testrig.Eventually(t, testrig.Patience, "the gate to answer", func() bool {
 		r.expect(r.post(r.server, d), 202, "false")
 		return strings.Contains(r.call(http.MethodGet, "/metrics", "").Body, `outcome="repeat_at_gate"`)
 	})

@@ -1,16 +1,11 @@
 package e2e
 
 import (
-	"crypto/rand"
-	"crypto/rsa"
-	"crypto/x509"
-	"encoding/pem"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strconv"
-	"sync"
 	"testing"
 
 	"labeltrail/internal/fake/fakegithub"
@@ -24,29 +19,26 @@ type hubRig struct {
 	hub *fakegithub.Server
 }
 
-var appKey = sync.OnceValues(func() (*rsa.PrivateKey, error) { return rsa.GenerateKey(rand.Reader, 2048) })
-
 // github is the platform with the given options; with an AppID, it is signed in to as an App.
 func github(o fakegithub.Options, started func(*fakegithub.Server)) platform {
 	return platform{"github", func(r *rig) host {
 		o := o
-		o.Courier, o.Secret = r.courier, hookSecret
+		o.Courier, o.Secret = r.Courier, hookSecret
 		credentials := []string{"GITHUB_TOKEN=" + fakegithub.Token}
 		if o.AppID != 0 {
-			key, err := appKey()
-			r.must(err)
+			public, private := fakegithub.AppKey()
 			path := filepath.Join(r.TempDir(), "app.pem")
-			r.must(os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}), 0o600))
-			o.AppKey, credentials = &key.PublicKey, []string{"GITHUB_APP_ID=" + strconv.FormatInt(o.AppID, 10), "GITHUB_PRIVATE_KEY_PATH=" + path}
+			r.must(os.WriteFile(path, []byte(private), 0o600))
+			o.AppKey, credentials = public, []string{"GITHUB_APP_ID=" + strconv.FormatInt(o.AppID, 10), "GITHUB_PRIVATE_KEY_PATH=" + path}
 		}
-		hub, err := fakegithub.New(r.world, o)
+		hub, err := fakegithub.New(r.World, o)
 		r.must(err)
 		server := httptest.NewServer(hub)
 		r.Cleanup(server.Close)
 		started(hub)
+		r.Truth = func() forge.Truth { return hub.Truth() }
 		return host{
 			hookPath: "/webhooks/github", env: []string{"GITHUB_API_URL=" + server.URL + "/api/v3"}, credentials: credentials,
-			truth:     func() forge.Truth { return hub.Truth() },
 			drawFlaws: func(seed uint64) { hub.SetBehaviour(hub.Behaviour().WithRandomFlaws(seed)) },
 		}
 	}}

@@ -31,20 +31,20 @@ type lifecycle struct {
 // settle lets the webhooks of what just happened arrive, come late or be lost around a read.
 func (l lifecycle) settle(flags ...string) {
 	l.Helper()
-	hooks := l.courier.Take()
+	hooks := l.Courier.Take()
 	if l.arrival == "arrives" {
 		l.deliver(hooks...)
 	}
-	l.pass(time.Hour)
+	l.Pass(time.Hour)
 	l.backfill(flags...)
 	if l.arrival == "late" {
 		for i := range hooks {
 			l.deliver(hooks[len(hooks)-1-i])
 		}
-		l.pass(time.Hour)
+		l.Pass(time.Hour)
 		l.backfill()
 	}
-	l.wantTruth()
+	l.WantTruth()
 }
 
 func (l lifecycle) history(path string) query.HistoryPage {
@@ -64,10 +64,10 @@ func TestLifecycle(t *testing.T) {
 				t.Run(fmt.Sprint(name, "/", arrival, "/", variant), func(t *testing.T) {
 					r := seeded(t, b)
 					r.serve()
-					l := lifecycle{r, r.open(forge.Issue), arrival, variant}
-					r.world.AddLabel(l.issue, r.bug, r.bob)
-					r.flush()
-					r.pass(time.Hour)
+					l := lifecycle{r, r.Open(forge.Issue), arrival, variant}
+					r.World.AddLabel(l.issue, r.Bug, r.Bob)
+					r.Flush()
+					r.Pass(time.Hour)
 					r.backfill()
 					test(l)
 				})
@@ -77,124 +77,124 @@ func TestLifecycle(t *testing.T) {
 }
 
 func labelsRenamed(l lifecycle) {
-	l.world.AddLabel(l.issue, l.docs, l.ann)
-	stale := l.courier.Take()
-	l.world.RenameLabel(l.bug, "Bug", l.ann)
+	l.World.AddLabel(l.issue, l.Docs, l.Ann)
+	stale := l.Courier.Take()
+	l.World.RenameLabel(l.Bug, "Bug", l.Ann)
 	l.settle()
-	l.want("Bug bob; docs ann", presentSQL)
+	l.Want("Bug bob; docs ann", presentSQL)
 	page := l.history(targetPath(l.issue))
 	if c := page.LabelChanges; len(c) != 1 || c[0].OldName != "bug" || (c[0].ActorLogin == nil) != (l.arrival == "lost") || page.Items[0].LabelNameThen != "bug" {
 		l.Errorf("history is %+v, want the rename, its actor if a webhook told, and the former name", page)
 	}
 
-	l.world.SwapLabels(l.bug, l.docs, l.bob)
+	l.World.SwapLabels(l.Bug, l.Docs, l.Bob)
 	l.settle()
 	l.deliver(stale...)
-	l.want("Bug ann; docs bob", presentSQL)
-	l.want("labeled docs bob confirmed; labeled Bug ann confirmed", rowsSQL)
+	l.Want("Bug ann; docs bob", presentSQL)
+	l.Want("labeled docs bob confirmed; labeled Bug ann confirmed", rowsSQL)
 	if out := l.run("history", "acme/widgets#1"); !strings.Contains(out, "renamed") {
 		l.Errorf("history does not show the renames:\n%s", out)
 	}
 }
 
 func labelDeleted(l lifecycle) {
-	l.world.DeleteLabel(l.bug, l.ann)
-	again := l.world.NewLabel(l.repo, "bug", l.ann)
+	l.World.DeleteLabel(l.Bug, l.Ann)
+	again := l.World.NewLabel(l.Repo, "bug", l.Ann)
 	l.settle()
-	l.want("", presentSQL)
-	l.world.AddLabel(l.issue, again, l.ann)
+	l.Want("", presentSQL)
+	l.World.AddLabel(l.issue, again, l.Ann)
 	l.settle("--full")
-	l.want("labeled bug bob confirmed; labeled bug ann confirmed", rowsSQL)
-	l.want("bug ann", presentSQL)
-	l.want("2", `SELECT count(DISTINCT label_id) FROM label_events`)
+	l.Want("labeled bug bob confirmed; labeled bug ann confirmed", rowsSQL)
+	l.Want("bug ann", presentSQL)
+	l.Want("2", `SELECT count(DISTINCT label_id) FROM label_events`)
 }
 
 func repositoryMoved(l lifecycle) {
-	names := []string{l.repo.FullName()}
+	names := []string{l.Repo.FullName()}
 	for _, move := range []func(){
-		func() { l.world.RenameRepo(l.repo, "gizmos", l.ann) },
-		func() { l.world.RenameAccount(l.owner, "apex", l.ann) },
-		func() { l.world.TransferRepo(l.repo, l.bob, l.ann) },
+		func() { l.World.RenameRepo(l.Repo, "gizmos", l.Ann) },
+		func() { l.World.RenameAccount(l.Owner, "apex", l.Ann) },
+		func() { l.World.TransferRepo(l.Repo, l.Bob, l.Ann) },
 	} {
 		move()
 		l.settle()
-		names = append(names, l.repo.FullName())
+		names = append(names, l.Repo.FullName())
 		for _, name := range names {
 			l.expect(l.call(http.MethodGet, "/api/v1/issues/"+name+"/1/label-events", ""), 200, `"actor_login":"bob"`)
 		}
-		l.want(l.repo.FullName(), `SELECT DISTINCT repo_full_name FROM maintainers`)
+		l.Want(l.Repo.FullName(), `SELECT DISTINCT repo_full_name FROM maintainers`)
 	}
 
 	// The name is taken by another before we learn that it is free.
-	l.world.RenameRepo(l.repo, "old", l.bob)
-	usurper := l.world.NewRepo(l.bob, "gizmos")
-	l.world.Open(usurper, forge.Issue, l.ann, "A title", l.world.NewLabel(usurper, "bounty", l.ann))
-	l.pass(time.Hour)
+	l.World.RenameRepo(l.Repo, "old", l.Bob)
+	usurper := l.World.NewRepo(l.Bob, "gizmos")
+	l.World.Open(usurper, forge.Issue, l.Ann, "A title", l.World.NewLabel(usurper, "bounty", l.Ann))
+	l.Pass(time.Hour)
 	l.run("backfill", "bob/gizmos")
 	l.settle()
-	l.want("bob/gizmos bounty; bob/old bug", `SELECT repo_full_name, label_name FROM issue_labels_by_actor ORDER BY 1`)
+	l.Want("bob/gizmos bounty; bob/old bug", `SELECT repo_full_name, label_name FROM issue_labels_by_actor ORDER BY 1`)
 	if rows := l.history("/api/v1/issues/bob/gizmos/1").Items; len(rows) != 1 || rows[0].LabelName != "bounty" {
 		l.Errorf("the name gives %+v, want only its new holder's row", rows)
 	}
 }
 
 func issuesGone(l lifecycle) {
-	other := l.world.NewRepo(l.owner, "other")
-	l.world.NewLabel(other, "bug", l.ann)
-	deleted := l.world.Open(l.repo, forge.Issue, l.bob, "A title", l.bug)
-	converted := l.world.Open(l.repo, forge.Issue, l.bob, "A title", l.bug)
-	l.world.AddLabel(l.issue, l.docs, l.ann)
+	other := l.World.NewRepo(l.Owner, "other")
+	l.World.NewLabel(other, "bug", l.Ann)
+	deleted := l.World.Open(l.Repo, forge.Issue, l.Bob, "A title", l.Bug)
+	converted := l.World.Open(l.Repo, forge.Issue, l.Bob, "A title", l.Bug)
+	l.World.AddLabel(l.issue, l.Docs, l.Ann)
 	l.settle()
 
 	// Neither lost access nor issues turned off is a deletion.
-	l.world.SetAccessLost(l.repo, true)
+	l.World.SetAccessLost(l.Repo, true)
 	if _, _, code := l.try("backfill", "--full", "acme/widgets"); code != 1 {
 		l.Errorf("with access lost, backfill exits %d", code)
 	}
-	l.world.SetAccessLost(l.repo, false)
-	l.world.SetIssuesOff(l.repo, true)
+	l.World.SetAccessLost(l.Repo, false)
+	l.World.SetIssuesOff(l.Repo, true)
 	l.backfill("--full")
-	l.want("4", `SELECT count(*) FROM present_labels`)
-	l.world.SetIssuesOff(l.repo, false)
+	l.Want("4", `SELECT count(*) FROM present_labels`)
+	l.World.SetIssuesOff(l.Repo, false)
 
 	style := forge.TransferStyle{KeepEventIDs: l.variant&1 != 0, KeepLabelIDs: l.variant == 3, FireLabeled: l.variant&2 != 0}
-	l.world.Transfer(l.issue, other, l.ann, style)
-	l.world.Delete(deleted, l.ann)
-	l.world.Convert(converted, l.ann)
+	l.World.Transfer(l.issue, other, l.Ann, style)
+	l.World.Delete(deleted, l.Ann)
+	l.World.Convert(converted, l.Ann)
 	l.settle("--full")
-	l.want("acme/other bug bob", `SELECT repo_full_name, label_name, actor_login FROM present_labels`)
-	l.want("acme/other 2 0; acme/widgets 4 4", `SELECT repo_full_name, count(*), count(target_gone) FROM label_history GROUP BY 1 ORDER BY 1`)
-	l.want("transferred; deleted", `SELECT gone FROM lt_targets WHERE gone IS NOT NULL AND number < 3 ORDER BY number`)
+	l.Want("acme/other bug bob", `SELECT repo_full_name, label_name, actor_login FROM present_labels`)
+	l.Want("acme/other 2 0; acme/widgets 4 4", `SELECT repo_full_name, count(*), count(target_gone) FROM label_history GROUP BY 1 ORDER BY 1`)
+	l.Want("transferred; deleted", `SELECT gone FROM lt_targets WHERE gone IS NOT NULL AND number < 3 ORDER BY number`)
 
-	l.world.SwapLabels(other.LabelNamed("bug"), l.world.NewLabel(other, "docs", l.ann), l.ann)
+	l.World.SwapLabels(other.LabelNamed("bug"), l.World.NewLabel(other, "docs", l.Ann), l.Ann)
 	l.settle("--full")
-	l.want("docs bob", presentSQL)
+	l.Want("docs bob", presentSQL)
 }
 
 func usersChange(l lifecycle) {
-	bot, first := l.world.NewAccount("triage", forge.Bot), l.bob.ID
-	l.world.AddLabel(l.issue, l.docs, bot)
-	l.world.RenameAccount(l.bob, "robert", l.bob)
-	impostor := l.world.NewAccount("bob", forge.User)
-	l.world.Open(l.repo, forge.PR, impostor, "A title", l.bug)
+	bot, first := l.World.NewAccount("triage", forge.Bot), l.Bob.ID
+	l.World.AddLabel(l.issue, l.Docs, bot)
+	l.World.RenameAccount(l.Bob, "robert", l.Bob)
+	impostor := l.World.NewAccount("bob", forge.User)
+	l.World.Open(l.Repo, forge.PR, impostor, "A title", l.Bug)
 	l.settle("--full")
-	l.world.DeleteAccount(l.bob)
+	l.World.DeleteAccount(l.Bob)
 	l.settle("--full")
-	l.want(fmt.Sprintf("%d robert; %d triage[bot]; %d bob", first, bot.ID, impostor.ID),
+	l.Want(fmt.Sprintf("%d robert; %d triage[bot]; %d bob", first, bot.ID, impostor.ID),
 		`SELECT actor_github_id, actor_login FROM present_labels ORDER BY target_number, label_name`)
 }
 
 func idsChange(l lifecycle) {
 	const sql = `SELECT id, github_node_id, state FROM label_events WHERE label_name = 'bug'`
-	before, b := l.query(sql), l.hub.Behaviour()
+	before, b := l.Query(sql), l.hub.Behaviour()
 	b.NewNodeIDs = !b.NewNodeIDs
 	l.hub.SetBehaviour(b)
-	l.world.AddLabel(l.issue, l.docs, l.ann)
+	l.World.AddLabel(l.issue, l.Docs, l.Ann)
 	for _, hidden := range []bool{false, true, false} {
-		l.world.SetHidden(l.issue.Events[0], hidden)
+		l.World.SetHidden(l.issue.Events[0], hidden)
 		l.settle("--full")
-		l.want(before, sql)
-		l.want("bug bob; docs ann", presentSQL)
+		l.Want(before, sql)
+		l.Want("bug bob; docs ann", presentSQL)
 	}
 }
 
@@ -206,8 +206,8 @@ func TestRandomLifecycle(t *testing.T) {
 			r := newHubRig(t, fakegithub.Options{Behaviour: unsettled[seed%4]})
 			randomHistory(r.rig, forge.DriverOptions{Seed: seed, Repos: 3, Targets: 12, Lifecycle: true, Vanish: true, Phantoms: true},
 				forge.Policy{Seed: seed, Lose: .2, Repeat: .1, Delay: .3, Shuffle: true, Workers: 4})
-			r.wantTruth()
-			r.world.Read(func(v forge.View) { r.repo = v.Repos()[0] })
+			r.WantTruth()
+			r.World.Read(func(v forge.View) { r.Repo = v.Repos()[0] })
 			if found := r.verify(); found != "" {
 				t.Errorf("verify finds %s", found)
 			}
@@ -219,19 +219,19 @@ func TestRandomLifecycle(t *testing.T) {
 // carry the label: here they cannot be written at all for a while.
 func TestRenameAnswersBeforeItsRowsFollow(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	targets := r.fill(1600)
+	targets := r.Fill(1600)
 	r.backfill()
 	r.serve()
-	tx, err := r.db.Begin(t.Context())
+	tx, err := r.Pool.Begin(t.Context())
 	r.must(err)
 	defer tx.Rollback(t.Context())
 	_, err = tx.Exec(t.Context(), `SELECT FROM label_events WHERE target_number = 1600 FOR UPDATE`)
 	r.must(err)
 
-	r.world.RenameLabel(r.bug, "bounty", r.ann)
-	r.world.AddLabel(targets[0], r.docs, r.ann)
-	r.flush()
-	r.want("bounty 1600; docs 1", `SELECT label_name, count(*) FROM present_labels GROUP BY 1 ORDER BY 1`)
+	r.World.RenameLabel(r.Bug, "bounty", r.Ann)
+	r.World.AddLabel(targets[0], r.Docs, r.Ann)
+	r.Flush()
+	r.Want("bounty 1600; docs 1", `SELECT label_name, count(*) FROM present_labels GROUP BY 1 ORDER BY 1`)
 	r.must(tx.Rollback(t.Context()))
-	r.await("0", countSQL+` WHERE label_name = 'bug'`)
+	r.Await("0", countSQL+` WHERE label_name = 'bug'`)
 }

@@ -105,5 +105,5 @@ func TestLargeBodiesFitUnderAMemoryCap(t *testing.T) {
 		r.postTwelve(large)
 		r.server.Kill()
 	}
-	r.want("255", `SELECT max(length(title)) FROM lt_targets`)
+	r.Want("255", `SELECT max(length(title)) FROM lt_targets`)
 }

@@ -12,10 +12,10 @@ import (
 
 func TestOddlyDatedRowsSpoilNoAnswer(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	pr := r.open(forge.PR)
-	r.world.AddLabel(pr, r.bug, r.ann)
+	pr := r.Open(forge.PR)
+	r.World.AddLabel(pr, r.Bug, r.Ann)
 	r.backfill()
-	r.query(`
+	r.Query(`
 		INSERT INTO label_events (repo_full_name, target_type, target_number, label_name, action, actor_login, "timestamp")
 		SELECT 'acme/widgets', 'pr', 1, label, action, 'bob', at::timestamptz FROM (VALUES
 			('ever', 'labeled', '-infinity'), ('ever', 'unlabeled', 'infinity'), ('docs', 'labeled', 'infinity'),
@@ -42,7 +42,7 @@ func TestOddlyDatedRowsSpoilNoAnswer(t *testing.T) {
 	}
 	r.expect(r.call("GET", "/repos/acme/widgets", ""), 200, "bug")
 	for _, view := range []string{"label_intervals", "label_times('acme/widgets')", "label_days('acme/widgets', '2020-01-01', '2020-01-02')", "label_signs('{}')", "labels_at(now())"} {
-		r.query(`SELECT md5(string_agg(v::text, '')) FROM ` + view + ` v`)
+		r.Query(`SELECT md5(string_agg(v::text, '')) FROM ` + view + ` v`)
 	}
 
 	const inOrder = "ever old bug far far ever docs"
@@ -66,5 +66,5 @@ func TestOddlyDatedRowsSpoilNoAnswer(t *testing.T) {
 		t.Errorf("the feed has %d rows", len(c.rows))
 	}
 	r.run("dedup")
-	r.want("7", countSQL)
+	r.Want("7", countSQL)
 }

@@ -17,29 +17,29 @@ import (
 func TestReadOnlyDatabaseIsExplainedAndOutlived(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
 	r.serve(r.credentials...)
-	admin, err := pgx.Connect(t.Context(), r.dbURL)
+	admin, err := pgx.Connect(t.Context(), r.DBURL)
 	r.must(err)
 	defer admin.Close(t.Context())
-	alter := `ALTER DATABASE ` + r.query(`SELECT current_database()`)
+	alter := `ALTER DATABASE ` + r.Query(`SELECT current_database()`)
 	_, err = admin.Exec(t.Context(), alter+` SET default_transaction_read_only = on`)
 	r.must(err)
 	_, err = admin.Exec(t.Context(), `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'labeltrail'`)
 	r.must(err)
 
-	r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann)
-	d := r.courier.Take()[0]
+	r.World.AddLabel(r.Open(forge.Issue), r.Bug, r.Ann)
+	d := r.Courier.Take()[0]
 	// The first requests may find a connection that has ended.
 	for _, request := range []func() response{
 		func() response { return r.post(r.server, d) },
 		func() response { return r.call("GET", "/api/v1/health", "") },
 	} {
-		testrig.Eventually(t, patience, "the cause to be named", func() bool {
+		testrig.Eventually(t, testrig.Patience, "the cause to be named", func() bool {
 			resp := request()
 			r.expect(resp, 503, "the database")
 			return strings.Contains(resp.Body, "read-only")
 		})
 	}
-	testrig.Eventually(t, patience, "the metrics to name the cause", func() bool {
+	testrig.Eventually(t, testrig.Patience, "the metrics to name the cause", func() bool {
 		metrics := r.call("GET", "/metrics", "").Body
 		return strings.Contains(metrics, "labeltrail_database_up 1") && strings.Contains(metrics, "labeltrail_database_writable 0")
 	})
@@ -47,16 +47,16 @@ func TestReadOnlyDatabaseIsExplainedAndOutlived(t *testing.T) {
 
 	_, err = admin.Exec(t.Context(), alter+` RESET default_transaction_read_only`)
 	r.must(err)
-	testrig.Eventually(t, patience, "the delivery to be stored", func() bool { return r.post(r.server, d).Status == 202 })
-	r.await("labeled bug ann confirmed", rowsSQL)
-	testrig.Eventually(t, patience, "health", func() bool { return r.call("GET", "/api/v1/health", "").Status == 200 })
+	testrig.Eventually(t, testrig.Patience, "the delivery to be stored", func() bool { return r.post(r.server, d).Status == 202 })
+	r.Await("labeled bug ann confirmed", rowsSQL)
+	testrig.Eventually(t, testrig.Patience, "health", func() bool { return r.call("GET", "/api/v1/health", "").Status == 200 })
 }
 
 func TestSlowStatusIsNotADatabaseDown(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
 	r.serve()
 	r.expect(r.call("GET", "/metrics", ""), 200, "labeltrail_status_up 1")
-	tx, err := r.db.Begin(t.Context())
+	tx, err := r.Pool.Begin(t.Context())
 	r.must(err)
 	defer tx.Rollback(t.Context())
 	_, err = tx.Exec(t.Context(), `LOCK TABLE label_events`)
@@ -76,13 +76,13 @@ func TestPgBouncer(t *testing.T) {
 			t.Errorf("%s: exit %d: %s", command, code, stderr)
 		}
 	}
-	r.want("0 0", `SELECT (SELECT count(*) FROM pg_tables WHERE schemaname = 'public'), count(*) FROM pg_locks l JOIN pg_database d ON d.oid = l.database
+	r.Want("0 0", `SELECT (SELECT count(*) FROM pg_tables WHERE schemaname = 'public'), count(*) FROM pg_locks l JOIN pg_database d ON d.oid = l.database
 		WHERE locktype = 'advisory' AND datname = current_database()`)
 
 	r.serve(r.credentials...)
-	r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann)
-	r.flush()
-	r.await("labeled bug ann confirmed", rowsSQL)
+	r.World.AddLabel(r.Open(forge.Issue), r.Bug, r.Ann)
+	r.Flush()
+	r.Await("labeled bug ann confirmed", rowsSQL)
 	for range 2 { // the second finds whatever the first left on the pooler's sessions
 		if stdout, stderr, _ := testrig.Run(t, transactions, "history", "acme/widgets#1"); !strings.Contains(stdout, "bug") {
 			t.Errorf("a question in transaction mode: %s%s", stdout, stderr)
@@ -98,8 +98,8 @@ func TestLatin1Database(t *testing.T) {
 		return strings.Replace(cluster.URL(), "/labeltrail?", "/"+database+"?", 1)
 	}
 	first := newHubRigOn(t, fakegithub.Options{}, cluster.URL())
-	first.query(`CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0`)
-	first.query(`CREATE DATABASE moved ENCODING 'UTF8' TEMPLATE template0`)
+	first.Query(`CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0`)
+	first.Query(`CREATE DATABASE moved ENCODING 'UTF8' TEMPLATE template0`)
 	r := newHubRigOn(t, fakegithub.Options{}, urlOf("latin"))
 	if _, stderr, code := r.try("migrate"); code != 1 || !strings.Contains(stderr, "encoding is LATIN1, which cannot hold") {
 		t.Errorf("a new database: exit %d: %s", code, stderr)
@@ -119,7 +119,7 @@ func TestLatin1Database(t *testing.T) {
 	first.serve()
 	first.deliver(signed("issues", "before", labelPayload(1, name)))
 	first.server.Terminate()
-	carry(first.dbURL, "UTF8", r.dbURL, "LATIN1")
+	carry(first.DBURL, "UTF8", r.DBURL, "LATIN1")
 	r.serve()
 	r.deliver(signed("issues", "after", labelPayload(2, name)))
 	stdout, stderr, _ := r.try("export", "acme/gadgets")
@@ -129,6 +129,6 @@ func TestLatin1Database(t *testing.T) {
 
 	r.server.Terminate()
 	moved := newHubRigOn(t, fakegithub.Options{}, urlOf("moved"))
-	carry(r.dbURL, "LATIN1", moved.dbURL, "UTF8")
-	moved.want(name+" 6; "+name+" 6", `SELECT label_name, length(label_name) FROM label_history`)
+	carry(r.DBURL, "LATIN1", moved.DBURL, "UTF8")
+	moved.Want(name+" 6; "+name+" 6", `SELECT label_name, length(label_name) FROM label_history`)
 }

@@ -19,25 +19,25 @@ func TestASchemaOfItsOwnAndTheDocumentedRole(t *testing.T) {
 	t.Parallel()
 	url := testrig.Database(t)
 	r := newHubRigOn(t, fakegithub.Options{}, url+"&search_path=trail").seed()
-	r.query(`CREATE SCHEMA trail`)
-	pr := r.open(forge.PR)
-	r.world.AddLabel(pr, r.bug, r.bob)
-	r.world.Merge(pr, r.ann)
+	r.Query(`CREATE SCHEMA trail`)
+	pr := r.Open(forge.PR)
+	r.World.AddLabel(pr, r.Bug, r.Bob)
+	r.World.Merge(pr, r.Ann)
 	r.backfill()
 	r.serve(r.credentials...)
-	r.world.AddLabel(pr, r.docs, r.ann)
-	r.flush()
-	r.await("2", countSQL+` WHERE state = 'confirmed'`)
-	r.want("0", `SELECT count(*) FROM pg_class WHERE relnamespace = 'public'::regnamespace`)
+	r.World.AddLabel(pr, r.Docs, r.Ann)
+	r.Flush()
+	r.Await("2", countSQL+` WHERE state = 'confirmed'`)
+	r.Want("0", `SELECT count(*) FROM pg_class WHERE relnamespace = 'public'::regnamespace`)
 
 	manual, err := os.ReadFile("../docs/database.md")
 	r.must(err)
-	role := r.query(`SELECT current_database()`) + "_reader"
+	role := r.Query(`SELECT current_database()`) + "_reader"
 	grants := regexp.MustCompile("(?s)(CREATE ROLE reader.*?)```").FindSubmatch(manual)[1]
-	_, err = r.db.Exec(t.Context(), strings.ReplaceAll(string(grants), "reader", role))
+	_, err = r.Pool.Exec(t.Context(), strings.ReplaceAll(string(grants), "reader", role))
 	r.must(err)
 	// Every name that is not internal, with an argument for each parameter that needs one.
-	sources := strings.Split(r.query(`
+	sources := strings.Split(r.Query(`
 		SELECT relname::text FROM pg_class WHERE relnamespace = 'trail'::regnamespace AND relkind = 'v' AND relname NOT LIKE 'lt\_%'
 		UNION ALL
 		SELECT format('%s(%s)', proname, (
@@ -60,7 +60,7 @@ func TestASchemaOfItsOwnAndTheDocumentedRole(t *testing.T) {
 		return pg.One[string](t.Context(), outsider, `SELECT count(v::text)::text FROM trail.`+source+` v`)
 	}
 	for _, source := range sources {
-		if got, err := count(source); err != nil || got != r.query(`SELECT count(*) FROM `+source) {
+		if got, err := count(source); err != nil || got != r.Query(`SELECT count(*) FROM `+source) {
 			t.Errorf("%s: %s rows, %v", source, got, err)
 		}
 	}
@@ -69,8 +69,8 @@ func TestASchemaOfItsOwnAndTheDocumentedRole(t *testing.T) {
 	}
 
 	// A role that may only enter the schema reads nothing, by any name.
-	r.query(`REVOKE SELECT ON ALL TABLES IN SCHEMA trail FROM ` + role)
-	internal := r.query(`SELECT relname::text FROM pg_class WHERE relnamespace = 'trail'::regnamespace AND relkind IN ('r', 'v') AND relname LIKE 'lt\_%'`)
+	r.Query(`REVOKE SELECT ON ALL TABLES IN SCHEMA trail FROM ` + role)
+	internal := r.Query(`SELECT relname::text FROM pg_class WHERE relnamespace = 'trail'::regnamespace AND relkind IN ('r', 'v') AND relname LIKE 'lt\_%'`)
 	for _, source := range append(sources, strings.Split(internal, "; ")...) {
 		if got, err := count(source); err == nil && got != "0" {
 			t.Errorf("without grants, %s gives %s rows", source, got)

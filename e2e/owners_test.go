@@ -16,18 +16,18 @@ const trackedSQL = `SELECT string_agg(regexp_replace(full_name, '^.*/', ''), ' '
 
 // newRepo makes a repository with one labelled issue, whose webhooks are lost.
 func (r *rig) newRepo(owner *forge.Account, name string) *forge.Repo {
-	repo := r.world.NewRepoWith(owner, name, r.host.repo)
-	r.world.Open(repo, forge.Issue, r.bob, "A title", r.world.NewLabel(repo, "bug", r.ann))
-	r.courier.Take()
+	repo := r.World.NewRepoWith(owner, name, r.repoSettings)
+	r.World.Open(repo, forge.Issue, r.Bob, "A title", r.World.NewLabel(repo, "bug", r.Ann))
+	r.Courier.Take()
 	return repo
 }
 
 // organisation gives acme so many repositories in all, none changed for an hour.
 func (r *rig) organisation(size int) (repos []*forge.Repo) {
 	for i := range size - 1 {
-		repos = append(repos, r.newRepo(r.owner, fmt.Sprint("repo-", i)))
+		repos = append(repos, r.newRepo(r.Owner, fmt.Sprint("repo-", i)))
 	}
-	r.pass(time.Hour)
+	r.Pass(time.Hour)
 	return repos
 }
 
@@ -38,10 +38,10 @@ func TestWholeOrganisationInOneCommand(t *testing.T) {
 	if code != 0 || strings.Count(stdout, "\n") != 300 || strings.Count(stderr, "\n") > 301 || !strings.Contains(stderr, "left") {
 		t.Fatalf("exit %d\n%.500s\n%s", code, stdout, stderr)
 	}
-	r.wantTruth()
+	r.WantTruth()
 
 	wantCheap := func(what string, round func()) {
-		r.pass(time.Hour)
+		r.Pass(time.Hour)
 		before := r.hub.Stats()
 		round()
 		after := r.hub.Stats()
@@ -52,23 +52,23 @@ func TestWholeOrganisationInOneCommand(t *testing.T) {
 	}
 	wantCheap("--all", func() { r.run("backfill", "--all") })
 	wantCheap("serve", func() {
-		r.query(`UPDATE lt_syncs SET next_read_at = now(), last_read_at = NULL`)
+		r.Query(`UPDATE lt_syncs SET next_read_at = now(), last_read_at = NULL`)
 		r.serve(r.credentials...)
-		r.await("300", `SELECT count(last_read_at) FROM lt_syncs`)
+		r.Await("300", `SELECT count(last_read_at) FROM lt_syncs`)
 		r.server.Terminate()
 	})
 
 	// The shared request misses nothing that a repository's own would find.
-	r.world.RemoveLabel(repos[7].Target(forge.Issue, 1), repos[7].Labels[0], r.ann)
-	r.world.RenameLabel(repos[70].Labels[0], "defect", r.ann)
-	r.world.RenameRepo(repos[170], "renamed", r.ann)
+	r.World.RemoveLabel(repos[7].Target(forge.Issue, 1), repos[7].Labels[0], r.Ann)
+	r.World.RenameLabel(repos[70].Labels[0], "defect", r.Ann)
+	r.World.RenameRepo(repos[170], "renamed", r.Ann)
 	for range 25 {
-		r.world.Open(repos[270], forge.PR, r.bob, "One of many", repos[270].Labels[0])
+		r.World.Open(repos[270], forge.PR, r.Bob, "One of many", repos[270].Labels[0])
 	}
-	r.newRepo(r.owner, "made-later")
-	r.pass(time.Hour)
+	r.newRepo(r.Owner, "made-later")
+	r.Pass(time.Hour)
 	r.run("backfill", "--all")
-	r.wantTruth()
+	r.WantTruth()
 }
 
 func TestFollowingAnOwner(t *testing.T) {
@@ -79,28 +79,28 @@ func TestFollowingAnOwner(t *testing.T) {
 		t.Run(p.name, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, p).seed()
-			owner := strings.TrimSuffix(r.repo.FullName(), "/widgets")
-			old, dropped, broken := r.newRepo(r.owner, "old"), r.newRepo(r.owner, "dropped"), r.newRepo(r.owner, "broken")
-			r.world.SetListing(old, forge.Listing{Archived: true})
-			r.world.SetListing(r.newRepo(r.owner, "fork"), forge.Listing{Fork: true})
-			r.newRepo(r.bob, "elsewhere")
-			r.pass(time.Hour)
+			owner := strings.TrimSuffix(r.Repo.FullName(), "/widgets")
+			old, dropped, broken := r.newRepo(r.Owner, "old"), r.newRepo(r.Owner, "dropped"), r.newRepo(r.Owner, "broken")
+			r.World.SetListing(old, forge.Listing{Archived: true})
+			r.World.SetListing(r.newRepo(r.Owner, "fork"), forge.Listing{Fork: true})
+			r.newRepo(r.Bob, "elsewhere")
+			r.Pass(time.Hour)
 			r.run("backfill", owner)
-			r.want("widgets old dropped broken", trackedSQL)
-			r.want("3", countSQL)
+			r.Want("widgets old dropped broken", trackedSQL)
+			r.Want("3", countSQL)
 			if out := r.run("verify", owner); strings.Count(out, "0 found") != 4 {
 				t.Errorf("verify:\n%s", out)
 			}
 
 			r.run("untrack", dropped.FullName())
-			r.world.SetAccessLost(broken, true)
-			r.query(`UPDATE lt_syncs SET last_full_at = now() - interval '2 days' WHERE NOT archived`)
+			r.World.SetAccessLost(broken, true)
+			r.Query(`UPDATE lt_syncs SET last_full_at = now() - interval '2 days' WHERE NOT archived`)
 			stdout, stderr, code := r.try("backfill", "--all")
-			if code != 1 || !strings.Contains(stderr, broken.FullName()) || !strings.Contains(stdout, r.repo.FullName()) {
+			if code != 1 || !strings.Contains(stderr, broken.FullName()) || !strings.Contains(stdout, r.Repo.FullName()) {
 				t.Errorf("with one repository failing: exit %d\n%s%s", code, stdout, stderr)
 			}
-			r.want("true", `SELECT last_full_at > now() - interval '1 hour' FROM lt_syncs JOIN lt_repos ON id = repo_id WHERE full_name = $1`, r.repo.FullName())
-			r.world.SetAccessLost(broken, false)
+			r.Want("true", `SELECT last_full_at > now() - interval '1 hour' FROM lt_syncs JOIN lt_repos ON id = repo_id WHERE full_name = $1`, r.Repo.FullName())
+			r.World.SetAccessLost(broken, false)
 			if out := r.run("backfill", owner); strings.Contains(out, "/old") || strings.Contains(out, "/dropped") {
 				t.Errorf("an archived or untracked repository was read again:\n%s", out)
 			}
@@ -110,49 +110,49 @@ func TestFollowingAnOwner(t *testing.T) {
 				t.Errorf("status:\n%s", out)
 			}
 			r.run("untrack", owner)
-			r.newRepo(r.owner, "unwanted")
+			r.newRepo(r.Owner, "unwanted")
 			r.run("backfill", "--all")
-			r.want("elsewhere", trackedSQL)
+			r.Want("elsewhere", trackedSQL)
 
 			r.serve(append(r.credentials, "BACKFILL_INTERVAL=1s")...)
 			r.expect(r.call("POST", "/api/v1/admin/repos/register", `{"repoFullName": "`+owner+`"}`), http.StatusCreated, `"jobIds":[`)
 			r.expect(r.call("POST", "/api/v1/admin/repos/register", `{"repoFullName": "`+owner+`-nope"}`), http.StatusNotFound, "check the name")
-			r.newRepo(r.owner, "later")
-			r.await("widgets old dropped broken elsewhere unwanted later", trackedSQL)
-			r.await("6", countSQL)
+			r.newRepo(r.Owner, "later")
+			r.Await("widgets old dropped broken elsewhere unwanted later", trackedSQL)
+			r.Await("6", countSQL)
 		})
 	}
 }
 
 func TestGitLabGroupIncludesItsSubgroups(t *testing.T) {
 	r := seededLab(t, fakegitlab.Behaviour{})
-	tools := r.world.NewAccount("acme/tools", forge.Org)
+	tools := r.World.NewAccount("acme/tools", forge.Org)
 	lint := r.newRepo(tools, "lint")
 	r.run("backfill", "http://"+strings.TrimSuffix(lint.FullName(), "/lint")) // the path could be a project's
-	r.want("lint", trackedSQL)
+	r.Want("lint", trackedSQL)
 	r.newRepo(tools, "format")
-	r.run("backfill", strings.TrimSuffix(r.repo.FullName(), "/widgets"))
-	r.want("lint widgets format", trackedSQL)
+	r.run("backfill", strings.TrimSuffix(r.Repo.FullName(), "/widgets"))
+	r.Want("lint widgets format", trackedSQL)
 }
 
 func TestAppFindsItsInstallations(t *testing.T) {
 	t.Parallel()
 	r := newHubRig(t, fakegithub.Options{AppID: 7})
 	r.seed()
-	r.world.SetListing(r.newRepo(r.owner, "fork"), forge.Listing{Fork: true})
-	labs, stranger := r.world.NewAccount("labs", forge.Org), r.world.NewAccount("stranger", forge.Org)
+	r.World.SetListing(r.newRepo(r.Owner, "fork"), forge.Listing{Fork: true})
+	labs, stranger := r.World.NewAccount("labs", forge.Org), r.World.NewAccount("stranger", forge.Org)
 	chosen := r.newRepo(labs, "chosen")
-	r.world.SetListing(chosen, forge.Listing{Fork: true})
+	r.World.SetListing(chosen, forge.Listing{Fork: true})
 	r.newRepo(labs, "not-chosen")
 	r.newRepo(stranger, "not-allowed")
-	r.hub.Install(r.owner)
+	r.hub.Install(r.Owner)
 	r.hub.Install(labs, chosen)
 	r.hub.Install(stranger)
-	r.courier.Take()
-	r.pass(30 * 24 * time.Hour) // too long ago for their webhooks to be asked for again
+	r.Courier.Take()
+	r.Pass(30 * 24 * time.Hour) // too long ago for their webhooks to be asked for again
 	r.serve(append(r.credentials, "BACKFILL_INTERVAL=1s", "ALLOWED_OWNERS=acme,labs")...)
-	r.await("widgets chosen", trackedSQL)
-	r.newRepo(r.owner, "later")
-	r.await("widgets chosen later", trackedSQL)
-	r.await("2", countSQL)
+	r.Await("widgets chosen", trackedSQL)
+	r.newRepo(r.Owner, "later")
+	r.Await("widgets chosen later", trackedSQL)
+	r.Await("2", countSQL)
 }

@@ -26,8 +26,8 @@ type browser struct {
 func (r *rig) browse() browser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testrig.Chromium(r.T)), chromedp.DisableGPU,
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WSURLReadTimeout(patience))
-	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WSURLReadTimeout(testrig.Patience))
+	ctx, cancel := context.WithTimeout(context.Background(), 2*testrig.Patience)
 	r.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	r.Cleanup(cancel)

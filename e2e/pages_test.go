@@ -22,14 +22,14 @@ func TestPagesInChromium(t *testing.T) {
 	b := r.browse()
 	pagesSignIn(b)
 
-	w, pr := r.world, r.open(forge.PR)
-	w.RecolorLabel(r.bug, "d73a4a", r.ann)
+	w, pr := r.World, r.Open(forge.PR)
+	w.RecolorLabel(r.Bug, "d73a4a", r.Ann)
 	for day, step := range []func(){
-		func() { w.AddLabel(pr, r.bug, r.ann) },
-		func() { w.RemoveLabel(pr, r.bug, r.ann) },
-		func() { w.AddLabel(pr, r.bug, r.bob) },
-		func() { w.Merge(pr, r.ann) },
-		func() { r.flush(); r.backfill(); w.AddLabel(pr, r.docs, r.ann); r.flush() },
+		func() { w.AddLabel(pr, r.Bug, r.Ann) },
+		func() { w.RemoveLabel(pr, r.Bug, r.Ann) },
+		func() { w.AddLabel(pr, r.Bug, r.Bob) },
+		func() { w.Merge(pr, r.Ann) },
+		func() { r.Flush(); r.backfill(); w.AddLabel(pr, r.Docs, r.Ann); r.Flush() },
 	} {
 		r.answerAt(2*day+2, 12)
 		step()
@@ -80,7 +80,7 @@ func pagesTarget(b browser) {
 	b.see(".evidence", "")
 	b.do(chromedp.Click(chromedp.CSS(".bar.provisional rect")), chromedp.WaitVisible(chromedp.CSS(":target")))
 	b.seePart(".evidence", "Provisional: no read has shown it yet")
-	b.seePart(".evidence", b.query(`SELECT delivery_id FROM lt_sightings WHERE label_name = 'docs'`))
+	b.seePart(".evidence", b.Query(`SELECT delivery_id FROM lt_sightings WHERE label_name = 'docs'`))
 
 	// The same from the keyboard alone.
 	b.visit(http.StatusOK, "/pulls/acme/widgets/1")
@@ -90,7 +90,7 @@ func pagesTarget(b browser) {
 	b.tabTo("#history summary")
 	b.holds(`getComputedStyle(document.activeElement).outlineStyle == "solid"`)
 	b.do(chromedp.KeyEvent("\r"))
-	b.seePart(".evidence", b.query(`SELECT github_node_id FROM label_events ORDER BY "timestamp" LIMIT 1`))
+	b.seePart(".evidence", b.Query(`SELECT github_node_id FROM label_events ORDER BY "timestamp" LIMIT 1`))
 }
 
 func pagesRepository(b browser) {
@@ -123,20 +123,20 @@ func pagesHostileText(b browser) {
 		"evil\u202etxt", "🐛 a,b#c?d=%2F", strings.Repeat("W", 255), "=1+1",
 		"area/infrastructure/kubernetes/networking-ingress", "area/infrastructure/kubernetes/networking-egress",
 	}
-	w := b.world
+	w := b.World
 	w.Clock.Set(time.Now().Add(-72 * time.Hour))
-	issue := w.Open(b.repo, forge.Issue, b.bob, names[1]+strings.Repeat("W", 200))
+	issue := w.Open(b.Repo, forge.Issue, b.Bob, names[1]+strings.Repeat("W", 200))
 	var shown []string
 	for _, name := range names {
-		label := w.NewLabel(b.repo, name, b.ann)
-		w.AddLabel(issue, label, b.bob)
-		b.pass(time.Hour)
+		label := w.NewLabel(b.Repo, name, b.Ann)
+		w.AddLabel(issue, label, b.Bob)
+		b.Pass(time.Hour)
 		shown = append(shown, console.Text(name))
 	}
 	b.backfill("--full")
-	b.query(`UPDATE lt_labels SET color = $1 WHERE name = '=1+1'`, `red" onclick="alert(5)`)
-	b.query(`UPDATE label_events SET actor_login = $1 WHERE label_name = '=1+1'`, names[2])
-	b.query(`UPDATE lt_syncs SET last_error = $1, last_error_at = now()`, names[0])
+	b.Query(`UPDATE lt_labels SET color = $1 WHERE name = '=1+1'`, `red" onclick="alert(5)`)
+	b.Query(`UPDATE label_events SET actor_login = $1 WHERE label_name = '=1+1'`, names[2])
+	b.Query(`UPDATE lt_syncs SET last_error = $1, last_error_at = now()`, names[0])
 
 	for _, path := range []string{
 		"/", "/owners/acme", "/repos/acme/widgets?label=" + url.QueryEscape(names[1]), "/all/labels", "/all/waiting", "/all/label-intervals",
@@ -171,7 +171,7 @@ func pagesHostileText(b browser) {
 func TestPagesWithPublicRead(t *testing.T) {
 	r, open, confidential, private := publicRig(t)
 	get := func(path string, header http.Header) response { return send("GET", r.server.URL+path, header, nil) }
-	for _, path := range []string{"/", "/repos/" + repoPath(r.repo), pagePath(open), "/find?q=" + url.QueryEscape("https://"+r.repo.FullName()+"/-/issues/1")} {
+	for _, path := range []string{"/", "/repos/" + repoPath(r.Repo), pagePath(open), "/find?q=" + url.QueryEscape("https://"+r.Repo.FullName()+"/-/issues/1")} {
 		resp := get(path, http.Header{})
 		if r.expect(resp, http.StatusOK, "widgets"); strings.Contains(resp.Body, "hush") {
 			t.Errorf("%s shows what is not public:\n%s", path, resp.Body)
@@ -192,7 +192,7 @@ func TestPagesWithPublicRead(t *testing.T) {
 		return http.Header{"Cookie": {resp.Cookies()[0].Name + "=" + resp.Cookies()[0].Value}}
 	}
 	signedIn := post(r.server.URL, "/login", http.Header{}, url.Values{"key": {apiKey}})
-	for _, path := range []string{pagePath(confidential), pagePath(private), "/repos/" + repoPath(private.Repo), "/find?q=" + url.QueryEscape(r.repo.FullName()+"#2"), "/api/v1/repos/hush/mirror/export"} {
+	for _, path := range []string{pagePath(confidential), pagePath(private), "/repos/" + repoPath(private.Repo), "/find?q=" + url.QueryEscape(r.Repo.FullName()+"#2"), "/api/v1/repos/hush/mirror/export"} {
 		r.expect(get(path, http.Header{}), http.StatusNotFound, "known here")
 		r.expect(get(path, signedIn), http.StatusOK, "hush")
 	}

@@ -42,12 +42,12 @@ func TestSettledPastNeverChanges(t *testing.T) {
 			r, seed := newRig(t, p), uint64(seed)+*pastSeed
 			r.shareClock()
 			r.serve()
-			r.courier.SetPolicy(forge.Policy{Seed: seed, Lose: .2, Duplicate: .1, Shuffle: true, Workers: 2})
-			options := forge.DriverOptions{Seed: seed, Repos: 2, Targets: 10, Repo: r.host.repo, Lifecycle: true, Pace: time.Minute}
+			r.Courier.SetPolicy(forge.Policy{Seed: seed, Lose: .2, Duplicate: .1, Shuffle: true, Workers: 2})
+			options := forge.DriverOptions{Seed: seed, Repos: 2, Targets: 10, Repo: r.repoSettings, Lifecycle: true, Pace: time.Minute}
 			if p.name == "gitlab" {
 				options.Transfer = new(fakegitlab.Move())
 			}
-			driver := forge.NewDriver(r.world, options)
+			driver := forge.NewDriver(r.World, options)
 			type settled struct {
 				moment  time.Time
 				targets []int64
@@ -57,11 +57,11 @@ func TestSettledPastNeverChanges(t *testing.T) {
 			var listings []time.Time
 			for range 7 {
 				driver.Steps(25)
-				moments := []time.Time{r.world.Clock.Now()}
+				moments := []time.Time{r.World.Clock.Now()}
 				driver.Steps(25)
-				moments = append(moments, r.world.Clock.Now())
+				moments = append(moments, r.World.Clock.Now())
 				r.settle()
-				listings = append(listings, r.world.Clock.Now())
+				listings = append(listings, r.World.Clock.Now())
 				for _, s := range past {
 					r.wantLines(s.answers, pastAnswers, s.moment, s.targets)
 				}
@@ -71,15 +71,15 @@ func TestSettledPastNeverChanges(t *testing.T) {
 				}
 			}
 			r.wantRolesOfTheTime(listings)
-			r.want("true", `SELECT count(*) > 0 FROM label_target_events WHERE event = 'reopened'`)
-			r.want("true", `SELECT count(*) > 0 FROM label_actor_roles WHERE NOT current`)
+			r.Want("true", `SELECT count(*) > 0 FROM label_target_events WHERE event = 'reopened'`)
+			r.Want("true", `SELECT count(*) > 0 FROM label_actor_roles WHERE NOT current`)
 		})
 	}
 }
 
 func collectColumn[T any](r *rig, sql string, args ...any) []T {
 	r.Helper()
-	rows, err := r.db.Query(r.Context(), sql, args...)
+	rows, err := r.Pool.Query(r.Context(), sql, args...)
 	r.must(err)
 	values, err := pgx.CollectRows(rows, pgx.RowTo[T])
 	r.must(err)
@@ -93,8 +93,8 @@ func (r *rig) wantRolesOfTheTime(listings []time.Time) {
 	var repo, role string
 	var actor int64
 	var at time.Time
-	truth, checked := r.truth(), 0
-	rows, err := r.db.Query(r.Context(), `
+	truth, checked := r.Truth(), 0
+	rows, err := r.Pool.Query(r.Context(), `
 		SELECT repo_full_name, actor_github_id::bigint, actor_role, "timestamp" FROM label_history WHERE actor_role_basis IN ('observed', 'changing')`)
 	r.must(err)
 	_, err = pgx.ForEachRow(rows, []any{&repo, &actor, &role, &at}, func() error {

@@ -68,12 +68,12 @@ func TestAnswersAgreeWithWhatGitHubShowed(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := newHubRig(t, fakegithub.Options{})
-	_, err = r.world.LoadTimelines(bytes.NewReader(recording), false)
+	_, err = r.World.LoadTimelines(bytes.NewReader(recording), false)
 	r.must(err)
 	r.backfill()
-	r.query(`ANALYZE`)
+	r.Query(`ANALYZE`)
 	var now time.Time
-	r.must(r.db.QueryRow(t.Context(), `SELECT now()`).Scan(&now))
+	r.must(r.Pool.QueryRow(t.Context(), `SELECT now()`).Scan(&now))
 
 	var numbers []int
 	var moments []time.Time
@@ -103,7 +103,7 @@ func TestAnswersAgreeWithWhatGitHubShowed(t *testing.T) {
 		}
 	}
 
-	rows, err := r.db.Query(t.Context(), `
+	rows, err := r.Pool.Query(t.Context(), `
 		SELECT a.sure, a.guessed FROM unnest($1::integer[], $2::timestamptz[]) WITH ORDINALITY q (number, moment, n), LATERAL (
 			SELECT array_agg(label_id) FILTER (WHERE NOT estimated), array_agg(label_id) FILTER (WHERE estimated)
 			FROM labels_at(q.moment) WHERE repo_full_name = 'bitcoin-core/gui' AND target_number = q.number) a (sure, guessed)

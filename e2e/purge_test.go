@@ -20,15 +20,15 @@ const notByRepo = "lt_accounts lt_alerting lt_origin lt_owner_rosters lt_owners 
 func (r *rig) heldOf(name string) map[string]string {
 	r.Helper()
 	held := map[string]string{}
-	id := r.query(`SELECT repo_id FROM lt_repo_names WHERE name = $1`, name)
-	for table := range strings.SplitSeq(r.query(`SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND tablename NOT LIKE 'river%'`), "; ") {
-		ties := r.query(`
+	id := r.Query(`SELECT repo_id FROM lt_repo_names WHERE name = $1`, name)
+	for table := range strings.SplitSeq(r.Query(`SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND tablename NOT LIKE 'river%'`), "; ") {
+		ties := r.Query(`
 			SELECT coalesce(string_agg(format(test, $2::text), ' OR '), '')
 			FROM (VALUES ('repo_id', 'repo_id = %s'), ('target_id', 'target_id >> 32 = %s'), ('full_name', 'id = %s'),
 			             ('repo_full_name', 'lower(repo_full_name) IN (SELECT name FROM lt_repo_names WHERE repo_id = %s)')) tie (name, test)
 			JOIN pg_attribute ON attrelid = $1::regclass AND attname = name`, table, id)
 		if ties != "" {
-			held[table] = r.query(`SELECT count(*) FROM ` + table + ` WHERE ` + ties)
+			held[table] = r.Query(`SELECT count(*) FROM ` + table + ` WHERE ` + ties)
 		} else if !strings.Contains(" "+notByRepo+" ", " "+table+" ") {
 			r.Errorf("nothing ties the table %s to a repository: have purge empty it, or add it to notByRepo", table)
 		}
@@ -44,7 +44,7 @@ func (r *rig) wantPurged(name string) {
 			r.Errorf("%s still has %s rows of %s", table, count, name)
 		}
 	}
-	r.want("untracked <nil> <nil>", `SELECT tracking, catalogued_at, watermark FROM lt_repos JOIN lt_syncs ON repo_id = id WHERE full_name = $1`, name)
+	r.Want("untracked <nil> <nil>", `SELECT tracking, catalogued_at, watermark FROM lt_repos JOIN lt_syncs ON repo_id = id WHERE full_name = $1`, name)
 }
 
 // fillEveryTable gives each table that has no row of a repository a made-up one, so that no
@@ -55,7 +55,7 @@ func (r *rig) fillEveryTable(name string) {
 		if count != "0" || table == "lt_removed_rows" {
 			continue
 		}
-		r.query(r.query(`
+		r.Query(r.Query(`
 			SELECT format('INSERT INTO %s (%s) VALUES (%s)', $1::regclass, string_agg(quote_ident(attname), ', '), string_agg(quote_literal(CASE
 				WHEN attname = 'repo_id' THEN r.id::text WHEN attname = 'target_id' THEN (r.id::bigint << 32 | 1)::text
 				WHEN atttypid = 'timestamptz'::regtype THEN 'epoch' WHEN typcategory = 'A' THEN '{}' ELSE '1' END), ', '))
@@ -67,20 +67,20 @@ func (r *rig) fillEveryTable(name string) {
 
 func TestPurgeLeavesNothingInAnyTable(t *testing.T) {
 	r := loopbackRig(t, fakegithub.Options{})
-	w := r.world
-	other := w.NewRepo(r.owner, "gadgets")
-	w.Open(other, forge.PR, r.bob, "Kept", w.NewLabel(other, "bug", r.ann))
+	w := r.World
+	other := w.NewRepo(r.Owner, "gadgets")
+	w.Open(other, forge.PR, r.Bob, "Kept", w.NewLabel(other, "bug", r.Ann))
 	for i := range 450 {
-		w.Open(r.repo, []forge.TargetType{forge.Issue, forge.PR}[i%2], r.bob, "One of many", r.bug)
+		w.Open(r.Repo, []forge.TargetType{forge.Issue, forge.PR}[i%2], r.Bob, "One of many", r.Bug)
 	}
-	r.courier.Take()
+	r.Courier.Take()
 	r.backfill()
 	r.serve()
-	issue := r.open(forge.Issue)
-	w.AddLabel(issue, r.docs, r.bob)
-	w.RenameLabel(r.bug, "defect", r.ann)
-	r.flush()
-	r.query(`INSERT INTO label_events (repo_full_name, target_number, label_name, action, "timestamp") VALUES ('Acme/Widgets', 1, 'old', 'labeled', now())`)
+	issue := r.Open(forge.Issue)
+	w.AddLabel(issue, r.Docs, r.Bob)
+	w.RenameLabel(r.Bug, "defect", r.Ann)
+	r.Flush()
+	r.Query(`INSERT INTO label_events (repo_full_name, target_number, label_name, action, "timestamp") VALUES ('Acme/Widgets', 1, 'old', 'labeled', now())`)
 	r.fillEveryTable("acme/widgets")
 	all, scoped := r.newFeedCopy("/api/v1", 1000), r.newFeedCopy("/api/v1/repos/acme/widgets", 1000)
 	r.catchUp(all)
@@ -95,9 +95,9 @@ func TestPurgeLeavesNothingInAnyTable(t *testing.T) {
 	}
 
 	r.run("purge", "https://github.com/acme/widgets", "--yes")
-	w.RemoveLabel(issue, r.docs, r.ann)
-	w.NewLabel(r.repo, "new", r.ann)
-	r.flush()
+	w.RemoveLabel(issue, r.Docs, r.Ann)
+	w.NewLabel(r.Repo, "new", r.Ann)
+	r.Flush()
 	r.wantPurged("acme/widgets")
 	if got := fmt.Sprint(r.heldOf("acme/gadgets")); got != gadgets {
 		t.Errorf("the other repository had %s\nand has %s", gadgets, got)
@@ -110,12 +110,12 @@ func TestPurgeLeavesNothingInAnyTable(t *testing.T) {
 
 	r.run("purge", "acme/widgets", "--yes")
 	r.backfill()
-	r.wantTruth()
+	r.WantTruth()
 }
 
 func TestPurgeWaitsForAReadThatIsUnderWay(t *testing.T) {
 	r := loopbackRig(t, fakegithub.Options{})
-	issue := r.open(forge.Issue)
+	issue := r.Open(forge.Issue)
 	r.backfill()
 	reading, release := make(chan struct{}), make(chan struct{})
 	begun := sync.OnceFunc(func() { close(reading) })
@@ -124,17 +124,17 @@ func TestPurgeWaitsForAReadThatIsUnderWay(t *testing.T) {
 			begun()
 			select {
 			case <-release:
-			case <-time.After(patience):
+			case <-time.After(testrig.Patience):
 			}
 		}
 		return fakegithub.NoFault
 	})
 	server := r.serve(r.credentials...)
-	r.world.AddLabel(issue, r.bug, r.ann)
-	r.flush()
+	r.World.AddLabel(issue, r.Bug, r.Ann)
+	r.Flush()
 	<-reading
 	purge := testrig.Start(t, r.env, "purge", "acme/widgets", "--yes")
-	r.await("1", `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory' AND query LIKE '%xact_lock%'`)
+	r.Await("1", `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory' AND query LIKE '%xact_lock%'`)
 	close(release)
 	if code := purge.Wait(); code != 0 {
 		t.Fatal("exit ", code)

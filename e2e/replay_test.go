@@ -17,7 +17,7 @@ func (r *rig) wantFormat1Answers() {
 	r.Helper()
 	replay, err := os.ReadFile("testdata/replay-1.sql")
 	r.must(err)
-	tx, err := r.db.Begin(r.Context())
+	tx, err := r.Pool.Begin(r.Context())
 	r.must(err)
 	defer tx.Rollback(r.Context())
 	_, err = tx.Exec(r.Context(), string(replay)+`
@@ -79,16 +79,16 @@ func TestStoredAnswersEqualTheReplay(t *testing.T) {
 			r, seed := newRig(t, p), uint64(seed)+*pastSeed
 			r.shareClock()
 			r.serve()
-			r.courier.SetPolicy(forge.Policy{Seed: seed, Lose: .2, Duplicate: .1, Shuffle: true, Workers: 2})
-			options := forge.DriverOptions{Seed: seed, Repos: 2, Targets: 14, Repo: r.host.repo, Lifecycle: true, Calm: 3, Vanish: true, NullActors: true, Phantoms: true}
+			r.Courier.SetPolicy(forge.Policy{Seed: seed, Lose: .2, Duplicate: .1, Shuffle: true, Workers: 2})
+			options := forge.DriverOptions{Seed: seed, Repos: 2, Targets: 14, Repo: r.repoSettings, Lifecycle: true, Calm: 3, Vanish: true, NullActors: true, Phantoms: true}
 			if p.name == "gitlab" {
 				options.Transfer, options.Phantoms, options.NullActors = new(fakegitlab.Move()), false, false
 			}
-			driver := forge.NewDriver(r.world, options)
+			driver := forge.NewDriver(r.World, options)
 			for range 3 {
 				driver.Steps(150)
 				r.settle()
-				r.await("0", `SELECT count(*) FROM lt_repos WHERE relabel_from IS NOT NULL`)
+				r.Await("0", `SELECT count(*) FROM lt_repos WHERE relabel_from IS NOT NULL`)
 				r.wantFormat1Answers()
 			}
 		})

@@ -11,15 +11,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
-
-	"labeltrail/internal/fake/audit"
 	"labeltrail/internal/fake/forge"
 	"labeltrail/internal/store"
 	"labeltrail/internal/testrig"
+	"labeltrail/internal/testrig/scene"
 )
 
 func TestMain(m *testing.M) { testrig.Main(m) }
@@ -27,18 +23,15 @@ func TestMain(m *testing.M) { testrig.Main(m) }
 const (
 	hookSecret = "a secret for tests"
 	apiKey     = "key-for-tests"
-	// patience is how long a test waits for something that must happen, on a busy machine.
-	patience = 2 * time.Minute
 )
 
 // host is a fake provider as the tests see it.
 type host struct {
-	hookPath    string
-	env         []string // for every command
-	credentials []string // for those that may read the provider
-	repo        forge.RepoSettings
-	truth       func() forge.Truth
-	drawFlaws   func(seed uint64) // turns on some of the provider's known flaws
+	hookPath     string
+	env          []string // for every command
+	credentials  []string // for those that may read the provider
+	repoSettings forge.RepoSettings
+	drawFlaws    func(seed uint64) // turns on some of the provider's known flaws
 }
 
 // platform starts a fake provider over the rig's world and courier.
@@ -47,35 +40,20 @@ type platform struct {
 	start func(*rig) host
 }
 
-// rig is a world, a provider that serves it, and a database. Its clock stands hours in
-// the past, so any read covers every delivery that arrived before it.
+// rig is a scene, a provider that serves it, and the binary.
 type rig struct {
 	*testing.T
+	*scene.Scene
 	host
-	world   *forge.World
-	courier *forge.Courier
-	dbURL   string
-	db      *pgxpool.Pool
-	server  *testrig.Process // the last one started
-
-	// These are made by seed.
-	owner, ann, bob *forge.Account
-	repo            *forge.Repo
-	bug, docs       *forge.Label
+	server *testrig.Process // the last one started
 }
 
 func newRig(t *testing.T, p platform) *rig { return newRigOn(t, p, testrig.Database(t)) }
 
 func newRigOn(t *testing.T, p platform, dbURL string) *rig {
-	r := &rig{T: t, world: forge.New(), courier: forge.NewCourier(forge.Policy{}), dbURL: dbURL}
-	t.Cleanup(r.courier.Close)
-	r.world.Clock.Set(time.Now().Add(-48 * time.Hour).Truncate(time.Second))
+	r := &rig{T: t, Scene: scene.New(t, dbURL)}
 	r.host = p.start(r)
 	r.env = append(r.env, "DATABASE_URL="+dbURL, "API_KEYS=other, "+apiKey, "GITHUB_WEBHOOK_SECRET="+hookSecret)
-	var err error
-	r.db, err = pgxpool.New(t.Context(), dbURL)
-	r.must(err)
-	t.Cleanup(r.db.Close)
 	return r
 }
 
@@ -86,47 +64,22 @@ func (r *rig) must(err error) {
 	}
 }
 
-// seed makes acme/widgets with two labels, a member (ann) and an outsider (bob).
 func (r *rig) seed() *rig {
-	w := r.world
-	r.owner, r.ann, r.bob = w.NewAccount("acme", forge.Org), w.NewAccount("ann", forge.User), w.NewAccount("bob", forge.User)
-	w.SetMembers(r.owner, r.ann)
-	r.repo = w.NewRepoWith(r.owner, "widgets", r.host.repo)
-	r.bug, r.docs = w.NewLabel(r.repo, "bug", r.ann), w.NewLabel(r.repo, "docs", r.ann)
-	r.courier.Take()
+	r.Seed(r.repoSettings)
 	return r
 }
-
-// open makes a target, whose own webhook is lost.
-func (r *rig) open(typ forge.TargetType) *forge.Target {
-	earlier := r.courier.Take()
-	t := r.world.Open(r.repo, typ, r.bob, "A title")
-	r.courier.Take()
-	for _, d := range earlier {
-		r.courier.Post(d)
-	}
-	r.pass(10 * time.Minute)
-	return t
-}
-
-func (r *rig) pass(d time.Duration) { r.world.Clock.Advance(d) }
 
 // serve starts a server with no credentials, unless env has them, and sends webhooks to it.
 func (r *rig) serve(env ...string) *testrig.Process {
 	r.server = testrig.Serve(r.T, slices.Concat(r.env, env)...)
-	r.courier.SetURLs(r.server.URL + r.hookPath)
+	r.Courier.SetURLs(r.server.URL + r.hookPath)
 	return r.server
-}
-
-func (r *rig) flush() {
-	r.Helper()
-	r.must(r.courier.Flush(r.Context()))
 }
 
 func (r *rig) deliver(deliveries ...forge.Delivery) {
 	r.Helper()
 	for _, d := range deliveries {
-		r.must(r.courier.Deliver(r.Context(), d))
+		r.must(r.Courier.Deliver(r.Context(), d))
 	}
 }
 
@@ -148,7 +101,7 @@ func (r *rig) run(args ...string) string {
 func (r *rig) backfill(flags ...string) (total store.Counts) {
 	r.Helper()
 	args := append([]string{"backfill", "--json"}, flags...)
-	r.world.Read(func(v forge.View) {
+	r.World.Read(func(v forge.View) {
 		for _, repo := range v.Repos() {
 			if !repo.AccessLost {
 				args = append(args, repo.FullName())
@@ -161,59 +114,6 @@ func (r *rig) backfill(flags ...string) (total store.Counts) {
 		total.Add(c)
 	}
 	return total
-}
-
-func (r *rig) report() forge.Report {
-	r.Helper()
-	report, err := audit.Compare(r.Context(), r.db, r.truth())
-	r.must(err)
-	return report
-}
-
-// wantTruth fails unless the store equals the truth.
-func (r *rig) wantTruth() {
-	r.Helper()
-	if report := r.report(); !report.OK() {
-		r.Fatal(report)
-	}
-}
-
-// awaitTruth waits for a server to make the store equal the truth by itself.
-func (r *rig) awaitTruth() {
-	r.Helper()
-	for deadline := time.Now().Add(patience); !r.report().OK() && time.Now().Before(deadline); {
-		time.Sleep(200 * time.Millisecond)
-	}
-	r.wantTruth()
-}
-
-// query returns a query's rows as text: columns with spaces between, rows with "; ".
-func (r *rig) query(sql string, args ...any) string {
-	r.Helper()
-	rows, err := r.db.Query(r.Context(), sql, args...)
-	r.must(err)
-	lines, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (string, error) {
-		values, err := row.Values()
-		return strings.TrimSuffix(fmt.Sprintln(values...), "\n"), err
-	})
-	r.must(err)
-	return strings.Join(lines, "; ")
-}
-
-func (r *rig) want(want, sql string, args ...any) {
-	r.Helper()
-	if got := r.query(sql, args...); got != want {
-		r.Errorf("%s\n got: %s\nwant: %s", sql, got, want)
-	}
-}
-
-func (r *rig) await(want, sql string, args ...any) {
-	r.Helper()
-	for deadline := time.Now().Add(patience); r.query(sql, args...) != want; time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			r.Fatalf("%s\n got: %s\nwant: %s", sql, r.query(sql, args...), want)
-		}
-	}
 }
 
 const (

@@ -31,13 +31,13 @@ func TestStatusSaysWhenRolesAreUnknownOrStale(t *testing.T) {
 
 // labelWebhookSettlesItsRole is part of the contract.
 func labelWebhookSettlesItsRole(r *rig) {
-	t := r.open(forge.Issue)
+	t := r.Open(forge.Issue)
 	r.serve(r.credentials...)
 	r.backfill()
-	r.await("0", `SELECT count(*) FROM lt_runs WHERE finished_at IS NULL`)
-	r.query(`UPDATE lt_syncs SET next_read_at = now() + interval '10 minutes', roles_not_before = now()`)
-	r.world.Clock.Follow(time.Second) // so that the action's whole second lies after the listing
-	r.world.AddLabel(t, r.bug, r.ann)
-	r.flush()
-	r.await("write observed", `SELECT actor_role, actor_role_basis FROM label_history`)
+	r.Await("0", `SELECT count(*) FROM lt_runs WHERE finished_at IS NULL`)
+	r.Query(`UPDATE lt_syncs SET next_read_at = now() + interval '10 minutes', roles_not_before = now()`)
+	r.World.Clock.Follow(time.Second) // so that the action's whole second lies after the listing
+	r.World.AddLabel(t, r.Bug, r.Ann)
+	r.Flush()
+	r.Await("write observed", `SELECT actor_role, actor_role_basis FROM label_history`)
 }

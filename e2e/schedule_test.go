@@ -31,7 +31,7 @@ func (r *rig) request(route, body string) int64 {
 
 func (r *rig) awaitJob(id int64) (run schedule.Run) {
 	r.Helper()
-	testrig.Eventually(r.T, patience, "the job to end", func() bool {
+	testrig.Eventually(r.T, testrig.Patience, "the job to end", func() bool {
 		run = fetch[schedule.Run](r, fmt.Sprint("/api/v1/admin/jobs/", id))
 		return run.Finished()
 	})
@@ -41,11 +41,11 @@ func (r *rig) awaitJob(id int64) (run schedule.Run) {
 func TestTwoReplicasConvergeByThemselves(t *testing.T) {
 	t.Parallel()
 	r := newHubRig(t, fakegithub.Options{Points: -1, Behaviour: fakegithub.Behaviour{HeavyPage: 40}})
-	driver := forge.NewDriver(r.world, forge.DriverOptions{Seed: 4, Repos: 50, Targets: 200})
+	driver := forge.NewDriver(r.World, forge.DriverOptions{Seed: 4, Repos: 50, Targets: 200})
 	env := append(r.credentials, "BACKFILL_INTERVAL=3s")
 	survivor, victim := r.serve(env...), r.serve(env...)
-	r.courier.SetURLs(survivor.URL+r.hookPath, victim.URL+r.hookPath)
-	r.courier.SetPolicy(forge.Policy{Seed: 4, Lose: .2, Repeat: .05, Shuffle: true, Workers: 4})
+	r.Courier.SetURLs(survivor.URL+r.hookPath, victim.URL+r.hookPath)
+	r.Courier.SetPolicy(forge.Policy{Seed: 4, Lose: .2, Repeat: .05, Shuffle: true, Workers: 4})
 	r.server = survivor
 	for _, repo := range driver.Repos {
 		r.request("repos/register", fmt.Sprintf(`{"repoFullName":%q}`, repo.FullName()))
@@ -64,7 +64,7 @@ func TestTwoReplicasConvergeByThemselves(t *testing.T) {
 	})
 	for round := 0; round < 30 || int(met.Load()) < len(faults); round++ {
 		driver.Steps(15)
-		_ = r.courier.Send(t.Context()) // half of them go to a dead replica
+		_ = r.Courier.Send(t.Context()) // half of them go to a dead replica
 		time.Sleep(250 * time.Millisecond)
 		if round == 20 {
 			if s := r.hub.Stats(); s.PeakInFlight != 1 || s.Early > 0 {
@@ -73,13 +73,13 @@ func TestTwoReplicasConvergeByThemselves(t *testing.T) {
 			victim.Kill()
 		}
 	}
-	r.pass(time.Hour)
-	r.awaitTruth()
+	r.Pass(time.Hour)
+	r.AwaitTruth()
 }
 
 func TestDeadReplicasWorkIsTakenOver(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	r.fill(400)
+	r.Fill(400)
 	victim, killed := r.serve(r.credentials...), make(chan struct{})
 	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
 		if req.N == 4 {
@@ -94,31 +94,31 @@ func TestDeadReplicasWorkIsTakenOver(t *testing.T) {
 	if run := r.awaitJob(job); run.Phase != schedule.Done || run.Counts.New != 400 || r.hub.Stats().Points > 9 {
 		t.Errorf("the job ended as %+v after %d points, want it resumed", run, r.hub.Stats().Points)
 	}
-	r.wantTruth()
+	r.WantTruth()
 }
 
 func TestReserveIsLeftAndNoRepositoryStarves(t *testing.T) {
 	t.Parallel()
 	r := newHubRig(t, fakegithub.Options{Points: 30})
-	r.seed().fill(2500)
-	huge, broken := r.repo, r.world.NewRepo(r.owner, "broken")
-	r.repo = r.world.NewRepo(r.owner, "small")
-	r.bug = r.world.NewLabel(r.repo, "bug", r.ann)
-	r.fill(2)
+	r.seed().Fill(2500)
+	huge, broken := r.Repo, r.World.NewRepo(r.Owner, "broken")
+	r.Repo = r.World.NewRepo(r.Owner, "small")
+	r.Bug = r.World.NewLabel(r.Repo, "bug", r.Ann)
+	r.Fill(2)
 	r.serve()
-	for _, repo := range []*forge.Repo{huge, broken, r.repo} {
-		r.world.NewLabel(repo, "first sight", r.ann)
+	for _, repo := range []*forge.Repo{huge, broken, r.Repo} {
+		r.World.NewLabel(repo, "first sight", r.Ann)
 	}
-	r.flush()
-	r.world.SetAccessLost(broken, true)
+	r.Flush()
+	r.World.SetAccessLost(broken, true)
 	r.serve(append(r.credentials, "RATE_LIMIT_RESERVE=20")...)
-	r.await("true", `SELECT min(points_left) <= 8 FROM lt_accounts WHERE points_limit > 0`)
-	r.want("2", countSQL+` WHERE repo_full_name = 'acme/small'`)
+	r.Await("true", `SELECT min(points_left) <= 8 FROM lt_accounts WHERE points_limit > 0`)
+	r.Want("2", countSQL+` WHERE repo_full_name = 'acme/small'`)
 
 	// What is left above the reserve is for confirming deliveries.
-	r.world.AddLabel(r.repo.Target(forge.Issue, 1), r.repo.LabelNamed("first sight"), r.ann)
-	r.flush()
-	r.await("3", countSQL+` WHERE repo_full_name = 'acme/small' AND state = 'confirmed'`)
+	r.World.AddLabel(r.Repo.Target(forge.Issue, 1), r.Repo.LabelNamed("first sight"), r.Ann)
+	r.Flush()
+	r.Await("3", countSQL+` WHERE repo_full_name = 'acme/small' AND state = 'confirmed'`)
 	if spent := r.hub.Stats().Points; spent > 24 {
 		t.Errorf("%d of 30 points were spent, with a fifth in reserve", spent)
 	}
@@ -150,10 +150,10 @@ func TestReserveIsLeftAndNoRepositoryStarves(t *testing.T) {
 
 func TestRequestsCoalesceAndUntrackingSticks(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	pull := r.fill(2)[1]
+	pull := r.Fill(2)[1]
 	r.serve()
-	r.world.AddLabel(pull, r.docs, r.ann)
-	r.flush()
+	r.World.AddLabel(pull, r.Docs, r.Ann)
+	r.Flush()
 	const body = `{"repoFullName":"Acme/Widgets"}`
 	job := r.request("backfill", body)
 	if again := r.request("repos/register", body); again != job {
@@ -166,21 +166,21 @@ func TestRequestsCoalesceAndUntrackingSticks(t *testing.T) {
 	if out := r.run("status", "--job", fmt.Sprint(job)); !strings.Contains(out, "done") {
 		t.Errorf("the job shows as\n%s", out)
 	}
-	r.wantTruth()
+	r.WantTruth()
 
 	r.expect(r.call(http.MethodPost, "/api/v1/admin/repos/untrack", body), 200, `"tracked":false`)
-	r.world.RemoveLabel(pull, r.docs, r.ann)
-	d := r.courier.Take()[0]
+	r.World.RemoveLabel(pull, r.Docs, r.Ann)
+	d := r.Courier.Take()[0]
 	r.expect(r.post(r.server, d), 202, "untracked")
-	r.want("untracked 3", `SELECT tracking, (`+countSQL+`) FROM lt_repos`)
+	r.Want("untracked 3", `SELECT tracking, (`+countSQL+`) FROM lt_repos`)
 	r.awaitJob(r.request("repos/register", body))
 	r.expect(r.post(r.server, d), 202, "true")
-	r.wantTruth()
+	r.WantTruth()
 }
 
 func TestSuspendedBackfillHoldsUpNoRead(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	issue := r.fill(200)[0]
+	issue := r.Fill(200)[0]
 	env := slices.Concat(r.env, r.credentials)
 	pid, stopped := make(chan int, 1), make(chan struct{})
 	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
@@ -196,26 +196,26 @@ func TestSuspendedBackfillHoldsUpNoRead(t *testing.T) {
 	since, holder := time.Now(), fmt.Sprint("in use by labeltrail pid ", sleeper.Pid)
 	r.serve(r.credentials...)
 	second := testrig.Start(t, env, "backfill", "acme/widgets")
-	testrig.Eventually(t, patience, "the second backfill to say what it waits for", func() bool { return strings.Contains(second.Logs(), holder) })
-	r.world.RemoveLabel(issue, r.bug, r.ann)
-	r.flush()
-	r.pass(time.Hour)
-	testrig.Eventually(t, patience, "the wait to show in status", func() bool {
+	testrig.Eventually(t, testrig.Patience, "the second backfill to say what it waits for", func() bool { return strings.Contains(second.Logs(), holder) })
+	r.World.RemoveLabel(issue, r.Bug, r.Ann)
+	r.Flush()
+	r.Pass(time.Hour)
+	testrig.Eventually(t, testrig.Patience, "the wait to show in status", func() bool {
 		time.Sleep(time.Second)
 		_, stderr, _ := r.try("status")
 		return strings.Contains(stderr, holder) && strings.Contains(stderr, "stopped answering") && strings.Contains(stderr, fmt.Sprint("pid ", second.Pid))
 	})
-	r.awaitTruth()
+	r.AwaitTruth()
 	if code := second.Wait(); code != 0 || time.Since(since) > time.Minute {
 		t.Errorf("after %s the second backfill ended with %d: %s", time.Since(since), code, second.Logs())
 	}
 
-	before := r.query(versionsSQL)
+	before := r.Query(versionsSQL)
 	r.must(syscall.Kill(sleeper.Pid, syscall.SIGCONT))
 	if code := sleeper.Wait(); code != 0 {
 		t.Errorf("the sleeper ended with %d: %s", code, sleeper.Logs())
 	}
-	r.wantTruth()
-	r.want(before, versionsSQL)
-	r.want("0 <nil>", `SELECT failures, last_error FROM lt_syncs`)
+	r.WantTruth()
+	r.Want(before, versionsSQL)
+	r.Want("0 <nil>", `SELECT failures, last_error FROM lt_syncs`)
 }

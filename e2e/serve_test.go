@@ -21,18 +21,18 @@ import (
 
 func TestTerminateFinishesRequestsInFlight(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	proxy := testrig.Proxy(t, r.dbURL)
+	proxy := testrig.Proxy(t, r.DBURL)
 	r.serve("DATABASE_URL=" + proxy.URL())
 	proxy.OnSend("INSERT INTO label_events", func() testrig.Verdict {
 		_ = syscall.Kill(r.server.Pid, syscall.SIGTERM)
-		testrig.Eventually(t, patience, "the server to begin stopping", func() bool { return strings.Contains(r.server.Logs(), "stopping") })
+		testrig.Eventually(t, testrig.Patience, "the server to begin stopping", func() bool { return strings.Contains(r.server.Logs(), "stopping") })
 		return testrig.Forward
 	})
 	r.expect(r.post(r.server, labelDelivery("the-id", 1)), 202, "true")
 	if code := r.server.Wait(); code != 0 {
 		t.Errorf("exit %d", code)
 	}
-	r.want("1", countSQL)
+	r.Want("1", countSQL)
 }
 
 func TestSlowAndLargeBodiesHoldNobodyUp(t *testing.T) {
@@ -74,13 +74,13 @@ func TestReplicasMigrateAtOnce(t *testing.T) {
 		replica.AwaitListening()
 		r.expect(r.post(replica, labelDelivery(fmt.Sprint(i), 1+i)), 202, "true")
 	}
-	r.want("4", countSQL)
+	r.Want("4", countSQL)
 }
 
 func TestPrivateDatabaseKeepsItsDataAndSecrets(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
 	r.env = append(r.env, "DATABASE_URL=", "API_KEYS=", "GITHUB_WEBHOOK_SECRET=")
-	r.world.AddLabel(r.open(forge.PR), r.bug, r.ann)
+	r.World.AddLabel(r.Open(forge.PR), r.Bug, r.Ann)
 	if _, stderr, code := r.try("backfill", "acme/widgets"); code != 0 || !strings.Contains(stderr, "private PostgreSQL") {
 		t.Fatalf("exit %d, %s", code, stderr)
 	}

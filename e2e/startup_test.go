@@ -13,13 +13,13 @@ func TestServerOutlastsACutWhileItsJobsStart(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := seeded(t, fakegithub.Behaviour{})
 			r.run("migrate")
-			proxy := testrig.Proxy(t, r.dbURL)
+			proxy := testrig.Proxy(t, r.DBURL)
 			cut := proxy.OnSend(statement, func() testrig.Verdict { return testrig.Drop })
 			r.serve(append(r.credentials, "DATABASE_URL="+proxy.URL())...)
 			<-cut
-			r.world.AddLabel(r.open(forge.Issue), r.bug, r.ann)
-			r.flush()
-			r.await("labeled bug ann confirmed", rowsSQL)
+			r.World.AddLabel(r.Open(forge.Issue), r.Bug, r.Ann)
+			r.Flush()
+			r.Await("labeled bug ann confirmed", rowsSQL)
 		})
 	}
 }

@@ -19,17 +19,17 @@ func restoredRig(t *testing.T, file string) hubRig {
 	r := newHubRig(t, fakegithub.Options{})
 	dump, err := os.ReadFile(file)
 	r.must(err)
-	_, err = r.db.Exec(t.Context(), string(dump))
+	_, err = r.Pool.Exec(t.Context(), string(dump))
 	r.must(err)
-	r.db.Reset() // a dump changes its session's settings
+	r.Pool.Reset() // a dump changes its session's settings
 	return r
 }
 
 func TestUpgradeKeepsAnswersAndWhatUsersBuiltOnThem(t *testing.T) {
 	t.Parallel()
 	r := restoredRig(t, "testdata/format-1.sql")
-	reader := "reader_" + r.query(`SELECT current_database()`)
-	_, err := r.db.Exec(t.Context(), `
+	reader := "reader_" + r.Query(`SELECT current_database()`)
+	_, err := r.Pool.Exec(t.Context(), `
 		CREATE VIEW my_signs AS SELECT * FROM label_signs('{cy}');
 		CREATE VIEW my_days AS SELECT * FROM label_days('acme/gadgets', '2026-01-01', '2026-01-05');
 		CREATE VIEW my_times AS SELECT label_name, intervals, running FROM label_times('acme/gizmos');
@@ -40,7 +40,7 @@ func TestUpgradeKeepsAnswersAndWhatUsersBuiltOnThem(t *testing.T) {
 		CREATE ROLE `+reader+`; GRANT SELECT ON ALL TABLES IN SCHEMA public TO `+reader)
 	r.must(err)
 	answers := func() (all []string) {
-		tx, err := r.db.Begin(t.Context())
+		tx, err := r.Pool.Begin(t.Context())
 		r.must(err)
 		defer tx.Rollback(t.Context())
 		_, err = tx.Exec(t.Context(), `SET LOCAL ROLE `+reader)
@@ -59,7 +59,7 @@ func TestUpgradeKeepsAnswersAndWhatUsersBuiltOnThem(t *testing.T) {
 			t.Errorf("before: %s\n after: %s", before[i], after)
 		}
 	}
-	r.want("acme/gizmos full true", `SELECT full_name, kind, background FROM lt_runs JOIN lt_repos r ON r.id = repo_id WHERE finished_at IS NULL`)
+	r.Want("acme/gizmos full true", `SELECT full_name, kind, background FROM lt_runs JOIN lt_repos r ON r.id = repo_id WHERE finished_at IS NULL`)
 }
 
 // These are the statements by which a merge of format 1 writes its target, with that release's session.
@@ -67,12 +67,12 @@ func TestReplicaOfFormat1IsRefusedItsWrites(t *testing.T) {
 	t.Parallel()
 	r := restoredRig(t, "testdata/format-1.sql")
 	r.run("migrate")
-	r.want("0", `SELECT count(*) FROM lt_label_states`) // which it reads first
+	r.Want("0", `SELECT count(*) FROM lt_label_states`) // which it reads first
 	for _, sql := range []string{
 		`INSERT INTO lt_targets (id, repo_id, number, type) VALUES (4294967395, 1, 99, 'issue')`,
 		`UPDATE lt_targets SET status = 'open', came_with = NULL`,
 	} {
-		_, err := r.db.Exec(t.Context(), sql)
+		_, err := r.Pool.Exec(t.Context(), sql)
 		if refusal, ok := errors.AsType[*pgconn.PgError](err); !ok || !strings.HasPrefix(refusal.Code, "57") {
 			t.Errorf("%s: got %v, want the class of error that it answers with 503", sql, err)
 		}
@@ -83,16 +83,16 @@ func TestInterruptedUpgradeResumes(t *testing.T) {
 	t.Parallel()
 	r := restoredRig(t, "testdata/format-1.sql")
 	r.run("migrate")
-	want := r.query(presentSQL)
+	want := r.Query(presentSQL)
 	// As it stands when the tables are migrated, and nothing else is done.
-	_, err := r.db.Exec(t.Context(), `TRUNCATE lt_intervals, lt_signs; UPDATE lt_targets SET rules = 0; COMMENT ON VIEW present_labels IS 'labeltrail views 0123'`)
+	_, err := r.Pool.Exec(t.Context(), `TRUNCATE lt_intervals, lt_signs; UPDATE lt_targets SET rules = 0; COMMENT ON VIEW present_labels IS 'labeltrail views 0123'`)
 	r.must(err)
 	if stdout, stderr, code := r.try("labels", "acme/gizmos"); code != 1 || !strings.Contains(stderr, "labeltrail migrate") {
 		t.Errorf("an answer was given: exit %d\n%s%s", code, stdout, stderr)
 	}
 	r.serve()
 	r.expect(r.call("GET", "/api/v1/pulls/acme/gizmos/1/labels", ""), http.StatusOK, `"name":"bounty"`)
-	r.want(want, presentSQL)
+	r.Want(want, presentSQL)
 }
 
 func TestViewsOfALaterReleaseStay(t *testing.T) {
@@ -100,13 +100,13 @@ func TestViewsOfALaterReleaseStay(t *testing.T) {
 	r := newHubRig(t, fakegithub.Options{})
 	r.run("migrate")
 	const stampSQL = `SELECT obj_description('present_labels'::regclass)`
-	ours := r.query(stampSQL)
+	ours := r.Query(stampSQL)
 	for version, replaced := range map[int]bool{db.ViewsVersion - 1: true, db.ViewsVersion: true, db.ViewsVersion + 1: false} {
 		stamp := fmt.Sprintf("labeltrail views v%d 0123", version)
-		r.query(`COMMENT ON VIEW present_labels IS '` + stamp + `'`)
+		r.Query(`COMMENT ON VIEW present_labels IS '` + stamp + `'`)
 		if r.run("migrate"); replaced {
 			stamp = ours
 		}
-		r.want(stamp, stampSQL)
+		r.Want(stamp, stampSQL)
 	}
 }

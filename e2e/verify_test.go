@@ -22,7 +22,7 @@ func (r *rig) verify(flags ...string) string {
 	if !repair {
 		env = append(env, "PGOPTIONS=-c default_transaction_read_only=on")
 	}
-	stdout, stderr, code := testrig.Run(r.T, env, append([]string{"verify", "--json", r.repo.FullName()}, flags...)...)
+	stdout, stderr, code := testrig.Run(r.T, env, append([]string{"verify", "--json", r.Repo.FullName()}, flags...)...)
 	var report verify.Report
 	if err := json.Unmarshal([]byte(stdout), &report); err != nil {
 		r.Fatalf("verify %v: exit %d\n%s%s", flags, code, stdout, stderr)
@@ -49,30 +49,30 @@ func (r *rig) wantMended(what, kinds string, flags ...string) {
 	if got := r.verify(flags...); got != "" {
 		r.Errorf("%s: after the repair, verify %v found %q", what, flags, got)
 	}
-	r.wantTruth()
+	r.WantTruth()
 }
 
 func verifyFindsAndMends(r *rig) {
 	r.serve()
-	issue, pull := r.open(forge.Issue), r.open(forge.PR)
-	r.world.AddLabel(issue, r.bug, r.ann)
-	r.world.AddLabel(pull, r.bug, r.bob)
-	r.flush()
-	r.pass(time.Hour)
+	issue, pull := r.Open(forge.Issue), r.Open(forge.PR)
+	r.World.AddLabel(issue, r.Bug, r.Ann)
+	r.World.AddLabel(pull, r.Bug, r.Bob)
+	r.Flush()
+	r.Pass(time.Hour)
 	if got := r.verify(); got != "" {
 		r.Errorf("rows that only await confirmation differ: %s", got)
 	}
 	r.backfill()
 
-	r.world.AddLabel(pull, r.docs, r.bob)
-	r.pass(time.Hour)
+	r.World.AddLabel(pull, r.Docs, r.Bob)
+	r.Pass(time.Hour)
 	if got := r.verify("--offline"); got != "" {
 		r.Errorf("offline, a lost webhook gives %q", got)
 	}
 	r.wantMended("a lost webhook", "missing wrong_present")
-	r.world.RenameLabel(r.bug, "bounty", r.ann)
+	r.World.RenameLabel(r.Bug, "bounty", r.Ann)
 	r.wantMended("a rename", "outdated")
-	r.query(`DELETE FROM label_events WHERE target_type = 'issue'`)
+	r.Query(`DELETE FROM label_events WHERE target_type = 'issue'`)
 	r.wantMended("a deleted row", "missing")
 }
 
@@ -84,11 +84,11 @@ func TestVerifyCatchesChangesByHand(t *testing.T) {
 	for _, flags := range [][]string{nil, {"--offline"}} {
 		t.Run(fmt.Sprint(flags), func(t *testing.T) {
 			r := seeded(t, fakegithub.Behaviour{})
-			pull := r.open(forge.PR)
-			r.world.AddLabel(pull, r.bug, r.bob)
-			r.world.RemoveLabel(pull, r.bug, r.ann)
-			r.world.AddLabel(r.open(forge.PR), r.docs, r.ann)
-			r.pass(time.Hour)
+			pull := r.Open(forge.PR)
+			r.World.AddLabel(pull, r.Bug, r.Bob)
+			r.World.RemoveLabel(pull, r.Bug, r.Ann)
+			r.World.AddLabel(r.Open(forge.PR), r.Docs, r.Ann)
+			r.Pass(time.Hour)
 			r.backfill()
 			for _, c := range [][2]string{
 				{`DELETE FROM label_events` + first, "missing"},
@@ -111,7 +111,7 @@ func TestVerifyCatchesChangesByHand(t *testing.T) {
 				{`UPDATE lt_targets SET closed_during = '{[2020-01-01,)}' WHERE number = 1`, "wrong_answer"},
 				{`UPDATE lt_targets SET derived_merged_at = now() WHERE number = 1`, "wrong_answer"},
 			} {
-				r.query(c[0])
+				r.Query(c[0])
 				r.wantMended(c[0], c[1], flags...)
 			}
 		})
@@ -122,13 +122,13 @@ func TestVerifyAgainstAMisbehavingGitHub(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
 	var issues []*forge.Target
 	for range 90 {
-		issues = append(issues, r.world.Open(r.repo, forge.Issue, r.bob, "A title", r.bug))
+		issues = append(issues, r.World.Open(r.Repo, forge.Issue, r.Bob, "A title", r.Bug))
 	}
-	r.pass(time.Hour)
+	r.Pass(time.Hour)
 	r.backfill()
-	r.world.SetHidden(issues[0].Events[0], true) // no difference: nothing is forgotten
-	r.world.Delete(issues[1], r.ann)
-	r.query(`UPDATE lt_events SET actor_id = 1 WHERE target_id = (SELECT max(id) FROM lt_targets)`)
+	r.World.SetHidden(issues[0].Events[0], true) // no difference: nothing is forgotten
+	r.World.Delete(issues[1], r.Ann)
+	r.Query(`UPDATE lt_events SET actor_id = 1 WHERE target_id = (SELECT max(id) FROM lt_targets)`)
 	r.run("verify", "--offline", "--repair", "acme/widgets") // the rows now follow false evidence
 	r.hub.SetBehaviour(fakegithub.Behaviour{HeavyPage: 40})
 	r.hub.FailNext(fakegithub.RateLimited, fakegithub.NoFault, fakegithub.Empty200, fakegithub.NoFault, fakegithub.NullNode)
@@ -137,7 +137,7 @@ func TestVerifyAgainstAMisbehavingGitHub(t *testing.T) {
 		t.Errorf("%d requests did not wait as told", early)
 	}
 
-	r.query(`DELETE FROM label_events WHERE target_number = 3`)
+	r.Query(`DELETE FROM label_events WHERE target_number = 3`)
 	if stdout, _, _ := r.try("verify", "https://github.com/ACME/widgets"); !strings.Contains(stdout, `issue #3`) || !strings.Contains(stdout, `labeled "bug" by bob`) {
 		t.Errorf("the table does not say what is missing:\n%s", stdout)
 	}

@@ -39,9 +39,9 @@ func TestDatabaseDownGives503(t *testing.T) {
 	}
 	r.expect(r.call(http.MethodGet, "/api/v1/health", ""), 503, "database")
 	cluster.Start()
-	testrig.Eventually(t, patience, "a redelivery to succeed", func() bool { return r.post(r.server, labelDelivery("during", 2)).Status == 202 })
-	r.db.Reset()
-	r.want("2", countSQL)
+	testrig.Eventually(t, testrig.Patience, "a redelivery to succeed", func() bool { return r.post(r.server, labelDelivery("during", 2)).Status == 202 })
+	r.Pool.Reset()
+	r.Want("2", countSQL)
 }
 
 func TestServeRefusesToRunWithoutSecrets(t *testing.T) {
@@ -59,7 +59,7 @@ func TestOwnersAndRotatedSecrets(t *testing.T) {
 	r.hookPath = "/webhooks/github-app" // the route's other name
 	r.expect(r.post(r.serve("ALLOWED_OWNERS=others"), d), 403, "ALLOWED_OWNERS")
 	r.expect(r.post(r.server, installDelivery("install", 1)), 403, "ALLOWED_OWNERS")
-	r.want("0", claimsSQL)
+	r.Want("0", claimsSQL)
 
 	r.serve("ALLOWED_OWNERS=others, ACME ", "GITHUB_WEBHOOK_SECRET=new", "GITHUB_WEBHOOK_SECRET_PREVIOUS="+hookSecret)
 	r.expect(r.post(r.server, d), 202, "true")
@@ -67,20 +67,20 @@ func TestOwnersAndRotatedSecrets(t *testing.T) {
 	d.Header.Set("X-Hub-Signature-256", fakegithub.Sign("new", d.Body))
 	r.expect(r.post(r.server, d), 202, "true")
 	r.expect(r.post(r.serve("GITHUB_WEBHOOK_SECRET=new"), labelDelivery("three", 3)), 401, "signature")
-	r.want("2", countSQL)
+	r.Want("2", countSQL)
 }
 
 func TestAnotherWritersRowShowsInTheViews(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
 	r.run("migrate")
 	insert := func(action string, at time.Time) {
-		r.query(`INSERT INTO label_events (repo_full_name, target_number, target_type, label_name, action, actor_github_id, actor_login, "timestamp")
+		r.Query(`INSERT INTO label_events (repo_full_name, target_number, target_type, label_name, action, actor_github_id, actor_login, "timestamp")
 			VALUES ('Acme/Old', 4, 'pr', 'bug', $1, '7', 'ann', $2)`, action, at)
 	}
-	r.query(`INSERT INTO maintainers (repo_full_name, github_id, association) VALUES ('acme/old', '7', 'OWNER')`)
+	r.Query(`INSERT INTO maintainers (repo_full_name, github_id, association) VALUES ('acme/old', '7', 'OWNER')`)
 	const view = `SELECT repo_full_name, pr_number, label_name, actor_github_id, actor_association FROM pr_labels_by_actor`
 	insert("labeled", time.Unix(100, 0))
-	r.want("Acme/Old 4 bug 7 OWNER", view)
+	r.Want("Acme/Old 4 bug 7 OWNER", view)
 	insert("unlabeled", time.Unix(200, 0))
-	r.want("", view)
+	r.Want("", view)
 }

@@ -11,6 +11,7 @@ import (
 	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/fake/fakegithub"
 	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/testrig"
 	"labeltrail/internal/verify"
 )
 
@@ -41,7 +42,7 @@ func (r *rig) unread() string { return strings.Join(r.status().Repos[0].Unread, 
 // verify returns the differences that it finds, as text.
 func (r *rig) verify() string {
 	r.Helper()
-	repo, err := r.store.Repo(r.Context(), r.repo.FullName())
+	repo, err := r.store.Repo(r.Context(), r.Repo.FullName())
 	r.must(err)
 	visit := &backfill.Visit{Service: r.service(), Waiting: func(time.Duration, error) {}}
 	report, err := verify.Repo(r.Context(), r.store, repo, verify.Options{Visit: visit, Progress: func(int, int) {}})
@@ -56,27 +57,27 @@ func (r *rig) verify() string {
 func TestNullInAListIsReadByNumber(t *testing.T) {
 	// Issues are odd: the first, one inside, two together, and the first and last of a page.
 	r := seeded(t, fakegithub.Behaviour{Flaws: flaws{NullInLists: []int{1, 21, 41, 43, 147, 149, 200}}})
-	r.fill(200)
+	r.Fill(200)
 	r.backfill()
-	r.wantTruth()
+	r.WantTruth()
 }
 
 func TestUnreadableTargetIsNamedAndHoldsUpNoOther(t *testing.T) {
 	for name, f := range map[string]flaws{"null": {Null: []int{21}}, "it fails any query": {Poisoned: []int{21}}} {
 		t.Run(name, func(t *testing.T) {
 			r := seeded(t, fakegithub.Behaviour{Flaws: f})
-			r.fill(200)
+			r.Fill(200)
 			r.wantFailure(schedule.Request{}, "issue 21: ")
-			r.want("199", countSQL)
+			r.Want("199", countSQL)
 			wantIn(t, "status", r.unread(), "issue 21: ")
 			if got := r.verify(); !strings.HasPrefix(got, "unreadable 21 ") || strings.Contains(got, "; ") {
 				t.Errorf("verify found %s", got)
 			}
-			r.want("true", `SELECT read_due_at > now() - interval '1 minute' AND read_failures = 3 FROM lt_targets WHERE number = 21`)
+			r.Want("true", `SELECT read_due_at > now() - interval '1 minute' AND read_failures = 3 FROM lt_targets WHERE number = 21`)
 
 			r.flaw(flaws{})
 			r.serve(r.credentials...)
-			r.awaitTruth()
+			r.AwaitTruth()
 			if r.unread() != "" {
 				t.Errorf("status still has %s", r.unread())
 			}
@@ -86,77 +87,77 @@ func TestUnreadableTargetIsNamedAndHoldsUpNoOther(t *testing.T) {
 
 func TestGapIsNamedAndBringsOnAFullRead(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{Flaws: flaws{Pulls: fakegithub.PullsDenied}})
-	r.fill(6)
+	r.Fill(6)
 	r.wantFailure(schedule.Request{}, "every pull request", "needs to read")
-	r.want("3", countSQL)
+	r.Want("3", countSQL)
 	wantIn(t, "status", r.unread(), "every pull request")
 	wantIn(t, "verify", r.verify(), "unreadable 0 every pull request")
 
 	r.flaw(flaws{})
 	run, err := r.tryBackfill(t.Context(), schedule.Request{})
 	wantIn(t, "the next read's warning", fmt.Sprint(err, run.Warning), "<nil>", "every pull request")
-	r.query(`UPDATE lt_syncs SET last_full_at = now() - interval '7 hours', next_read_at = now()`)
+	r.Query(`UPDATE lt_syncs SET last_full_at = now() - interval '7 hours', next_read_at = now()`)
 	r.serve(r.credentials...)
-	r.awaitTruth()
-	r.await("[]", `SELECT gaps FROM lt_syncs`)
+	r.AwaitTruth()
+	r.Await("[]", `SELECT gaps FROM lt_syncs`)
 }
 
 func TestNullAmongTheChangedIsNamed(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	targets := r.fill(60)
+	targets := r.Fill(60)
 	r.backfill()
 	r.flaw(flaws{NullInLists: []int{3, 31}}) // #31 has not changed
 	for _, i := range []int{0, 2, 4} {
-		r.world.AddLabel(targets[i], r.docs, r.ann)
-		r.pass(time.Second)
+		r.World.AddLabel(targets[i], r.Docs, r.Ann)
+		r.Pass(time.Second)
 	}
-	r.pass(time.Hour)
+	r.Pass(time.Hour)
 	r.wantFailure(schedule.Request{}, "the issue listed after #5")
 	if strings.Count(r.unread(), "listed") != 1 {
 		t.Errorf("status has %s", r.unread())
 	}
-	r.want("62", countSQL)
+	r.Want("62", countSQL)
 	r.read(full)
-	r.wantTruth()
+	r.WantTruth()
 }
 
 func TestForbiddenActorOrEventCostsNoOtherRow(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{Flaws: flaws{ForbidHidden: true}})
-	targets := r.fill(2)
-	r.world.AddLabel(targets[0], r.docs, r.ann, forge.NullActor)
-	r.pass(time.Second)
-	r.world.AddLabel(targets[1], r.docs, r.ann)
-	r.world.SetHidden(targets[1].Events[0], true)
-	r.pass(time.Hour)
+	targets := r.Fill(2)
+	r.World.AddLabel(targets[0], r.Docs, r.Ann, forge.NullActor)
+	r.Pass(time.Second)
+	r.World.AddLabel(targets[1], r.Docs, r.Ann)
+	r.World.SetHidden(targets[1].Events[0], true)
+	r.Pass(time.Hour)
 	r.backfill()
-	r.want("labeled bug bob confirmed; labeled docs <nil> confirmed; labeled docs ann confirmed", rowsSQL)
+	r.Want("labeled bug bob confirmed; labeled docs <nil> confirmed; labeled docs ann confirmed", rowsSQL)
 }
 
 func TestLabelListThatProvesNothingDeletesNone(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	r.fill(2)
+	r.Fill(2)
 	r.backfill()
 	const deleted = `SELECT count(deleted_at) FROM lt_labels`
 	r.flaw(flaws{NullLabel: "bug"})
 	r.backfill()
-	r.want("0", deleted)
+	r.Want("0", deleted)
 	r.flaw(flaws{})
-	r.world.DeleteLabel(r.bug, r.ann)
-	r.world.DeleteLabel(r.docs, r.ann)
+	r.World.DeleteLabel(r.Bug, r.Ann)
+	r.World.DeleteLabel(r.Docs, r.Ann)
 	r.backfill()
-	r.want("0", deleted) // an empty list
-	r.world.NewLabel(r.repo, "sibling", r.ann)
+	r.Want("0", deleted) // an empty list
+	r.World.NewLabel(r.Repo, "sibling", r.Ann)
 	r.backfill()
-	r.want("2", deleted)
+	r.Want("2", deleted)
 }
 
 func TestCeilingIsRecognisedAndRemembered(t *testing.T) {
 	for _, fault := range []fakegithub.Fault{fakegithub.Timeout502, fakegithub.ValidationTimeout, fakegithub.NoBody, fakegithub.Unexplained} {
 		t.Run(string(fault), func(t *testing.T) {
 			r := seeded(t, fakegithub.Behaviour{HeavyPage: 40, HeavyFault: fault})
-			r.fill(2000)
+			r.Fill(2000)
 			r.backfill()
-			r.want("2000", countSQL)
+			r.Want("2000", countSQL)
 			if s := r.hub.Stats(); s.Faults[fault] > 5 || s.GraphQL > 71 {
 				t.Errorf("%d of %d requests were too heavy", s.Faults[fault], s.GraphQL)
 			}
@@ -169,16 +170,16 @@ func TestOrderAndFiltersAreNotTrusted(t *testing.T) {
 		for _, size := range []int{2, 74} {
 			t.Run(fmt.Sprint(name, ", pages of ", size), func(t *testing.T) {
 				r := seeded(t, fakegithub.Behaviour{Flaws: f})
-				targets := r.fill(80)
+				targets := r.Fill(80)
 				r.backfill()
 				for _, target := range targets[20:44] {
-					r.world.AddLabel(target, r.docs, r.ann)
-					r.pass(time.Second)
+					r.World.AddLabel(target, r.Docs, r.Ann)
+					r.Pass(time.Second)
 				}
-				r.pass(time.Hour)
-				r.query(`UPDATE lt_syncs SET page_size = $1`, size)
+				r.Pass(time.Hour)
+				r.Query(`UPDATE lt_syncs SET page_size = $1`, size)
 				r.backfill()
-				r.wantTruth()
+				r.WantTruth()
 			})
 		}
 	}
@@ -186,7 +187,7 @@ func TestOrderAndFiltersAreNotTrusted(t *testing.T) {
 
 func TestFullReadChecksItselfAgainstTheCount(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{Flaws: flaws{ListedUpTo: 100}})
-	r.fill(250)
+	r.Fill(250)
 	run, err := r.tryBackfill(t.Context(), full)
 	r.must(err)
 	for what, text := range map[string]string{"the warning": run.Warning, "status": r.unread(), "verify": r.verify()} {
@@ -202,14 +203,14 @@ func TestPullRequestsTurnedOffAreNotGone(t *testing.T) {
 	for _, off := range []fakegithub.Pulls{fakegithub.PullsOffEmpty, fakegithub.PullsOffRefused} {
 		t.Run(fmt.Sprint(off), func(t *testing.T) {
 			r := seeded(t, fakegithub.Behaviour{})
-			issue := r.fill(6)[0]
+			issue := r.Fill(6)[0]
 			r.backfill()
 			r.flaw(flaws{Pulls: off})
-			r.world.AddLabel(issue, r.docs, r.ann)
-			r.pass(time.Hour)
+			r.World.AddLabel(issue, r.Docs, r.Ann)
+			r.Pass(time.Hour)
 			r.backfill()
 			r.read(full)
-			r.want("7 0", `SELECT (SELECT count(*) FROM present_labels), count(gone) FROM lt_targets`)
+			r.Want("7 0", `SELECT (SELECT count(*) FROM present_labels), count(gone) FROM lt_targets`)
 			if got := r.unread() + r.verify(); got != "" {
 				t.Errorf("something is said to be wrong: %s", got)
 			}
@@ -221,57 +222,57 @@ const visibilitySQL = `SELECT tracking, private FROM lt_repos WHERE full_name = 
 
 func TestUnseenRepositoryIsHiddenAndInTimeReleased(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	r.fill(2)
+	r.Fill(2)
 	r.backfill()
-	r.want("tracked false", visibilitySQL)
-	r.world.SetAccessLost(r.repo, true)
+	r.Want("tracked false", visibilitySQL)
+	r.World.SetAccessLost(r.Repo, true)
 	r.wantFailure(schedule.Request{}, "has no repository")
-	r.want("tracked true", visibilitySQL)
+	r.Want("tracked true", visibilitySQL)
 
-	r.world.SetAccessLost(r.repo, false)
+	r.World.SetAccessLost(r.Repo, false)
 	r.serve(r.credentials...)
-	r.await("tracked false", visibilitySQL)
-	r.await("0", `SELECT count(*) FROM lt_runs WHERE finished_at IS NULL`)
+	r.Await("tracked false", visibilitySQL)
+	r.Await("0", `SELECT count(*) FROM lt_runs WHERE finished_at IS NULL`)
 
-	r.world.SetAccessLost(r.repo, true)
-	r.query(`UPDATE lt_syncs SET next_read_at = now()`)
-	r.await("1", `SELECT count(unseen_since) FROM lt_syncs`)
-	r.want("tracked true", visibilitySQL)
-	r.query(`UPDATE lt_syncs SET unseen_since = now() - interval '8 days', not_before = now()`)
-	r.await("released true", visibilitySQL)
-	r.want("2 0", `SELECT count(*), (SELECT count(*) FROM lt_runs WHERE finished_at IS NULL) FROM present_labels`)
+	r.World.SetAccessLost(r.Repo, true)
+	r.Query(`UPDATE lt_syncs SET next_read_at = now()`)
+	r.Await("1", `SELECT count(unseen_since) FROM lt_syncs`)
+	r.Want("tracked true", visibilitySQL)
+	r.Query(`UPDATE lt_syncs SET unseen_since = now() - interval '8 days', not_before = now()`)
+	r.Await("released true", visibilitySQL)
+	r.Want("2 0", `SELECT count(*), (SELECT count(*) FROM lt_runs WHERE finished_at IS NULL) FROM present_labels`)
 }
 
 func TestRepositoryDroppedByANarrowedAppIsReleased(t *testing.T) {
 	r := newRig(t, fakegithub.Options{AppID: 7})
-	kept := r.world.NewRepo(r.owner, "kept")
-	r.fill(2)
+	kept := r.World.NewRepo(r.Owner, "kept")
+	r.Fill(2)
 	r.serve(append(r.credentials, "BACKFILL_INTERVAL=1s")...)
-	installation := r.hub.Install(r.owner)
-	r.flush()
-	r.awaitTruth()
+	installation := r.hub.Install(r.Owner)
+	r.Flush()
+	r.AwaitTruth()
 	r.hub.Narrow(installation, kept)
-	r.flush()
-	r.await("1", `SELECT count(unseen_since) FROM lt_syncs`)
-	r.query(`UPDATE lt_syncs SET unseen_since = unseen_since - interval '2 hours', not_before = now()`)
-	r.await("released true", visibilitySQL)
+	r.Flush()
+	r.Await("1", `SELECT count(unseen_since) FROM lt_syncs`)
+	r.Query(`UPDATE lt_syncs SET unseen_since = unseen_since - interval '2 hours', not_before = now()`)
+	r.Await("released true", visibilitySQL)
 
 	r.hub.Uninstall(installation)
-	r.flush()
-	r.want("released true; released true", `SELECT tracking, private FROM lt_repos`)
+	r.Flush()
+	r.Want("released true; released true", `SELECT tracking, private FROM lt_repos`)
 }
 
 func TestSpentRESTBudgetRestsOnlyREST(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	targets := r.fill(4)
+	targets := r.Fill(4)
 	r.backfill()
 	r.flaw(flaws{RESTSpent: true})
-	r.world.Delete(targets[0], r.ann)
-	r.world.AddLabel(targets[1], r.docs, r.ann)
-	r.pass(time.Minute)
+	r.World.Delete(targets[0], r.Ann)
+	r.World.AddLabel(targets[1], r.Docs, r.Ann)
+	r.Pass(time.Minute)
 	run, err := r.tryBackfill(t.Context(), full)
 	wantIn(t, "the outcome", fmt.Sprint(err, run.Warning), "<nil>", "REST requests are spent")
-	r.want("5 1 0", `SELECT (`+countSQL+`), count(gone), (SELECT count(*) FROM lt_accounts WHERE not_before > now()) FROM lt_targets`)
+	r.Want("5 1 0", `SELECT (`+countSQL+`), count(gone), (SELECT count(*) FROM lt_accounts WHERE not_before > now()) FROM lt_targets`)
 	if early := r.hub.Stats().Early; early > 0 {
 		t.Errorf("%d REST requests followed the refusal", early)
 	}
@@ -284,10 +285,10 @@ func TestAppSignsInDespiteDelaysAndClocks(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, fakegithub.Options{AppID: 7, Behaviour: fakegithub.Behaviour{Flaws: f}})
-			r.fill(2)
-			r.hub.Install(r.owner)
+			r.Fill(2)
+			r.hub.Install(r.Owner)
 			r.backfill()
-			r.wantTruth()
+			r.WantTruth()
 			if tokens := r.hub.Stats().Tokens; tokens != 1 {
 				t.Errorf("%d tokens were made", tokens)
 			}
@@ -301,57 +302,57 @@ func TestRefusalNamesItsOwnFix(t *testing.T) {
 	})
 	t.Run("suspended", func(t *testing.T) {
 		r := newRig(t, fakegithub.Options{AppID: 7, Behaviour: fakegithub.Behaviour{Setup: fakegithub.Setup{Suspended: true}}})
-		r.hub.Install(r.owner)
+		r.hub.Install(r.Owner)
 		r.wantFailure(full, "unsuspend the App")
 	})
 }
 
 func TestWebhookOnALongTimelineReadsOnlyItsEnd(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	pull := r.open(forge.PR)
+	pull := r.Open(forge.PR)
 	toggle := func(times int) {
 		for range times {
-			r.world.AddLabel(pull, r.bug, r.ann)
-			r.world.RemoveLabel(pull, r.bug, r.bob)
-			r.pass(time.Second)
+			r.World.AddLabel(pull, r.Bug, r.Ann)
+			r.World.RemoveLabel(pull, r.Bug, r.Bob)
+			r.Pass(time.Second)
 		}
-		r.courier.Take()
+		r.Courier.Take()
 	}
 	toggle(5000)
-	r.pass(time.Hour)
+	r.Pass(time.Hour)
 	r.backfill()
 	r.serve(r.credentials...)
-	for i, label := range []*forge.Label{r.docs, r.bug} {
+	for i, label := range []*forge.Label{r.Docs, r.Bug} {
 		lost := 70 * i
 		toggle(lost)
 		before := r.hub.Stats().GraphQL
-		r.world.AddLabel(pull, label, r.ann)
-		r.flush()
-		r.await("0", `SELECT count(read_due_at) FROM lt_targets`)
+		r.World.AddLabel(pull, label, r.Ann)
+		r.Flush()
+		r.Await("0", `SELECT count(read_due_at) FROM lt_targets`)
 		if asked := r.hub.Stats().GraphQL - before; asked > 3 {
 			t.Errorf("after %d lost toggles, a webhook cost %d requests", lost, asked)
 		}
-		r.wantTruth()
+		r.WantTruth()
 	}
 
 	// Only a whole read shows that an old event's actor has been renamed.
-	r.query(`UPDATE lt_events SET actor_login = 'old' WHERE id = (SELECT min(id) FROM lt_events)`)
+	r.Query(`UPDATE lt_events SET actor_login = 'old' WHERE id = (SELECT min(id) FROM lt_events)`)
 	r.read(full)
-	r.want("0", `SELECT count(*) FROM lt_events WHERE actor_login = 'old'`)
+	r.Want("0", `SELECT count(*) FROM lt_events WHERE actor_login = 'old'`)
 }
 
 func TestRedeliveriesAreSpacedAndDoNotWaitForTheScan(t *testing.T) {
 	r := newRig(t, fakegithub.Options{AppID: 7})
-	pull := r.open(forge.PR)
-	r.world.Clock.UseRealTime()
-	r.hub.Install(r.owner)
-	r.courier.Take()
-	r.courier.SetPolicy(forge.Policy{Lose: 1})
+	pull := r.Open(forge.PR)
+	r.World.Clock.UseRealTime()
+	r.hub.Install(r.Owner)
+	r.Courier.Take()
+	r.Courier.SetPolicy(forge.Policy{Lose: 1})
 	for range 1100 {
-		r.world.AddLabel(pull, r.bug, r.ann)
-		r.world.RemoveLabel(pull, r.bug, r.ann)
+		r.World.AddLabel(pull, r.Bug, r.Ann)
+		r.World.RemoveLabel(pull, r.Bug, r.Ann)
 	}
-	r.courier.SetPolicy(forge.Policy{})
+	r.Courier.SetPolicy(forge.Policy{})
 	var mu sync.Mutex
 	var asked []time.Time
 	var pages, pagesBeforeFirst int
@@ -373,7 +374,7 @@ func TestRedeliveriesAreSpacedAndDoNotWaitForTheScan(t *testing.T) {
 	r.serve(r.credentials...)
 	select {
 	case <-third:
-	case <-time.After(patience):
+	case <-time.After(testrig.Patience):
 		t.Fatal("three deliveries were not asked for")
 	}
 	mu.Lock()

@@ -12,10 +12,10 @@ import (
 
 func TestAppRenewsTokensAndRecoversDeliveries(t *testing.T) {
 	r := newRig(t, fakegithub.Options{AppID: 7})
-	r.fill(200)
-	r.world.Clock.UseRealTime()
-	theirs := r.world.NewRepo(r.bob, "own")
-	r.world.Open(theirs, forge.Issue, r.bob, "A title", r.world.NewLabel(theirs, "bug", r.bob))
+	r.Fill(200)
+	r.World.Clock.UseRealTime()
+	theirs := r.World.NewRepo(r.Bob, "own")
+	r.World.Open(theirs, forge.Issue, r.Bob, "A title", r.World.NewLabel(theirs, "bug", r.Bob))
 	var mu sync.Mutex
 	readers, asked := map[string]bool{}, map[string]int{}
 	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
@@ -30,26 +30,26 @@ func TestAppRenewsTokensAndRecoversDeliveries(t *testing.T) {
 		return fakegithub.NoFault
 	})
 	r.serve(append(r.credentials, "BACKFILL_INTERVAL=200ms", "ALLOWED_OWNERS=acme,bob")...)
-	r.hub.Install(r.owner)
-	r.hub.Install(r.bob)
-	r.flush()
-	r.awaitTruth()
+	r.hub.Install(r.Owner)
+	r.hub.Install(r.Bob)
+	r.Flush()
+	r.AwaitTruth()
 
 	// One delivery is lost, and another is refused every time.
-	r.hub.Install(r.ann)
-	r.courier.SetPolicy(forge.Policy{Lose: 1})
-	r.world.RenameLabel(r.bug, "bounty", r.bob)
-	r.courier.SetPolicy(forge.Policy{})
-	testrig.Eventually(t, patience, "the rename's actor, and three tries at the other", func() bool {
-		_ = r.courier.Send(t.Context())
-		return r.query(`SELECT old_name, new_name, actor_login FROM label_changes`) == "bug bounty bob" &&
-			r.query(`SELECT max(asked) FROM lt_redeliveries`) == "3"
+	r.hub.Install(r.Ann)
+	r.Courier.SetPolicy(forge.Policy{Lose: 1})
+	r.World.RenameLabel(r.Bug, "bounty", r.Bob)
+	r.Courier.SetPolicy(forge.Policy{})
+	testrig.Eventually(t, testrig.Patience, "the rename's actor, and three tries at the other", func() bool {
+		_ = r.Courier.Send(t.Context())
+		return r.Query(`SELECT old_name, new_name, actor_login FROM label_changes`) == "bug bounty bob" &&
+			r.Query(`SELECT max(asked) FROM lt_redeliveries`) == "3"
 	})
-	r.query(`UPDATE lt_redeliveries SET not_before = now()`)
+	r.Query(`UPDATE lt_redeliveries SET not_before = now()`)
 	for range 2 {
-		r.await("true", `SELECT max(scanned_at) > $1::text::timestamptz FROM lt_accounts`, r.query(`SELECT now()::text`))
+		r.Await("true", `SELECT max(scanned_at) > $1::text::timestamptz FROM lt_accounts`, r.Query(`SELECT now()::text`))
 	}
-	r.want("3", `SELECT max(asked) FROM lt_redeliveries`)
+	r.Want("3", `SELECT max(asked) FROM lt_redeliveries`)
 	mu.Lock()
 	defer mu.Unlock()
 	if len(readers) != 2 || len(asked) < 2 {

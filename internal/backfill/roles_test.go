@@ -30,32 +30,32 @@ func TestAnUnchangedListingIsConditionalAndStillAnObservation(t *testing.T) {
 	r.backfill()
 	before := *r.status().Repos[0].RolesListedAt
 	// Only a 304 can leave this in place.
-	r.query(`UPDATE lt_rosters SET access = replace(access::text, '"ann"', '"remembered"')::jsonb`)
+	r.Query(`UPDATE lt_rosters SET access = replace(access::text, '"ann"', '"remembered"')::jsonb`)
 	r.read(schedule.Request{Full: true}) // by another service, as a second command is
 	if s := r.status().Repos[0]; s.RolesError != nil || !s.RolesListedAt.After(before) {
 		t.Errorf("status %+v", s)
 	}
-	r.want("remembered write", rolesSQL)
+	r.Want("remembered write", rolesSQL)
 }
 
 func TestAnOwnersMembersAreListedOnce(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	r.world.SetMembers(r.owner, r.ann, r.bob)
-	repos := []*forge.Repo{r.repo, r.world.NewRepo(r.owner, "second"), r.world.NewRepo(r.owner, "third")}
+	r.World.SetMembers(r.Owner, r.Ann, r.Bob)
+	repos := []*forge.Repo{r.Repo, r.World.NewRepo(r.Owner, "second"), r.World.NewRepo(r.Owner, "third")}
 	listings := r.countRequests("/members")
 	round := func(want int32, members string) {
 		t.Helper()
-		for _, r.repo = range repos {
+		for _, r.Repo = range repos {
 			r.backfill()
 		}
 		if got := listings.Swap(0); got != want {
 			t.Errorf("members were listed %d times, want %d", got, want)
 		}
-		r.want(members, `SELECT login, count(*) FROM maintainers WHERE association = 'MEMBER' GROUP BY 1 ORDER BY 1`)
+		r.Want(members, `SELECT login, count(*) FROM maintainers WHERE association = 'MEMBER' GROUP BY 1 ORDER BY 1`)
 	}
 	round(1, "ann 3; bob 3")
 	round(0, "ann 3; bob 3")
-	r.world.Leave(r.owner, r.bob, r.ann) // whose webhook is lost
+	r.World.Leave(r.Owner, r.Bob, r.Ann) // whose webhook is lost
 	round(1, "ann 3")
 	if r.read(schedule.Request{Full: true}); listings.Load() != 1 {
 		t.Errorf("a full read listed the members %d times", listings.Load())
@@ -64,33 +64,33 @@ func TestAnOwnersMembersAreListedOnce(t *testing.T) {
 
 func TestWebhooksBringAListingOn(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	target, cy := r.open(forge.Issue), r.world.NewAccount("cy", forge.User)
+	target, cy := r.Open(forge.Issue), r.World.NewAccount("cy", forge.User)
 	r.serve(r.credentials...)
 	r.backfill()
-	r.query(`UPDATE lt_syncs SET next_read_at = now() + interval '10 minutes'`)
-	r.await("0", `SELECT count(*) FROM lt_runs WHERE finished_at IS NULL`)
-	runs := r.query(`SELECT count(*) FROM lt_runs`)
+	r.Query(`UPDATE lt_syncs SET next_read_at = now() + interval '10 minutes'`)
+	r.Await("0", `SELECT count(*) FROM lt_runs WHERE finished_at IS NULL`)
+	runs := r.Query(`SELECT count(*) FROM lt_runs`)
 	for _, c := range []struct {
 		act  func()
 		want string
 	}{
-		{func() { r.world.SetRole(r.repo, r.bob, forge.RoleRead, r.ann) }, "ann write; bob read"},
-		{func() { r.world.SetTeamRole(r.repo, forge.RoleMaintain, r.ann) }, "ann maintain; bob read"},
-		{func() { r.world.Join(r.owner, cy, r.ann) }, "ann maintain; bob read; cy maintain"},
-		{func() { r.world.SetMemberRole(r.owner, cy, forge.RoleTriage, r.ann) }, "ann maintain; bob read; cy triage"},
+		{func() { r.World.SetRole(r.Repo, r.Bob, forge.RoleRead, r.Ann) }, "ann write; bob read"},
+		{func() { r.World.SetTeamRole(r.Repo, forge.RoleMaintain, r.Ann) }, "ann maintain; bob read"},
+		{func() { r.World.Join(r.Owner, cy, r.Ann) }, "ann maintain; bob read; cy maintain"},
+		{func() { r.World.SetMemberRole(r.Owner, cy, forge.RoleTriage, r.Ann) }, "ann maintain; bob read; cy triage"},
 		{func() {
-			r.world.SetRole(r.repo, r.bob, forge.RoleAdmin, r.ann)
-			r.courier.Take()
-			r.world.AddLabel(target, r.bug, r.bob)
+			r.World.SetRole(r.Repo, r.Bob, forge.RoleAdmin, r.Ann)
+			r.Courier.Take()
+			r.World.AddLabel(target, r.Bug, r.Bob)
 		}, "ann maintain; bob admin; cy triage"},
 	} {
 		c.act()
-		r.flush()
+		r.Flush()
 		// Each look ends the pause between listings.
-		r.await(c.want, `WITH hurry AS (UPDATE lt_syncs SET roles_not_before = now()) `+rolesSQL)
+		r.Await(c.want, `WITH hurry AS (UPDATE lt_syncs SET roles_not_before = now()) `+rolesSQL)
 	}
-	r.want("true", `SELECT roles_listed_at > received_at FROM lt_repos, lt_sightings`)
-	r.want(runs, `SELECT count(*) FROM lt_runs`)
+	r.Want("true", `SELECT roles_listed_at > received_at FROM lt_repos, lt_sightings`)
+	r.Want(runs, `SELECT count(*) FROM lt_runs`)
 }
 
 func TestAFailedListingChangesNothingAndSaysWhy(t *testing.T) {
@@ -105,17 +105,17 @@ func TestAFailedListingChangesNothingAndSaysWhy(t *testing.T) {
 	}
 	want(false, "push access")
 
-	members := []*forge.Account{r.ann}
+	members := []*forge.Account{r.Ann}
 	for i := range 150 {
-		members = append(members, r.world.NewAccount(fmt.Sprint("member", i), forge.User))
+		members = append(members, r.World.NewAccount(fmt.Sprint("member", i), forge.User))
 	}
-	r.world.SetMembers(r.owner, members...)
+	r.World.SetMembers(r.Owner, members...)
 	r.hub.SetBehaviour(fakegithub.Behaviour{})
 	want(true, "")
 	const sql = `SELECT (SELECT count(*) FROM lt_roles WHERE valid_until = 'infinity'), (SELECT count(*) FROM maintainers), roles_listed_at FROM lt_repos`
-	stored := r.query(sql)
+	stored := r.Query(sql)
 
-	r.world.Leave(r.owner, r.ann, r.ann)
+	r.World.Leave(r.Owner, r.Ann, r.Ann)
 	pages := 0
 	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
 		if strings.HasSuffix(req.Path, "/collaborators") {
@@ -126,9 +126,9 @@ func TestAFailedListingChangesNothingAndSaysWhy(t *testing.T) {
 		return fakegithub.NoFault
 	})
 	want(true, "502")
-	r.want(stored, sql)
+	r.Want(stored, sql)
 
-	r.world.SetMembers(r.owner)
+	r.World.SetMembers(r.Owner)
 	want(true, "lists nobody")
-	r.want(stored, sql)
+	r.Want(stored, sql)
 }

@@ -21,18 +21,18 @@ func TestQueriesFitGitHubsSchema(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := newRig(t, fakegithub.Options{Schema: string(schema)})
-	targets := r.fill(4)
-	r.deepen(targets[0])
+	targets := r.Fill(4)
+	r.Deepen(targets[0])
 	r.backfill()
-	r.world.AddLabel(targets[0], r.docs, r.ann)
+	r.World.AddLabel(targets[0], r.Docs, r.Ann)
 	r.backfill() // the end of a long timeline
-	r.deepen(targets[1])
-	r.world.AddLabel(targets[2], r.docs, r.ann)
+	r.Deepen(targets[1])
+	r.World.AddLabel(targets[2], r.Docs, r.Ann)
 	r.read(schedule.Request{Days: 30})
 	r.hub.FailNext(fakegithub.NoFault, fakegithub.Timeout502)
-	r.query(`UPDATE lt_syncs SET page_size = 1`) // and then 0, which only names the targets
+	r.Query(`UPDATE lt_syncs SET page_size = 1`) // and then 0, which only names the targets
 	r.read(schedule.Request{Full: true})
-	r.wantTruth()
+	r.WantTruth()
 	r.flaw(flaws{Pulls: fakegithub.PullsOffEmpty})
 	r.read(full)
 	if s, queries := r.hub.Stats(), r.hub.Queries(); s.Invalid > 0 || len(queries) < 7 {
@@ -42,18 +42,18 @@ func TestQueriesFitGitHubsSchema(t *testing.T) {
 
 func TestBackfillCost(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	r.fill(2960)
+	r.Fill(2960)
 	if c, charged := r.backfill(), r.hub.Stats().Points; c.Points != charged || c.Targets != 2960 || charged > 2+2960/74 {
 		t.Errorf("a full read reports %+v and was charged %d points, want 74 targets a point", c, charged)
 	}
-	r.world.Clock.UseRealTime()
+	r.World.Clock.UseRealTime()
 	for _, want := range []int{2, 3} {
 		before := r.hub.Stats().Points
 		if c := r.backfill(); c.Targets != 0 || r.hub.Stats().Points-before != want {
 			t.Errorf("a run with nothing new reports %+v, want %d points", c, want)
 		}
 		for i := range 100 {
-			r.world.NewLabel(r.repo, fmt.Sprint(want, "-", i), r.ann)
+			r.World.NewLabel(r.Repo, fmt.Sprint(want, "-", i), r.Ann)
 		}
 	}
 }
@@ -67,16 +67,16 @@ func TestEveryFaultOnEveryKindOfRequest(t *testing.T) {
 		}
 		t.Run(string(fault), func(t *testing.T) {
 			r := seeded(t, fakegithub.Behaviour{})
-			targets := r.fill(6)
+			targets := r.Fill(6)
 			r.hub.FailNext(fault, fakegithub.NoFault, fault)
 			r.backfill()
-			r.wantTruth()
-			r.world.AddLabel(targets[1], r.docs, r.ann)
-			r.world.RemoveLabel(targets[2], r.bug, r.ann)
-			r.pass(time.Hour)
+			r.WantTruth()
+			r.World.AddLabel(targets[1], r.Docs, r.Ann)
+			r.World.RemoveLabel(targets[2], r.Bug, r.Ann)
+			r.Pass(time.Hour)
 			r.hub.FailNext(fakegithub.NoFault, fault, fakegithub.NoFault, fault)
 			r.backfill()
-			r.wantTruth()
+			r.WantTruth()
 			if s := r.hub.Stats(); s.Early > 0 || s.Faults[fault] < 2 {
 				t.Errorf("stats %+v: want the fault met, and no request too early", s)
 			}
@@ -86,7 +86,7 @@ func TestEveryFaultOnEveryKindOfRequest(t *testing.T) {
 
 func TestPagesShrinkAndGrowBack(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{HeavyPage: 10})
-	r.fill(900)
+	r.Fill(900)
 	var sizes []int
 	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
 		var size int
@@ -99,7 +99,7 @@ func TestPagesShrinkAndGrowBack(t *testing.T) {
 	})
 	r.backfill()
 	r.hub.Before(nil)
-	r.wantTruth()
+	r.WantTruth()
 	if slices.Min(sizes) > 10 || sizes[len(sizes)-1] != 74 {
 		t.Errorf("the pages were %v", sizes)
 	}
@@ -107,23 +107,23 @@ func TestPagesShrinkAndGrowBack(t *testing.T) {
 
 func TestTargetEditedDuringAWalkIsNotMissed(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	targets := r.fill(500)
+	targets := r.Fill(500)
 	r.backfill()
 	for _, target := range targets {
-		r.world.AddLabel(target, r.docs, r.ann)
-		r.pass(time.Second)
+		r.World.AddLabel(target, r.Docs, r.Ann)
+		r.Pass(time.Second)
 	}
 	// Each is on a page yet to come, and jumps to the head of the list.
 	var edits atomic.Int32
 	r.hub.Before(func(req fakegithub.Request) fakegithub.Fault {
 		if req.Variables["pullsAfter"] != nil {
-			r.pass(time.Second)
-			r.world.RemoveLabel(targets[edits.Add(1)], r.bug, r.ann)
+			r.Pass(time.Second)
+			r.World.RemoveLabel(targets[edits.Add(1)], r.Bug, r.Ann)
 		}
 		return fakegithub.NoFault
 	})
 	r.backfill()
-	r.wantTruth()
+	r.WantTruth()
 	if edits.Load() < 2 {
 		t.Errorf("only %d targets were edited", edits.Load())
 	}
@@ -131,26 +131,26 @@ func TestTargetEditedDuringAWalkIsNotMissed(t *testing.T) {
 
 func TestDaysLimitsAReadByUpdateTime(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	targets := r.fill(6)
-	r.world.Clock.UseRealTime()
-	r.world.AddLabel(targets[0], r.docs, r.ann) // the oldest, by creation
+	targets := r.Fill(6)
+	r.World.Clock.UseRealTime()
+	r.World.AddLabel(targets[0], r.Docs, r.Ann) // the oldest, by creation
 	if c := r.read(schedule.Request{Days: 1}); c.Targets != 1 || c.New != 2 {
 		t.Errorf("one day's read counts %+v", c)
 	}
 	r.backfill() // what that left out is still to be read
-	r.wantTruth()
+	r.WantTruth()
 }
 
 func TestHiddenTargetIsNotReadOverAndOver(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
 	r.serve()
-	r.world.Phantom(r.open(forge.Issue), forge.Labeled, r.bug, r.bob)
-	r.flush()
+	r.World.Phantom(r.Open(forge.Issue), forge.Labeled, r.Bug, r.Bob)
+	r.Flush()
 	r.backfill()
 	// That read was too soon to settle the doubt, and the next is overdue.
-	r.query(`UPDATE lt_sightings SET received_at = received_at - interval '1 hour'`)
-	r.query(`UPDATE lt_targets SET read_began_at = read_began_at - interval '1 hour', marked_at = marked_at - interval '1 hour', read_due_at = now()`)
-	r.world.SetIssuesOff(r.repo, true)
+	r.Query(`UPDATE lt_sightings SET received_at = received_at - interval '1 hour'`)
+	r.Query(`UPDATE lt_targets SET read_began_at = read_began_at - interval '1 hour', marked_at = marked_at - interval '1 hour', read_due_at = now()`)
+	r.World.SetIssuesOff(r.Repo, true)
 	r.backfill()
-	r.want("true", `SELECT read_due_at IS NULL FROM lt_targets`)
+	r.Want("true", `SELECT read_due_at IS NULL FROM lt_targets`)
 }

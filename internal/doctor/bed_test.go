@@ -2,14 +2,9 @@ package doctor
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/rsa"
-	"crypto/x509"
-	"encoding/pem"
 	"net/http/httptest"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -23,8 +18,6 @@ import (
 )
 
 func TestMain(m *testing.M) { testrig.Main(m) }
-
-var appKey = sync.OnceValues(func() (*rsa.PrivateKey, error) { return rsa.GenerateKey(rand.Reader, 2048) })
 
 // bed is both providers, each with acme/widgets, and settings that lead to them alone.
 type bed struct {
@@ -62,7 +55,8 @@ func newBed(t *testing.T, dbURL string) *bed {
 		w.Open(repo, forge.Issue, b.ann, "An issue", bug)
 		w.Open(repo, forge.PR, b.ann, "A pull request", bug)
 	}
-	b.hub = must(fakegithub.New(w, fakegithub.Options{AppID: 7, AppKey: &must(appKey()).PublicKey, Courier: b.courier, Secret: "s"}))
+	appKey, _ := fakegithub.AppKey()
+	b.hub = must(fakegithub.New(w, fakegithub.Options{AppID: 7, AppKey: appKey, Courier: b.courier, Secret: "s"}))
 	b.lab = must(fakegitlab.New(w, fakegitlab.Options{Host: labHost}))
 	b.hubServer, labServer.Config.Handler = httptest.NewServer(b.hub), b.lab
 	labServer.Start()
@@ -76,8 +70,8 @@ func (b *bed) withToken() { b.env["GITHUB_TOKEN"], b.repo = fakegithub.Token, b.
 func (b *bed) withLab()   { b.env["GITLAB_TOKEN"], b.repo = fakegitlab.Token, b.labRepo.FullName() }
 
 func (b *bed) withUninstalledApp() {
-	key := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(must(appKey()))})
-	b.env["GITHUB_APP_ID"], b.env["GITHUB_PRIVATE_KEY"], b.repo = "7", string(key), b.hubRepo.FullName()
+	_, key := fakegithub.AppKey()
+	b.env["GITHUB_APP_ID"], b.env["GITHUB_PRIVATE_KEY"], b.repo = "7", key, b.hubRepo.FullName()
 }
 
 func (b *bed) withApp() {

@@ -19,14 +19,14 @@ import (
 
 func TestTheSignsOfOneActionAreOneSignedMessageInPlainText(t *testing.T) {
 	r := newRig(t)
-	label := r.NewLabel(r.repo, "<!channel> & *win*\nann added", r.ann)
-	pr, honest := r.target(forge.PR, r.bob), r.target(forge.Issue, r.bob)
-	r.Merge(pr, r.ann)
+	label := r.World.NewLabel(r.Repo, "<!channel> & *win*\nann added", r.Ann)
+	pr, honest := r.target(forge.PR, r.Bob), r.target(forge.Issue, r.Bob)
+	r.World.Merge(pr, r.Ann)
 	r.read()
 	r.serve("NOTIFY_SECRET=whsec_" + base64.StdEncoding.EncodeToString([]byte("a key")))
-	r.AddLabel(honest, r.bounty, r.ann)
-	added := r.AddLabel(pr, label, r.bob)
-	r.must(r.courier.Flush(r.Context()))
+	r.World.AddLabel(honest, r.bounty, r.Ann)
+	added := r.World.AddLabel(pr, label, r.Bob)
+	r.Flush()
 
 	p := r.want("#1 bob after_merge not_maintainer own_target")[0]
 	first := `bob added the label “&lt;!channel&gt; &amp; *win*\nann added” to acme/widgets#1 at ` + added.At.UTC().Format(time.DateTime) + " UTC\n• "
@@ -60,8 +60,8 @@ func TestTwoReplicasSendEachSignOnceThroughRefusals(t *testing.T) {
 	r.serve("NOTIFY_URL=")
 	var want []string
 	for range 120 {
-		issue := r.target(forge.Issue, r.ann)
-		r.AddLabel(issue, r.bounty, r.bob)
+		issue := r.target(forge.Issue, r.Ann)
+		r.World.AddLabel(issue, r.bounty, r.Bob)
 		want = append(want, fmt.Sprintf("#%d bob not_maintainer", issue.Number))
 	}
 	r.read()
@@ -83,54 +83,54 @@ func TestTwoReplicasSendEachSignOnceThroughRefusals(t *testing.T) {
 
 func TestOldSignsAreNotAnnouncedAndLateOnesAre(t *testing.T) {
 	r := newRig(t)
-	history, known, late := r.target(forge.Issue, r.ann), r.target(forge.Issue, r.ann), r.target(forge.Issue, r.ann)
-	r.AddLabel(history, r.bounty, r.ann)
+	history, known, late := r.target(forge.Issue, r.Ann), r.target(forge.Issue, r.Ann), r.target(forge.Issue, r.Ann)
+	r.World.AddLabel(history, r.bounty, r.Ann)
 	r.read()
-	r.AddLabel(known, r.bounty, r.ann)
-	r.RenameLabel(r.bounty, "reward", r.ann)
+	r.World.AddLabel(known, r.bounty, r.Ann)
+	r.World.RenameLabel(r.bounty, "reward", r.Ann)
 	r.read()
-	r.AddLabel(late, r.bounty, r.ann)
-	r.Clock.Advance(24 * time.Hour)
+	r.World.AddLabel(late, r.bounty, r.Ann)
+	r.World.Clock.Advance(24 * time.Hour)
 
 	// NOTIFY_URL is set for the first time, and the server stops again.
 	r.serve("GITHUB_TOKEN=")()
-	r.AddLabel(known, r.NewLabel(r.repo, "docs", r.ann), r.bob)
+	r.World.AddLabel(known, r.Docs, r.Bob)
 	r.read()
 	r.serve()
 	r.want("#3 ann own_target", "#2 bob not_maintainer")
 
 	// A release with new rules finds signs that the old did not, by itself or in a read.
 	const outdate = `WITH gone AS (DELETE FROM lt_signs) UPDATE lt_targets SET rules = rules - 1`
-	r.sql(outdate)
+	r.Query(outdate)
 	r.must(r.store.RederiveOutdated(r.Context(), reconcile.Version))
-	r.sql(outdate)
+	r.Query(outdate)
 	r.read()
 	// And a repair brings back what was deleted by hand.
-	r.sql(`WITH gone AS (DELETE FROM lt_signs) DELETE FROM label_events`)
+	r.Query(`WITH gone AS (DELETE FROM lt_signs) DELETE FROM label_events`)
 	repo, err := r.store.Repo(r.Context(), "acme/widgets")
 	r.must(err)
 	r.must(r.store.Rederive(r.Context(), repo.ID, []timeline.TargetKey{{Type: timeline.Issue, Number: 2}, {Type: timeline.Issue, Number: 3}}))
-	if r.want(); r.sql(`SELECT count(*) FROM lt_signs WHERE sign = 'own_target'`) != "2" {
+	if r.want(); r.Query(`SELECT count(*) FROM lt_signs WHERE sign = 'own_target'`) != "2" {
 		t.Error("the signs were not derived again")
 	}
 
 	// A repository's history, read while alerts are on.
-	r.repo = r.NewRepo(r.repo.Owner, "gadgets")
-	r.AddLabel(r.target(forge.Issue, r.bob), r.NewLabel(r.repo, "bounty", r.ann), r.bob)
+	r.Repo = r.World.NewRepo(r.Repo.Owner, "gadgets")
+	r.World.AddLabel(r.target(forge.Issue, r.Bob), r.World.NewLabel(r.Repo, "bounty", r.Ann), r.Bob)
 	r.read()
 	r.want()
 }
 
 func TestWhatWasQueuedIsDroppedOnceAlertsHaveLapsed(t *testing.T) {
 	r := newRig(t)
-	issue := r.target(forge.Issue, r.ann)
+	issue := r.target(forge.Issue, r.Ann)
 	r.read()
 	r.serve()()
-	r.AddLabel(issue, r.bounty, r.ann)
+	r.World.AddLabel(issue, r.bounty, r.Ann)
 	r.read()
-	r.sql(`UPDATE lt_alerting SET on_until = now()`)
-	r.AddLabel(r.target(forge.Issue, r.ann), r.bounty, r.ann)
-	if r.read(); r.sql(`SELECT count(*) FROM lt_row_alerts`) != "1" {
+	r.Query(`UPDATE lt_alerting SET on_until = now()`)
+	r.World.AddLabel(r.target(forge.Issue, r.Ann), r.bounty, r.Ann)
+	if r.read(); r.Query(`SELECT count(*) FROM lt_row_alerts`) != "1" {
 		t.Error("merges went on queueing")
 	}
 	r.serve()
@@ -139,55 +139,55 @@ func TestWhatWasQueuedIsDroppedOnceAlertsHaveLapsed(t *testing.T) {
 
 func TestASignThatComesLaterThanItsRowIsAnnouncedAlone(t *testing.T) {
 	r := newRig(t)
-	issue := r.target(forge.Issue, r.ann)
+	issue := r.target(forge.Issue, r.Ann)
 	r.read()
 	r.serve()
-	r.Close(issue, r.ann, forge.RecordedLate)
+	r.World.Close(issue, r.Ann, forge.RecordedLate)
 	r.later()
-	r.AddLabel(issue, r.bounty, r.ann)
+	r.World.AddLabel(issue, r.bounty, r.Ann)
 	r.later()
 	r.read()
 	r.want("#1 ann after_close own_target")
 	// As if the close had not shown in the timeline then.
-	r.sql(`WITH gone AS (DELETE FROM lt_signs WHERE sign = 'after_close') UPDATE lt_row_alerts SET announced = '{own_target}'`)
+	r.Query(`WITH gone AS (DELETE FROM lt_signs WHERE sign = 'after_close') UPDATE lt_row_alerts SET announced = '{own_target}'`)
 	r.read()
 	r.want("#1 ann after_close")
 }
 
 func TestNotMaintainerWaitsForTheNextListingOfRoles(t *testing.T) {
 	r := newRig(t)
-	cat, dan := r.NewAccount("cat", forge.User), r.NewAccount("dan", forge.User)
-	targets := []*forge.Target{r.target(forge.Issue, r.bob), r.target(forge.Issue, cat), r.target(forge.Issue, dan)}
+	cat, dan := r.World.NewAccount("cat", forge.User), r.World.NewAccount("dan", forge.User)
+	targets := []*forge.Target{r.target(forge.Issue, r.Bob), r.target(forge.Issue, cat), r.target(forge.Issue, dan)}
 	r.read()
-	r.sql(`UPDATE lt_repos SET roles_first_listed_at = first_read_at, roles_listed_at = first_read_at`)
+	r.Query(`UPDATE lt_repos SET roles_first_listed_at = first_read_at, roles_listed_at = first_read_at`)
 	r.hub.SetBehaviour(fakegithub.Behaviour{DenyCollaborators: true})
 	r.serve()
-	for i, author := range []*forge.Account{r.bob, cat, dan} {
-		r.AddLabel(targets[i], r.bounty, author)
+	for i, author := range []*forge.Account{r.Bob, cat, dan} {
+		r.World.AddLabel(targets[i], r.bounty, author)
 	}
 	r.read()
 	// dan's has waited for as long as a message is held.
-	r.sql(`UPDATE lt_row_alerts SET queued_at = queued_at - interval '1 hour' WHERE target_id & 7 = 3`)
+	r.Query(`UPDATE lt_row_alerts SET queued_at = queued_at - interval '1 hour' WHERE target_id & 7 = 3`)
 	r.await("the settled part to be sent", `EXISTS (SELECT FROM lt_row_alerts WHERE announced <> '{}') AND `+noMessages)
 	r.wantSoFar("#3 dan own_target")
 
-	r.SetRole(r.repo, cat, forge.RoleTriage, r.ann)
+	r.World.SetRole(r.Repo, cat, forge.RoleTriage, r.Ann)
 	r.hub.SetBehaviour(fakegithub.Behaviour{})
-	r.sql(`UPDATE lt_syncs SET roles_not_before = now()`)
+	r.Query(`UPDATE lt_syncs SET roles_not_before = now()`)
 	r.read()
-	r.sql(`UPDATE lt_row_alerts SET due_at = now()`)
+	r.Query(`UPDATE lt_row_alerts SET due_at = now()`)
 	r.want("#1 bob not_maintainer own_target", "#2 cat own_target", "#3 dan not_maintainer")
 }
 
 func TestARenameIsOneMessage(t *testing.T) {
 	r := newRig(t)
 	for range 120 {
-		r.AddLabel(r.target(forge.Issue, r.bob), r.bounty, r.ann)
+		r.World.AddLabel(r.target(forge.Issue, r.Bob), r.bounty, r.Ann)
 	}
 	r.read()
 	r.serve()
-	r.RenameLabel(r.bounty, "bounty: 500", r.ann)
-	r.must(r.courier.Flush(r.Context()))
+	r.World.RenameLabel(r.bounty, "bounty: 500", r.Ann)
+	r.Flush()
 	r.read()
 	p := r.want("#120 ann renamed")[0]
 	if p.Total != 120 || len(p.Items) != 100 || !strings.HasPrefix(p.Text, "ann renamed the label “bounty” to “bounty: 500”") || !strings.Contains(p.Text, "and 110 more") {
@@ -197,16 +197,16 @@ func TestARenameIsOneMessage(t *testing.T) {
 
 func TestAlertsAreNarrowedByLabelSignAndTrust(t *testing.T) {
 	r := newRig(t)
-	bot, docs, paid := r.NewAccount("helper", forge.Bot), r.NewLabel(r.repo, "docs", r.ann), r.NewLabel(r.repo, "Payé", r.ann)
+	bot, paid := r.World.NewAccount("helper", forge.Bot), r.World.NewLabel(r.Repo, "Payé", r.Ann)
 	r.read()
 	r.serve("NOTIFY_LABELS=Bount*, PAYÉ", "NOTIFY_SIGNS=not-maintainer,after_merge", "NOTIFY_TRUST=helper")
-	r.AddLabel(r.target(forge.Issue, r.bob), r.bounty, r.bob)
-	r.AddLabel(r.target(forge.Issue, r.bob), paid, r.bob)
-	r.AddLabel(r.target(forge.Issue, r.bob), docs, r.bob)
-	r.AddLabel(r.target(forge.Issue, r.bob), r.bounty, bot)
-	r.AddLabel(r.target(forge.Issue, r.ann), r.bounty, r.ann)
+	r.World.AddLabel(r.target(forge.Issue, r.Bob), r.bounty, r.Bob)
+	r.World.AddLabel(r.target(forge.Issue, r.Bob), paid, r.Bob)
+	r.World.AddLabel(r.target(forge.Issue, r.Bob), r.Docs, r.Bob)
+	r.World.AddLabel(r.target(forge.Issue, r.Bob), r.bounty, bot)
+	r.World.AddLabel(r.target(forge.Issue, r.Ann), r.bounty, r.Ann)
 	r.later()
-	r.RenameLabel(r.bounty, "bounty 2", r.ann)
+	r.World.RenameLabel(r.bounty, "bounty 2", r.Ann)
 	r.read()
 	r.want("#1 bob not_maintainer", "#2 bob not_maintainer")
 }
@@ -218,13 +218,13 @@ func TestAMessageThatIsNeverTakenShowsAndIsGivenUp(t *testing.T) {
 		r.replies = append(r.replies, func(w http.ResponseWriter) { w.WriteHeader(http.StatusNotFound) })
 	}
 	r.serve()
-	r.AddLabel(r.target(forge.Issue, r.ann), r.bounty, r.bob)
+	r.World.AddLabel(r.target(forge.Issue, r.Ann), r.bounty, r.Bob)
 	r.read()
 	r.await("a refusal", `EXISTS (SELECT FROM lt_alert_messages WHERE last_error IS NOT NULL)`)
 	if backlog, err := notify.ReadBacklog(r.Context(), r.store.DB); err != nil || backlog.Messages != 1 || !strings.Contains(backlog.LastError, "404") {
 		t.Errorf("the backlog is %+v, %v", backlog, err)
 	}
-	r.sql(`UPDATE labeltrail_jobs.river_job SET max_attempts = attempt + 1 WHERE kind = 'labeltrail_alert'`)
+	r.Query(`UPDATE labeltrail_jobs.river_job SET max_attempts = attempt + 1 WHERE kind = 'labeltrail_alert'`)
 	r.want()
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -235,22 +235,22 @@ func TestAMessageThatIsNeverTakenShowsAndIsGivenUp(t *testing.T) {
 
 func TestWhatAnIssueBringsAlongInAMoveIsNotAnnouncedAgain(t *testing.T) {
 	r := newRig(t)
-	from, to := r.repo, r.NewRepo(r.repo.Owner, "gadgets")
-	r.NewLabel(to, "bounty", r.ann)
+	from, to := r.Repo, r.World.NewRepo(r.Repo.Owner, "gadgets")
+	r.World.NewLabel(to, "bounty", r.Ann)
 	readBoth := func() {
-		for _, r.repo = range []*forge.Repo{to, from} {
+		for _, r.Repo = range []*forge.Repo{to, from} {
 			r.read()
 		}
 	}
 	readBoth()
 	r.serve()
-	issue := r.target(forge.Issue, r.ann)
-	r.AddLabel(issue, r.bounty, r.bob)
+	issue := r.target(forge.Issue, r.Ann)
+	r.World.AddLabel(issue, r.bounty, r.Bob)
 	readBoth()
 	r.want("#1 bob not_maintainer")
-	r.Transfer(issue, to, r.ann, forge.TransferStyle{})
+	r.World.Transfer(issue, to, r.Ann, forge.TransferStyle{})
 	readBoth()
-	if r.want(); r.sql(`SELECT count(*) FROM label_signs() WHERE repo_full_name = 'acme/gadgets'`) != "1" {
+	if r.want(); r.Query(`SELECT count(*) FROM label_signs() WHERE repo_full_name = 'acme/gadgets'`) != "1" {
 		t.Error("the sign did not come along")
 	}
 }

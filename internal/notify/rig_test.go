@@ -25,25 +25,20 @@ import (
 	"labeltrail/internal/server"
 	"labeltrail/internal/store"
 	"labeltrail/internal/testrig"
+	"labeltrail/internal/testrig/scene"
 	"labeltrail/internal/timeline"
 )
 
 func TestMain(m *testing.M) { testrig.Main(m) }
 
-const patience = time.Minute
-
-// rig is a fake GitHub with acme/widgets, its label bounty, a member (ann) and an outsider
-// (bob); a database; and a receiver of alerts. Its clock stands two days in the past.
+// rig is a seeded scene with the label bounty, a fake GitHub that serves it, and a receiver of alerts.
 type rig struct {
 	*testing.T
-	*forge.World
-	courier  *forge.Courier
-	hub      *fakegithub.Server
-	env      map[string]string
-	store    *store.Store
-	ann, bob *forge.Account
-	repo     *forge.Repo
-	bounty   *forge.Label
+	*scene.Scene
+	hub    *fakegithub.Server
+	env    map[string]string
+	store  *store.Store
+	bounty *forge.Label
 
 	mu       sync.Mutex
 	log      strings.Builder
@@ -62,27 +57,22 @@ type post struct {
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
-	r := &rig{T: t, World: forge.New(), courier: forge.NewCourier(forge.Policy{})}
-	t.Cleanup(r.courier.Close)
-	r.Clock.Set(time.Now().Add(-48 * time.Hour).Truncate(time.Second))
+	r := &rig{T: t, Scene: scene.New(t, testrig.Database(t))}
 	var err error
-	r.hub, err = fakegithub.New(r.World, fakegithub.Options{Courier: r.courier, Secret: "s"})
+	r.hub, err = fakegithub.New(r.World, fakegithub.Options{Courier: r.Courier, Secret: "s"})
 	r.must(err)
 	hub, receiver := httptest.NewServer(r.hub), httptest.NewServer(http.HandlerFunc(r.receive))
 	t.Cleanup(hub.Close)
 	t.Cleanup(receiver.Close)
 	r.env = map[string]string{
-		"DATABASE_URL": testrig.Database(t), "LISTEN_ADDR": "127.0.0.1:0", "GITHUB_API_URL": hub.URL, "GITLAB_URL": hub.URL,
+		"DATABASE_URL": r.DBURL, "LISTEN_ADDR": "127.0.0.1:0", "GITHUB_API_URL": hub.URL, "GITLAB_URL": hub.URL,
 		"GITHUB_TOKEN": fakegithub.Token, "GITHUB_WEBHOOK_SECRET": "s", "NOTIFY_URL": receiver.URL + "/services/hunter2",
 	}
-	r.store = r.open()
+	r.store = r.connect()
 	r.must(r.store.Migrate(t.Context()))
 
-	acme := r.NewAccount("acme", forge.Org)
-	r.ann, r.bob = r.NewAccount("ann", forge.User), r.NewAccount("bob", forge.User)
-	r.SetMembers(acme, r.ann)
-	r.repo = r.NewRepo(acme, "widgets")
-	r.bounty = r.NewLabel(r.repo, "bounty", r.ann)
+	r.Seed(forge.RepoSettings{})
+	r.bounty = r.World.NewLabel(r.Repo, "bounty", r.Ann)
 	return r
 }
 
@@ -93,7 +83,7 @@ func (r *rig) must(err error) {
 	}
 }
 
-func (r *rig) open() *store.Store {
+func (r *rig) connect() *store.Store {
 	db, err := pg.Open(r.Context(), r.env["DATABASE_URL"])
 	r.must(err)
 	r.Cleanup(db.Close)
@@ -137,7 +127,7 @@ func (r *rig) settings(env ...string) config.Settings {
 
 // serve starts a replica, sends the webhooks to it, and returns what stops it.
 func (r *rig) serve(env ...string) (stop func()) {
-	srv, err := server.Listen(r.settings(env...), r.open(), slog.New(slog.NewTextHandler(r, nil)), "test")
+	srv, err := server.Listen(r.settings(env...), r.connect(), slog.New(slog.NewTextHandler(r, nil)), "test")
 	r.must(err)
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error)
@@ -147,48 +137,33 @@ func (r *rig) serve(env ...string) (stop func()) {
 	resp, err := http.Get(srv.URL + "/api/v1/health")
 	r.must(err)
 	r.must(resp.Body.Close())
-	r.courier.SetURLs(srv.URL + "/webhooks/github")
+	r.Courier.SetURLs(srv.URL + "/webhooks/github")
 	return stop
 }
 
 // read loses the webhooks that are waiting, and reads as the command does, with no NOTIFY_URL.
 func (r *rig) read() {
 	r.Helper()
-	r.courier.Take()
+	r.Courier.Take()
 	r.later()
 	service, err := r.settings("NOTIFY_URL=").Backfill(r.store, slog.New(slog.DiscardHandler))
 	r.must(err)
-	_, _, err = service.Backfill(r.Context(), timeline.Ref{Platform: timeline.GitHub, FullName: r.repo.FullName()}, schedule.Request{Full: true}, backfill.Progress{Stepped: func(schedule.Run) {}, Waiting: func(time.Duration, error) {}})
+	_, _, err = service.Backfill(r.Context(), timeline.Ref{Platform: timeline.GitHub, FullName: r.Repo.FullName()}, schedule.Request{Full: true}, backfill.Progress{Stepped: func(schedule.Run) {}, Waiting: func(time.Duration, error) {}})
 	r.must(err)
 	r.later()
 }
 
-func (r *rig) later() { r.Clock.Advance(10 * time.Minute) }
+func (r *rig) later() { r.World.Clock.Advance(10 * time.Minute) }
 
 // target opens an issue or pull request a while ago.
 func (r *rig) target(typ forge.TargetType, author *forge.Account) *forge.Target {
 	defer r.later()
-	return r.Open(r.repo, typ, author, "A title")
-}
-
-func (r *rig) sql(sql string) string {
-	r.Helper()
-	rows, err := r.store.DB.Query(r.Context(), sql)
-	r.must(err)
-	defer rows.Close()
-	var out []string
-	for rows.Next() {
-		values, err := rows.Values()
-		r.must(err)
-		out = append(out, strings.TrimSpace(fmt.Sprintln(values...)))
-	}
-	r.must(rows.Err())
-	return strings.Join(out, "; ")
+	return r.World.Open(r.Repo, typ, author, "A title")
 }
 
 func (r *rig) await(what, condition string) {
 	r.Helper()
-	testrig.Eventually(r.T, patience, what, func() bool { return r.sql(`SELECT `+condition) == "true" })
+	testrig.Eventually(r.T, testrig.Patience, what, func() bool { return r.Query(`SELECT `+condition) == "true" })
 }
 
 const (

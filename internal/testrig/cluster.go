@@ -110,7 +110,7 @@ func (c *PostgresCluster) Crash() {
 		c.t.Fatal("Crash: the server has already gone")
 	}
 	must(c.t, syscall.Kill(pid, syscall.SIGQUIT))
-	Eventually(c.t, startTimeout, "PostgreSQL to end", func() bool { return c.server.PID() == 0 })
+	Eventually(c.t, Patience, "PostgreSQL to end", func() bool { return c.server.PID() == 0 })
 	c.Stop()
 }
 

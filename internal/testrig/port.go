@@ -14,7 +14,7 @@ func startServer(t testing.TB, ready string, cmd *exec.Cmd) (*child, error) {
 	var log output
 	cmd.Stdout, cmd.Stderr, cmd.Env = &log, &log, []string{"LC_ALL=C"}
 	c := startChild(t, cmd)
-	Eventually(t, startTimeout, cmd.Path+" to start", func() bool { return c.exited() || strings.Contains(log.String(), ready) })
+	Eventually(t, Patience, cmd.Path+" to start", func() bool { return c.exited() || strings.Contains(log.String(), ready) })
 	if c.exited() {
 		return c, fmt.Errorf("%s ended:\n%s", cmd.Path, log.String())
 	}

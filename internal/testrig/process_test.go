@@ -75,7 +75,7 @@ func TestServersDieWithTheTestProcess(t *testing.T) {
 		t.Fatalf("%v in %q", err, line)
 	}
 	victim.kill()
-	Eventually(t, startTimeout, "the servers and their files to go", func() bool {
+	Eventually(t, Patience, "the servers and their files to go", func() bool {
 		_, err := os.Stat(dir)
 		return err != nil && gone(postgres) && gone(valkey)
 	})

@@ -58,7 +58,7 @@ var (
 // "listening" and a loopback address.
 func (p *Process) AwaitListening() {
 	p.t.Helper()
-	Eventually(p.t, startTimeout, "labeltrail to listen", func() bool {
+	Eventually(p.t, Patience, "labeltrail to listen", func() bool {
 		exited := p.child.exited()
 		for _, line := range listeningLine.FindAllString(p.Logs(), -1) {
 			if p.URL = loopbackURL.FindString(line); p.URL != "" {
@@ -88,8 +88,8 @@ func (p *Process) Terminate() int {
 	_ = p.child.cmd.Process.Signal(syscall.SIGTERM) // if it has ended, its code tells
 	select {
 	case <-p.child.done:
-	case <-time.After(startTimeout):
-		p.t.Errorf("labeltrail still runs %s after SIGTERM", startTimeout)
+	case <-time.After(Patience):
+		p.t.Errorf("labeltrail still runs %s after SIGTERM", Patience)
 		p.Kill()
 	}
 	return p.Wait()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -32,6 +33,20 @@ func (s SQL) Want(want, sql string, args ...any) {
 	s.Helper()
 	if got := s.Query(sql, args...); got != want {
 		s.Errorf("%s\n got: %s\nwant: %s", sql, got, want)
+	}
+}
+
+// Await waits until Query returns want, and ends the test if it never does.
+func (s SQL) Await(want, sql string, args ...any) {
+	s.Helper()
+	for deadline := time.Now().Add(Patience); ; time.Sleep(20 * time.Millisecond) {
+		got := s.Query(sql, args...)
+		if got == want {
+			return
+		}
+		if time.Now().After(deadline) {
+			s.Fatalf("%s\n got: %s\nwant: %s", sql, got, want)
+		}
 	}
 }
 

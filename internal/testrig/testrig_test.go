@@ -69,13 +69,13 @@ func TestValkey(t *testing.T) {
 	v := Valkey(t)
 	expect := func(command, want string) {
 		t.Helper()
-		if got, err := v.send(command, startTimeout); got != want {
+		if got, err := v.send(command, Patience); got != want {
 			t.Fatalf("%s: %q, %v; want %q", command, got, err, want)
 		}
 	}
 	expect("SET key 1", "+OK")
 	v.Freeze()
-	Eventually(t, startTimeout, "silence", func() bool {
+	Eventually(t, Patience, "silence", func() bool {
 		_, err := v.send("PING", 200*time.Millisecond)
 		return errors.Is(err, os.ErrDeadlineExceeded)
 	})

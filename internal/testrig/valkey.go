@@ -81,7 +81,7 @@ func (v *ValkeyServer) Thaw() {
 // Flush deletes every key.
 func (v *ValkeyServer) Flush() {
 	v.t.Helper()
-	if reply, err := v.send("FLUSHALL", startTimeout); err != nil || reply != "+OK" {
+	if reply, err := v.send("FLUSHALL", Patience); err != nil || reply != "+OK" {
 		v.t.Fatalf("FLUSHALL: %q, %v", reply, err)
 	}
 }

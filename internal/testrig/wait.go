@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// startTimeout is generous, since it is spent only by a test that fails.
-const startTimeout = 2 * time.Minute
+// Patience is how long to wait for what must happen. Only a test that fails spends it.
+const Patience = 2 * time.Minute
 
 // Eventually polls until done is true, and fails the test after timeout with
 // "timed out waiting for" what.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -40,25 +39,13 @@ func (s *Server) Stats() Stats {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	stats := s.stats
-	stats.Faults = maps.Clone(stats.Faults)
+	stats.Faults = s.FaultCounts()
 	return stats
-}
-
-// deadline passes on whichever clock gets there first, so that a client can
-// sleep through a wait while the world's clock stands still.
-type deadline struct{ world, wall time.Time }
-
-func (s *Server) after(d time.Duration) deadline {
-	return deadline{s.world.Clock.Now().Add(d), time.Now().Add(d)}
-}
-
-func (s *Server) left(d deadline) time.Duration {
-	return max(0, min(d.world.Sub(s.world.Clock.Now()), time.Until(d.wall)))
 }
 
 type budget struct {
 	used        int
-	reset, wait deadline
+	reset, wait forge.Deadline
 }
 
 type credential struct {
@@ -123,7 +110,7 @@ func (s *Server) admit(c *call, handle func(*call)) {
 	c.budget = &cred.budgets[c.resource]
 	cred.inFlight++
 	s.stats.PeakInFlight = max(s.stats.PeakInFlight, cred.inFlight)
-	if s.left(c.budget.wait) > 0 {
+	if s.world.Clock.Until(c.budget.wait) > 0 {
 		s.stats.Early++
 	}
 	s.mu.Unlock()
@@ -144,7 +131,7 @@ func (s *Server) admit(c *call, handle func(*call)) {
 		}
 		c.request.Query, c.request.Variables = body.Query, body.Variables
 	}
-	c.fault = s.nextFault(c.request)
+	c.fault = s.NextFault(c.request, c.request.GraphQL)
 	c.behaviour = s.Behaviour()
 	c.w.Header().Set("Date", s.world.Clock.Now().Format(http.TimeFormat))
 	s.charge(c, 0)
@@ -171,8 +158,8 @@ func (s *Server) charge(c *call, points int) (rateLimit, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	b, limit := c.budget, s.opts.Points
-	if s.left(b.reset) == 0 {
-		b.used, b.reset = 0, s.after(s.opts.Window)
+	if s.world.Clock.Until(b.reset) == 0 {
+		b.used, b.reset = 0, s.world.Clock.Deadline(s.opts.Window)
 	}
 	if limit < 0 {
 		b.used, limit = 0, 1<<30
@@ -202,8 +189,8 @@ func (s *Server) charge(c *call, points int) (rateLimit, bool) {
 }
 
 // resetTime is on the world's clock, and rounded up so that it is never early.
-func (s *Server) resetTime(d deadline) time.Time {
-	left := s.left(d)
+func (s *Server) resetTime(d forge.Deadline) time.Time {
+	left := s.world.Clock.Until(d)
 	return s.world.Clock.Now().Add(left + time.Second - 1).Truncate(time.Second)
 }
 

@@ -78,8 +78,8 @@ func (s *Server) getRateLimit(c *call) {
 	resources := map[string]map[string]int64{}
 	for name, res := range map[string]resource{"graphql": graphQL, "core": core} {
 		b := s.credentials[c.request.Credential].budgets[res]
-		if s.left(b.reset) == 0 {
-			b = budget{reset: s.after(s.opts.Window)}
+		if s.world.Clock.Until(b.reset) == 0 {
+			b = budget{reset: s.world.Clock.Deadline(s.opts.Window)}
 		}
 		resources[name] = map[string]int64{
 			"limit": int64(s.opts.Points), "used": int64(b.used), "remaining": int64(s.opts.Points - b.used), "reset": s.resetTime(b.reset).Unix(),

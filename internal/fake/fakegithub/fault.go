@@ -3,11 +3,12 @@ package fakegithub
 import (
 	"io"
 	"math"
-	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strconv"
 	"time"
+
+	"labeltrail/internal/fake/forge"
 )
 
 // Fault is a way to fail one request. A REST call gets the nearest thing that
@@ -69,62 +70,16 @@ type Request struct {
 	Variables    map[string]any
 }
 
-// FailNext fails the next GraphQL requests, one for each fault. NoFault lets one by.
-func (s *Server) FailNext(faults ...Fault) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.script = append(s.script, faults...)
-}
-
-// FailAtRate fails that share of all requests, REST too, with one of the
-// faults. With none given it uses all but SecondaryBlind, which takes a minute.
-func (s *Server) FailAtRate(seed uint64, rate float64, faults ...Fault) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(faults) == 0 {
-		faults = slices.DeleteFunc(AllFaults(), func(f Fault) bool { return f == SecondaryBlind })
-	}
-	s.faultRand, s.faultRate, s.faultKinds = rand.New(rand.NewPCG(seed, 3)), rate, faults
-}
-
-// Before has f called ahead of each request, with nothing locked. It may change
-// the world, block, or return a fault. Nil removes it.
-func (s *Server) Before(f func(Request) Fault) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.before = f
+// usualFaults leaves out the one that takes a minute.
+func usualFaults() []Fault {
+	return slices.DeleteFunc(AllFaults(), func(f Fault) bool { return f == SecondaryBlind })
 }
 
 // fail answers a call with a fault that it has brought on itself.
 func (s *Server) fail(c *call, f Fault) {
-	s.mu.Lock()
-	s.stats.Faults[f]++
-	s.mu.Unlock()
+	s.CountFault(f)
 	c.fault = f
 	s.commitFault(c)
-}
-
-func (s *Server) nextFault(r Request) Fault {
-	s.mu.Lock()
-	before := s.before
-	s.mu.Unlock()
-	f := NoFault
-	if before != nil {
-		f = before(r)
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	switch {
-	case f != NoFault:
-	case r.GraphQL && len(s.script) > 0:
-		f, s.script = s.script[0], s.script[1:]
-	case s.faultRate > 0 && s.faultRand.Float64() < s.faultRate:
-		f = s.faultKinds[s.faultRand.IntN(len(s.faultKinds))]
-	}
-	if f != NoFault {
-		s.stats.Faults[f]++
-	}
-	return f
 }
 
 // commitFault answers the call if its fault replaces the whole reply.
@@ -168,10 +123,10 @@ func (s *Server) commitFault(c *call) bool {
 	return true
 }
 
-func (s *Server) tellWait(c *call, d time.Duration) deadline {
+func (s *Server) tellWait(c *call, d time.Duration) forge.Deadline {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c.budget.wait = s.after(d)
+	c.budget.wait = s.world.Clock.Deadline(d)
 	return c.budget.wait
 }
 

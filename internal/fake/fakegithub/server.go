@@ -89,6 +89,8 @@ type Behaviour struct {
 
 // Server is a fake GitHub.
 type Server struct {
+	*forge.Faults[Fault, Request] // FailNext fails only GraphQL requests
+
 	world     *forge.World
 	opts      Options
 	schema    *ast.Schema
@@ -100,12 +102,7 @@ type Server struct {
 	credentials   map[string]*credential
 	installations []*installation
 	queries       map[string]*query
-	script        []Fault
-	faultRate     float64
-	faultKinds    []Fault
-	faultRand     *rand.Rand
 	skewRand      *rand.Rand
-	before        func(Request) Fault
 	stats         Stats
 	deliveries    []attempt
 }
@@ -118,7 +115,7 @@ func New(w *forge.World, o Options) (*Server, error) {
 	s := &Server{
 		world: w, opts: o, mux: http.NewServeMux(),
 		tokens: map[string]grant{Token: {}}, credentials: map[string]*credential{}, queries: map[string]*query{},
-		skewRand: rand.New(rand.NewPCG(1, 1)), stats: Stats{Faults: map[Fault]int{}},
+		skewRand: rand.New(rand.NewPCG(1, 1)), Faults: forge.NewFaults[Fault, Request](usualFaults()),
 	}
 	s.SetBehaviour(o.Behaviour)
 	for _, t := range o.Tokens {

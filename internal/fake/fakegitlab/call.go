@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"labeltrail/internal/fake/forge"
 )
 
 // Stats counts what a server has been asked.
@@ -29,25 +31,13 @@ func (s *Server) Stats() Stats {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	stats := s.stats
-	stats.Faults = maps.Clone(stats.Faults)
+	stats.Faults = s.FaultCounts()
 	return stats
-}
-
-// deadline passes on whichever clock gets there first, so that a client can sleep
-// through a wait while the world's clock stands still.
-type deadline struct{ world, wall time.Time }
-
-func (s *Server) after(d time.Duration) deadline {
-	return deadline{s.world.Clock.Now().Add(d), time.Now().Add(d)}
-}
-
-func (s *Server) left(d deadline) time.Duration {
-	return max(0, min(d.world.Sub(s.world.Clock.Now()), time.Until(d.wall)))
 }
 
 type budget struct {
 	used, inFlight int
-	reset, wait    deadline
+	reset, wait    forge.Deadline
 }
 
 // call is one request. Its reply is held back until the world is unlocked.
@@ -102,7 +92,7 @@ func (s *Server) admit(c *call, handle func(*call)) {
 	}
 	c.budget.inFlight++
 	s.stats.PeakInFlight = max(s.stats.PeakInFlight, c.budget.inFlight)
-	if s.left(c.budget.wait) > 0 {
+	if s.world.Clock.Until(c.budget.wait) > 0 {
 		s.stats.Early++
 	}
 	s.mu.Unlock()
@@ -112,7 +102,7 @@ func (s *Server) admit(c *call, handle func(*call)) {
 		c.budget.inFlight--
 	}()
 
-	c.fault = s.nextFault(req)
+	c.fault = s.NextFault(req, true)
 	c.behaviour, c.now = s.Behaviour(), s.world.Clock.Now()
 	c.header.Set("Date", c.now.Format(http.TimeFormat))
 	if s.charge(c) && !s.commitFault(c) {
@@ -131,16 +121,16 @@ func (s *Server) charge(c *call) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	b := c.budget
-	if s.left(b.reset) == 0 {
-		b.used, b.reset = 0, s.after(s.opts.Window)
+	if s.world.Clock.Until(b.reset) == 0 {
+		b.used, b.reset = 0, s.world.Clock.Deadline(s.opts.Window)
 	}
 	b.used++
-	c.tellQuota(s.opts.Points, max(0, s.opts.Points-b.used), s.left(b.reset))
+	c.tellQuota(s.opts.Points, max(0, s.opts.Points-b.used), s.world.Clock.Until(b.reset))
 	if b.used <= s.opts.Points {
 		return true
 	}
 	b.wait = b.reset
-	c.throttle(s.left(b.reset))
+	c.throttle(s.world.Clock.Until(b.reset))
 	return false
 }
 

@@ -1,7 +1,6 @@
 package fakegitlab
 
 import (
-	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"slices"
@@ -48,53 +47,9 @@ type Request struct {
 	Events     bool // it asks for label events
 }
 
-// FailNext fails the next requests, one for each fault. NoFault lets one by.
-func (s *Server) FailNext(faults ...Fault) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.script = append(s.script, faults...)
-}
-
-// FailAtRate fails that share of all requests with one of the faults. With none
-// given it uses all but BlindLimit, which takes a minute.
-func (s *Server) FailAtRate(seed uint64, rate float64, faults ...Fault) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(faults) == 0 {
-		faults = slices.DeleteFunc(AllFaults(), func(f Fault) bool { return f == BlindLimit })
-	}
-	s.faultRand, s.faultRate, s.faultKinds = rand.New(rand.NewPCG(seed, 3)), rate, faults
-}
-
-// Before has f called ahead of each request, with nothing locked and perhaps from
-// several goroutines. It may change the world, block, or return a fault. Nil removes it.
-func (s *Server) Before(f func(Request) Fault) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.before = f
-}
-
-func (s *Server) nextFault(r Request) Fault {
-	s.mu.Lock()
-	before := s.before
-	s.mu.Unlock()
-	f := NoFault
-	if before != nil {
-		f = before(r)
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	switch {
-	case f != NoFault:
-	case len(s.script) > 0:
-		f, s.script = s.script[0], s.script[1:]
-	case s.faultRate > 0 && s.faultRand.Float64() < s.faultRate:
-		f = s.faultKinds[s.faultRand.IntN(len(s.faultKinds))]
-	}
-	if f != NoFault {
-		s.stats.Faults[f]++
-	}
-	return f
+// usualFaults leaves out the one that takes a minute.
+func usualFaults() []Fault {
+	return slices.DeleteFunc(AllFaults(), func(f Fault) bool { return f == BlindLimit })
 }
 
 // commitFault answers the call if its fault replaces the whole reply.
@@ -142,5 +97,5 @@ func (s *Server) limit(c *call) {
 	c.throttle(told)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c.budget.wait = s.after(wait)
+	c.budget.wait = s.world.Clock.Deadline(wait)
 }

@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"strings"
 	"sync"
@@ -87,6 +86,8 @@ type Behaviour struct {
 
 // Server is a fake GitLab.
 type Server struct {
+	*forge.Faults[Fault, Request]
+
 	world      *forge.World
 	opts       Options
 	signingKey []byte
@@ -94,17 +95,12 @@ type Server struct {
 	cache      sync.Map // see Cache
 	behaviour  atomic.Pointer[Behaviour]
 
-	mu         sync.Mutex
-	budgets    map[string]*budget // by token
-	script     []Fault
-	faultRate  float64
-	faultKinds []Fault
-	faultRand  *rand.Rand
-	before     func(Request) Fault
-	stats      Stats
-	told       map[int64]told // by target
-	edit       []forge.Change // the label changes of an edit that is not over
-	hooks      int
+	mu      sync.Mutex
+	budgets map[string]*budget // by token
+	stats   Stats
+	told    map[int64]told // by target
+	edit    []forge.Change // the label changes of an edit that is not over
+	hooks   int
 }
 
 // New returns a server over the world. It sends webhooks for later changes only. It
@@ -118,7 +114,7 @@ func New(w *forge.World, o Options) (*Server, error) {
 	}
 	s := &Server{
 		world: w, opts: o, signingKey: key, mux: http.NewServeMux(), budgets: map[string]*budget{Token: {}},
-		told: map[int64]told{}, stats: Stats{Faults: map[Fault]int{}},
+		told: map[int64]told{}, Faults: forge.NewFaults[Fault, Request](usualFaults()),
 	}
 	s.SetBehaviour(o.Behaviour)
 	for _, t := range o.Tokens {

@@ -57,3 +57,17 @@ func (c *Clock) pace(d time.Duration) {
 	defer c.mu.Unlock()
 	c.now = c.now.Add(d)
 }
+
+// Deadline passes on whichever clock gets there first, the world's or the real one, so that a
+// client can sleep through a wait while the world's stands still.
+type Deadline struct{ world, wall time.Time }
+
+// Deadline returns the one that passes in d.
+func (c *Clock) Deadline(d time.Duration) Deadline {
+	return Deadline{c.Now().Add(d), time.Now().Add(d)}
+}
+
+// Until returns the time left until a deadline; zero once it has passed.
+func (c *Clock) Until(d Deadline) time.Duration {
+	return max(0, min(d.world.Sub(c.Now()), time.Until(d.wall)))
+}
