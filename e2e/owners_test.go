@@ -3,6 +3,11 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +15,7 @@ import (
 	"labeltrail/internal/fake/fakegithub"
 	"labeltrail/internal/fake/fakegitlab"
 	"labeltrail/internal/fake/forge"
+	"labeltrail/internal/testrig"
 )
 
 const trackedSQL = `SELECT string_agg(regexp_replace(full_name, '^.*/', ''), ' ' ORDER BY id) FROM lt_repos WHERE tracking = 'tracked'`
@@ -155,4 +161,28 @@ func TestAppFindsItsInstallations(t *testing.T) {
 	r.newRepo(r.Owner, "later")
 	r.Await("widgets chosen later", trackedSQL)
 	r.Await("2", countSQL)
+}
+
+func TestTheManualsCronLine(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	if _, err := exec.LookPath("flock"); err != nil {
+		t.Skip("the line needs flock")
+	}
+	r.run("backfill", "acme")
+	r.newRepo(r.Owner, "made-later")
+
+	// The settings have an & and a space, which a shell that sourced them would act on.
+	settings := filepath.Join(t.TempDir(), "labeltrail.env")
+	lines := slices.Concat([]string{"# A comment", ""}, r.env, r.credentials, []string{"DATABASE_URL=" + r.DBURL + "&connect_timeout=60"})
+	r.must(os.WriteFile(settings, []byte(strings.Join(lines, "\n")), 0o600))
+	manual, err := os.ReadFile("../docs/owners.md")
+	r.must(err)
+	line := regexp.MustCompile(`(?m)^\*/15 \* \* \* \* +(.*)$`).FindSubmatch(manual)[1]
+	cron := testrig.Command(t, nil)
+	cron.Path, cron.Args = "/bin/sh", []string{"sh", "-c", strings.NewReplacer("/etc/labeltrail/labeltrail.env", settings, "/usr/local/bin/labeltrail", testrig.Binary(t)).Replace(string(line))}
+	if out, err := cron.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	r.Want("widgets made-later", trackedSQL)
+	r.WantTruth()
 }
