@@ -55,13 +55,14 @@ func (s *sim) judge(when string, presentToo bool) {
 }
 
 // checkSendersAreUsed holds the rows with no actor to their excuse: no webhook can name one,
-// but for one that came twice and may be another action's, or that announced a move.
+// but for one that a sender's repeated webhook may have displaced, or that announced a move.
 func (s *sim) checkSendersAreUsed() {
 	unnamed := query(s.fleet, pgx.RowTo[int64], `
 		SELECT e.id FROM label_events e JOIN lt_sightings s ON (s.target_id, s.id) = (e.target_id, e.sighting_id)
 		WHERE NOT EXISTS (SELECT FROM lt_targets t WHERE t.id = e.target_id AND e."timestamp" < t.moved_in_at)
 		  AND e.actor_github_id IS NULL AND abs(extract(epoch FROM e."timestamp" - s.at)) <= $1 AND NOT EXISTS (
-			SELECT FROM lt_sightings o WHERE o.id <> s.id AND (o.target_id, o.label_id, o.action, o.at, o.actor_id) = (s.target_id, s.label_id, s.action, s.at, s.actor_id))`,
+			SELECT FROM lt_sightings o WHERE (o.target_id, o.label_id, o.action, o.actor_id) = (s.target_id, s.label_id, s.action, s.actor_id)
+			GROUP BY o.at HAVING count(*) > 1)`,
 		reconcileWindow.Seconds())
 	if len(unnamed) > 0 {
 		s.Errorf("%d rows have no actor although a webhook named one, such as row %d", len(unnamed), unnamed[0])

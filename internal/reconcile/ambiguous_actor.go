@@ -15,6 +15,7 @@ import (
 type lookups struct {
 	namedEvents map[timeline.LabelID]namedEvents
 	sightings   map[sightingKey]int
+	repeaters   map[sightingKey]bool // with no time
 }
 
 // namedEvents are those of a label's events whose actor the timeline names.
@@ -33,6 +34,11 @@ type sightingKey struct {
 
 func keyOf(s *timeline.Sighting) sightingKey {
 	return sightingKey{s.At.UnixMicro(), s.Label.ID, s.Action, s.Actor.ID}
+}
+
+func (k sightingKey) atAnyTime() sightingKey {
+	k.at = 0
+	return k
 }
 
 // fitsNamedEvent reports whether the timeline has an event in the window that s describes in
@@ -73,7 +79,19 @@ func (d *derivation) mayRepeatOwnLabel(h *labelHistory) []bool {
 	return repeats
 }
 
-// mayBeAnothersRepeat reports whether s can be a second delivery of an event whose actor is known.
+// mayBeAnothersRepeat reports whether s can belong to an event whose actor is known, and have
+// lost it to a second delivery: its own, or that of a like action by the same sender.
 func (d *derivation) mayBeAnothersRepeat(s *timeline.Sighting) bool {
-	return d.fitsNamedEvent(s) && d.hasDuplicate(s)
+	if !d.fitsNamedEvent(s) {
+		return false
+	}
+	if d.lookups.repeaters == nil {
+		d.lookups.repeaters = map[sightingKey]bool{}
+		for i := range d.Sightings {
+			if o := &d.Sightings[i]; d.hasDuplicate(o) {
+				d.lookups.repeaters[keyOf(o).atAnyTime()] = true
+			}
+		}
+	}
+	return d.lookups.repeaters[keyOf(s).atAnyTime()]
 }

@@ -11,6 +11,7 @@ func TestANullActorIsNotFilledFromAnotherEventsSighting(t *testing.T) {
 		{"its own hook lost", "+0A +2?", "+3A", "+0A:c +2?:c on:?"},
 		{"the other hook sent twice", "+0A +2?", "+2A +2A +5B", "+0A:c +2B:c on:B"},
 		{"both at once", "+0A +2?", "+2A +2A", "+0A:c +2?:c on:?"},
+		{"a later hook sent twice, which pushes this one back", "+0? +15A +27A", "+14A +30A +30A", "+0?:c +15A:c +27A:c on:A"},
 		{"two actions by one sender", "+0A +9?", "+0A +9A", "+0A:c +9A:c on:A"},
 		{"a later action that no read has shown", "+0? +50B", "+52B +145C", "+0?:c +50B:c on:B"},
 		{"the same, after a lost hook", "+0A +40?", "+43B +155C", "+0A:c +40B:c on:B"},

@@ -194,3 +194,11 @@ func TestRowKeepsItsID(t *testing.T) {
 		t.Errorf("got %+v, want row 1 confirmed and row 2 merged into it", c)
 	}
 }
+
+func TestASightingThatArrivedBeforeAReadIsNotNewerThanIt(t *testing.T) {
+	ev := evidence("+21A -22B", "+23A -25B", 8, false) // the provider's clock is 20 s ahead
+	ev.Sightings[0].ReceivedAt, ev.Sightings[1].ReceivedAt = sec(4), sec(18)
+	if got, want := describe(Target(ev, window)), "+21A:c -22B:c"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}

@@ -49,7 +49,7 @@ func (d *derivation) life() (timeline.Life, []timeline.StateChange) {
 		life.Status, life.ClosedAt = d.closedOrOpen(closes)
 	}
 	changes := slices.Concat(drafts, closes, merges)
-	slices.SortStableFunc(changes, func(a, b timeline.StateChange) int { return a.At.Compare(b.At) })
+	slices.SortStableFunc(changes, byTime)
 	for i := range changes {
 		changes[i].Seq = int64(i)
 	}
@@ -83,18 +83,45 @@ func (d *derivation) stateChanges(kind stateKind, listed timeline.StateHistory) 
 	if d.Read != nil && (d.Read.States == listed || d.Read.States == timeline.AllStates) {
 		ev.Read = &timeline.Read{BeganAt: d.Read.BeganAt}
 	}
-	state := &derivation{Evidence: ev, window: d.window}
-	entries, _ := state.entries()
-	for _, e := range entries {
-		change := timeline.StateChange{Action: kind.on, Actor: e.actor, At: e.at, State: e.state}
-		if e.action == timeline.Unlabeled {
-			change.Action = kind.off
+	for _, part := range d.splitAtTimelinesEnd(kind, ev) {
+		state := &derivation{Evidence: part, window: d.window}
+		entries, _ := state.entries()
+		for _, e := range entries {
+			change := timeline.StateChange{Action: kind.on, Actor: e.actor, At: e.at, State: e.state}
+			if e.action == timeline.Unlabeled {
+				change.Action = kind.off
+			}
+			changes = append(changes, change)
 		}
-		changes = append(changes, change)
+		d.stateRead = soonest(d.stateRead, state.nextRead(slices.DeleteFunc(entries, func(e *entry) bool { return e.sighting == nil })))
 	}
-	d.stateRead = soonest(d.stateRead, state.nextRead(slices.DeleteFunc(entries, func(e *entry) bool { return e.sighting == nil })))
+	slices.SortStableFunc(changes, byTime)
 	return changes
 }
+
+// splitAtTimelinesEnd sets apart the webhooks that undo a timeline's last close or reopening,
+// if the target's description says that it was undone. They tell of a change that the timeline
+// lacks, and so belong to none of its events.
+func (d *derivation) splitAtTimelinesEnd(kind stateKind, ev timeline.Evidence) []timeline.Evidence {
+	if kind != closedState || len(ev.Events) == 0 {
+		return []timeline.Evidence{ev}
+	}
+	last := slices.MaxFunc(ev.Events, func(a, b timeline.Event) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Order, b.Order)) })
+	if undone := (last.Action == timeline.Labeled && d.Status == timeline.Open) || (last.Action == timeline.Unlabeled && d.Status == timeline.Closed); !undone {
+		return []timeline.Evidence{ev}
+	}
+	earlier, later := timeline.Evidence{Read: ev.Read, Events: ev.Events}, timeline.Evidence{Read: ev.Read}
+	for _, s := range ev.Sightings {
+		if s.Action != last.Action && !isAhead(s.At, s.ReceivedAt) && s.At.After(last.At.Add(match.UsualSkew)) {
+			later.Sightings = append(later.Sightings, s)
+		} else {
+			earlier.Sightings = append(earlier.Sightings, s)
+		}
+	}
+	return []timeline.Evidence{earlier, later}
+}
+
+func byTime(a, b timeline.StateChange) int { return a.At.Compare(b.At) }
 
 func lastCounted(changes []timeline.StateChange) *timeline.StateChange {
 	for i := len(changes) - 1; i >= 0; i-- {
@@ -144,7 +171,21 @@ func (d *derivation) withClose(closes []timeline.StateChange, at time.Time) []ti
 			return closes
 		}
 	}
-	return d.withInferred(closes, timeline.Close, at)
+	return beforeItsReopening(d.withInferred(closes, timeline.Close, at), at)
+}
+
+// beforeItsReopening moves an instant's last change, a close, ahead of a reopening of that
+// instant which would otherwise have found the target open.
+func beforeItsReopening(closes []timeline.StateChange, at time.Time) []timeline.StateChange {
+	last := firstChangeAfter(closes, at) - 1
+	for i := firstChangeAfter(closes, at.Add(-1)); i < last; i++ {
+		before := lastCounted(closes[:i])
+		if closes[i].Action == timeline.Reopen && closes[i].State != timeline.Unconfirmed && (before == nil || before.Action == timeline.Reopen) {
+			moved := closes[last]
+			return slices.Insert(slices.Delete(closes, last, last+1), i, moved)
+		}
+	}
+	return closes
 }
 
 // withInferred adds a change that a description proves and no event shows. It takes the place

@@ -77,6 +77,8 @@ func TestLifeInAnyOrder(t *testing.T) {
 	close1, reopen, close2 := stateHook("a", timeline.Close, 300, described(closed, 300, 300)),
 		stateHook("b", timeline.Reopen, 900, described(open, 900, 0)), stateHook("c", timeline.Close, 1200, described(closed, 1200, 1200))
 	whileClosed := labelHook("+600B", described(closed, 600, 300))
+	hiddenReopening := stateReport(2, timeline.Reopen, 800)
+	hiddenReopening.Actor = timeline.Actor{}
 	draft := described(open, 300, 0)
 	draft.Draft = true
 	for name, c := range map[string]struct {
@@ -101,6 +103,11 @@ func TestLifeInAnyOrder(t *testing.T) {
 		"a reopening that it lacks":       {[]step{stateRead(all, described(open, 700, 0), stateReport(1, timeline.Close, 300))}, "open closed:300A:c reopened:300?:c"},
 		"a reopening that only a webhook tells of": {[]step{reopen, stateRead(all, described(open, 950, 0), stateReport(1, timeline.Close, 300))},
 			"open [300,900) closed:300A:c reopened:900A:c"},
+		"the same, soon after one whose actor is hidden": {[]step{reopen,
+			stateRead(all, described(open, 950, 0), stateReport(1, timeline.Close, 300), hiddenReopening, stateReport(3, timeline.Close, 850))},
+			"open [300,800) [850,900) closed:300A:c reopened:800?:c closed:850A:c reopened:900A:c"},
+		"a close that the timeline lacks, undone in its second": {[]step{close1, stateRead(all, described(open, 700, 0), stateReport(1, timeline.Reopen, 300))},
+			"open closed:300A:c reopened:300A:c"},
 		"a merge and its own close": {[]step{stateHook("m", timeline.Merge, 300, described(merged, 300, 300)), labelHook("-600B", described(merged, 600, 300)),
 			stateRead(all, described(merged, 600, 300), stateReport(1, timeline.Merge, 301), stateReport(2, timeline.Close, 301))},
 			"merged at 300 [301,) merged:301A:c unconfirmed@600"},

@@ -63,9 +63,9 @@ func (d *derivation) pairFreeEvents(h *labelHistory, fitsNamed []bool) {
 }
 
 // mayBeNew reports whether s may describe something that happened after the last
-// read began. Payload times are whole seconds, so that second itself is in doubt.
+// read began, by both clocks. Payload times are whole seconds, so that second itself is in doubt.
 func (d *derivation) mayBeNew(s *timeline.Sighting) bool {
-	return d.Read != nil && !s.At.Before(d.Read.BeganAt.Truncate(time.Second))
+	return d.Read != nil && !soonest(s.At, s.ReceivedAt).Before(d.Read.BeganAt.Truncate(time.Second))
 }
 
 // floors returns, for each sighting that may be new, the index of the first event

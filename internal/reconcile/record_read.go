@@ -31,6 +31,10 @@ func (r *Record) AddRead(snap *timeline.Snapshot, began, now time.Time) {
 	if r.clearMark(began, now); snap.Settled {
 		r.SettledAt = snap.UpdatedAt
 	}
+	if outranked := !snap.UpdatedAt.IsZero() && snap.UpdatedAt.Before(r.UpdatedAt); outranked && (snap.Status != r.Status || snap.Draft != r.Draft) {
+		// Either the API lags, or a payload was dated late. A read that covers the payload will tell.
+		r.DueAt = soonest(r.DueAt, r.UpdatedAt.Add(timeline.Lag+time.Second))
+	}
 	switch {
 	case snap.Gone != "":
 		r.setGone(snap.Gone, now)

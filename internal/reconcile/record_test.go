@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"testing"
+	"time"
 
 	"labeltrail/internal/timeline"
 )
@@ -57,5 +58,24 @@ func TestWithOpening(t *testing.T) {
 		if got := s.act(bug, events).read(900, bug).last.Derived().Intervals[0].WithOpening; got != want {
 			t.Errorf("%s: got %t", events, got)
 		}
+	}
+}
+
+// A payload's time can run a few seconds late, and so outrank a reopening that followed it.
+func TestAReadThatIsOutrankedIsMadeAgain(t *testing.T) {
+	var r Record
+	read := func(began time.Time) string {
+		r.AddRead(&timeline.Snapshot{
+			Target: described(timeline.Open, 100, 0), Settled: true, StateHistory: timeline.AllStates,
+			States: []timeline.StateReport{stateReport(1, timeline.Close, 50), stateReport(2, timeline.Reopen, 100)},
+		}, began, began)
+		return describeLife(r.Derive(window))
+	}
+	r.AddDelivery("a", &timeline.TargetChange{Target: described(timeline.Closed, 103, 50)}, sec(99))
+	if read(sec(161)); r.DueAt.IsZero() {
+		t.Fatal("no further read is due")
+	}
+	if got, want := read(r.DueAt), "open [50,100) closed:50A:c reopened:100A:c"; got != want || !r.DueAt.IsZero() {
+		t.Errorf("got  %s, and a read at %s\nwant %s, and none", got, r.DueAt, want)
 	}
 }
