@@ -38,8 +38,13 @@ var (
 	byIntervalStart = &timeIndex{`lt_intervals`, `started_at`, `target_id`, `(target_id & 2147483647)::integer`}
 )
 
-// noWorkers is for a page's statements, which take less time than starting a parallel worker does.
-const noWorkers = `SET LOCAL max_parallel_workers_per_gather = 0`
+const (
+	// noWorkers is for a page's statements, which take less time than starting a parallel worker does.
+	noWorkers = `SET LOCAL max_parallel_workers_per_gather = 0`
+	// byLookUps is also for one that names no targets. At the default cost of a look-up,
+	// PostgreSQL would read them all to join a few dozen.
+	byLookUps = noWorkers + `; SET LOCAL random_page_cost = 1.1`
+)
 
 // targetPlace is a number in a repository.
 type targetPlace struct {
@@ -168,7 +173,7 @@ func pageByTime[T any](ctx context.Context, q *question, s statement[T], ties [2
 		s.where.bind(pgx.NamedArgs{"at": at, "seq": from.seq, "id": from.id})
 		edges.add(`"timestamp" `+d.beyond+` @edge`, pgx.NamedArgs{"edge": at})
 	}
-	if _, err := q.tx.Exec(ctx, noWorkers); err != nil {
+	if _, err := q.tx.Exec(ctx, byLookUps); err != nil {
 		return nil, err
 	}
 	items := []T{}

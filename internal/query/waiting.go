@@ -57,6 +57,9 @@ func (a *Answers) Waiting(ctx context.Context, scope Scope, f Filter, page Page)
 		return WaitingPage{}, err
 	}
 	err = a.ask(ctx, scope, f.withoutActors(), func(ctx context.Context, q *question) (err error) {
+		if _, err := q.tx.Exec(ctx, byLookUps); err != nil {
+			return err
+		}
 		s := q.waiting()
 		if after != nil {
 			s.where.add(`(`+waitOrder+`) > (@at, @seq, @id)`, pgx.NamedArgs{"at": after.at, "seq": after.seq, "id": after.id})
