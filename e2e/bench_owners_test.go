@@ -37,7 +37,9 @@ func TestBenchOrganisation(t *testing.T) {
 				r.Courier.Take()
 				r.Pass(15 * time.Minute)
 				r.Query(`UPDATE lt_syncs SET next_read_at = now(), last_read_at = NULL`)
-				for r.Query(`SELECT count(last_read_at) FROM lt_syncs`) != fmt.Sprint(size) {
+				r.Query(`UPDATE lt_owners SET next_list_at = now()`)
+				listed := func() bool { return r.hub.Stats().Charged-before.Charged >= (round+1)*size/100 }
+				for r.Query(`SELECT count(last_read_at) FROM lt_syncs`) != fmt.Sprint(size) || !listed() {
 					time.Sleep(time.Second)
 				}
 			}

@@ -40,7 +40,7 @@ func TestBenchAgainstTheRelease(t *testing.T) {
 	asRelease(func() { rigs[0] = benchRig(t); rigs[0].serve() })
 	rigs[1] = benchRig(t)
 	rigs[1].serve()
-	length := time.Duration(benchScale(t, 4000)) * time.Millisecond
+	length := time.Duration(benchScale(t, 1000)) * time.Millisecond
 	var rates [2][]float64
 	var loads [2]*load
 	for i, r := range rigs {
@@ -48,7 +48,7 @@ func TestBenchAgainstTheRelease(t *testing.T) {
 		loads[i].place = fourLabelsEach(1)
 		loads[i].run(r.server.URL, 32, 2*time.Second)
 	}
-	for range 7 {
+	for range 31 { // short turns, since the machine's speed drifts within seconds
 		for i, r := range rigs {
 			rate, _ := loads[i].run(r.server.URL, 32, length)
 			rates[i] = append(rates[i], rate)
@@ -57,8 +57,8 @@ func TestBenchAgainstTheRelease(t *testing.T) {
 	for i, r := range rigs {
 		r.Want(fmt.Sprint(loads[i].sent.Load()), countSQL)
 	}
-	figure("32 connections: %.0f deliveries/s %.0f, against %.0f %.0f for %s; %.2f of its rate (target at least 0.9)",
-		middle(rates[1]), rates[1], middle(rates[0]), rates[0], format1Release, middle(rates[1])/middle(rates[0]))
+	figure("32 connections: %.0f deliveries/s, against %.0f for %s; %.2f of its rate (target at least 0.9)",
+		middle(rates[1]), middle(rates[0]), format1Release, middle(rates[1])/middle(rates[0]))
 }
 
 // The release stays up while its database is upgraded. It is a benchmark for the time that
