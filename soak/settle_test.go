@@ -10,8 +10,11 @@ import (
 	"labeltrail/internal/timeline"
 )
 
-// stalledAfter is how long the work that is left may fail to shrink.
-const stalledAfter = 5 * time.Minute
+// stalledAfter is how long the work that is left may fail to shrink. The last repository
+// counts as one until it is read, which takes longer as the scenario grows.
+func (s scenario) stalledAfter() time.Duration {
+	return max(5*time.Minute, time.Duration(s.actions)*time.Millisecond)
+}
 
 // awaitReads waits until every repository has had a read of a kind that began after
 // since, and no target waits to be read.
@@ -33,7 +36,7 @@ func (s *sim) awaitReads(kind string, since time.Time) {
 		if least < 0 || len(left) < least {
 			least, shrank = len(left), time.Now()
 		}
-		if time.Since(shrank) > stalledAfter {
+		if time.Since(shrank) > s.stalledAfter() {
 			s.Fatalf("the replicas have stalled, with %d left to read, such as %q", len(left), left[:min(len(left), 10)])
 		}
 		time.Sleep(max(200*time.Millisecond, time.Duration(s.actions)*2*time.Microsecond))
@@ -61,7 +64,7 @@ func (s *sim) passLag(lastDelivery time.Time) {
 
 // readInFull brings the daily full read forward, and waits for it.
 func (s *sim) readInFull() {
-	testrig.Eventually(s, stalledAfter, "earlier full reads to end", func() bool {
+	testrig.Eventually(s, s.stalledAfter(), "earlier full reads to end", func() bool {
 		return len(query(s.fleet, pgx.RowTo[int64], `SELECT id FROM lt_runs WHERE kind = 'full' AND finished_at IS NULL`)) == 0
 	})
 	since := time.Now()
