@@ -102,7 +102,7 @@ func (r *Runner) Run(ctx context.Context) error {
 			<-r.client.Stopped()
 			return nil
 		}
-		if !pg.Unavailable(err) && ctx.Err() == nil {
+		if !pg.Unavailable(err) && !pg.Contended(err) && ctx.Err() == nil {
 			return fmt.Errorf("start jobs: %w", err)
 		}
 		select {

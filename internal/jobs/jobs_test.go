@@ -154,3 +154,17 @@ func TestTwoInstallationsInOneDatabaseEachLead(t *testing.T) {
 	run(t, first, true)
 	run(t, open(t, withOption(t, dbURL, "search_path", "trail")), true)
 }
+
+func TestALeaseLostAtTheStartIsTakenAgain(t *testing.T) {
+	t.Parallel()
+	dbURL := testrig.Database(t)
+	must(t, store.New(open(t, dbURL), time.Minute).Migrate(t.Context()))
+	proxy := testrig.Proxy(t, dbURL)
+	// The look for the jobs' schema hangs, and meanwhile the lease's connection is cut.
+	proxy.OnSend("has_schema_privilege(to_regnamespace", func() testrig.Verdict {
+		proxy.OnSend("-- ping", func() testrig.Verdict { return testrig.Drop })
+		<-t.Context().Done()
+		return testrig.Drop
+	})
+	run(t, open(t, proxy.URL()), true)
+}

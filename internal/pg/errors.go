@@ -25,7 +25,8 @@ func Unavailable(err error) bool {
 	var network net.Error
 	code := sqlState(err)
 	return errors.As(err, &connect) || errors.As(err, &network) || errors.Is(err, io.ErrUnexpectedEOF) ||
-		errors.Is(err, io.EOF) || errors.Is(err, pgconn.ErrConnClosed) || pgconn.SafeToRetry(err) || ReadOnly(err) || code == idleTooLong ||
+		errors.Is(err, io.EOF) || errors.Is(err, pgconn.ErrConnClosed) || pgconn.SafeToRetry(err) || ReadOnly(err) ||
+		errors.Is(err, ErrLeaseLost) || code == idleTooLong ||
 		strings.HasPrefix(code, "08") || strings.HasPrefix(code, "53") || strings.HasPrefix(code, "57")
 }
 
