@@ -59,7 +59,8 @@ func (s *sim) judge(when string, presentToo bool) {
 func (s *sim) checkSendersAreUsed() {
 	unnamed := query(s.fleet, pgx.RowTo[int64], `
 		SELECT e.id FROM label_events e JOIN lt_sightings s ON (s.target_id, s.id) = (e.target_id, e.sighting_id)
-		WHERE NOT EXISTS (SELECT FROM lt_targets t WHERE t.id = e.target_id AND e."timestamp" < t.moved_in_at)
+		WHERE NOT EXISTS (SELECT FROM lt_targets t WHERE t.id = e.target_id AND (e."timestamp" <= t.moved_in_at
+			OR s.action = 'labeled' AND abs(extract(epoch FROM s.at - t.moved_in_at)) <= $1))
 		  AND e.actor_github_id IS NULL AND abs(extract(epoch FROM e."timestamp" - s.at)) <= $1 AND NOT EXISTS (
 			SELECT FROM lt_sightings o WHERE (o.target_id, o.label_id, o.action, o.actor_id) = (s.target_id, s.label_id, s.action, s.actor_id)
 			GROUP BY o.at HAVING count(*) > 1)`,

@@ -32,10 +32,20 @@ func TestARepeatedSightingDoesNotNameADeletedLabelsEvent(t *testing.T) {
 	}
 }
 
-func TestTheMoverIsNotCreditedWithACarriedEvent(t *testing.T) {
-	ev := evidence("+0?", "+62B", 500, true)
-	ev.MovedInAt = sec(60)
-	if got, want := describe(Target(ev, window)), "+0?:c on:?"; got != want {
-		t.Errorf("got  %s\nwant %s", got, want)
+// B moves the target at second 60.
+func TestTheMoverIsNotCreditedWithAnothersAdd(t *testing.T) {
+	for _, c := range []struct{ name, events, sightings, want string }{
+		{"before the move", "+0?", "+62B", "+0?:c on:?"},
+		{"in the second of the move", "+60?", "+62B", "+60?:c on:?"},
+		{"a removal in that second", "+0A -60? +70A", "-75B", "+0A:c -60?:c +70A:c on:A"},
+		{"again after the move, its hook lost", "+0A -61A +63?", "+62B", "+0A:c -61A:c +63?:c on:?"},
+		{"again, with a hook too late for the move", "+0A -61A +190?", "+62B +190C", "+0A:c -61A:c +190C:c on:C"},
+		{"a label that did not come along", "+61?", "+62B", "+61B:c on:B"},
+	} {
+		ev := evidence(c.events, c.sightings, 500, true)
+		ev.MovedInAt = sec(60)
+		if got := describe(Target(ev, window)); got != c.want {
+			t.Errorf("%s:\ngot  %s\nwant %s", c.name, got, c.want)
+		}
 	}
 }

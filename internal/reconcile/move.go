@@ -19,7 +19,7 @@ func (d *derivation) absorbAddsOfMove() {
 	for _, h := range d.histories {
 		carried := sync.OnceValue(func() *entry { return d.carriedAdd(h.label) })
 		h.unpaired = slices.DeleteFunc(h.unpaired, func(s *timeline.Sighting) bool {
-			if s.Action != timeline.Labeled || !d.inWindow(s.At, d.MovedInAt) || d.mayBeNew(s) {
+			if !d.isAddNearMove(s) || d.mayBeNew(s) {
 				return false
 			}
 			e := carried()
@@ -29,6 +29,17 @@ func (d *derivation) absorbAddsOfMove() {
 			return e != nil
 		})
 	}
+}
+
+func (d *derivation) isAddNearMove(s *timeline.Sighting) bool {
+	return s.Action == timeline.Labeled && d.inWindow(s.At, d.MovedInAt)
+}
+
+// mayBeMovers reports whether s can be the move's webhook, and not e's own. That of an event up
+// to the move's second may have gone to the old target, and a later add of a label that came
+// along looks just like the move's announcement of it.
+func (d *derivation) mayBeMovers(s *timeline.Sighting, e *entry) bool {
+	return !e.at.After(d.MovedInAt) || (d.isAddNearMove(s) && d.carriedAdd(d.Labels.Resolve(s.Label)) != nil)
 }
 
 // carriedAdd returns the add that put a label on the target in its former repository,

@@ -121,9 +121,7 @@ func (d *derivation) attach(e *entry, s *timeline.Sighting) {
 	} else {
 		e.repeats = append(e.repeats, s)
 	}
-	// The webhook of an event from before a move went to the old target, so s is the mover's.
-	beforeMove := e.at.Before(d.MovedInAt)
-	if d.inWindow(s.At, e.at) && !beforeMove && (e.actor.Known() || !d.mayBeAnothersRepeat(s)) {
+	if d.inWindow(s.At, e.at) && !d.mayBeMovers(s, e) && (e.actor.Known() || !d.mayBeAnothersRepeat(s)) {
 		e.actor = e.actor.Or(s.Actor)
 	}
 }
