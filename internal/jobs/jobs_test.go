@@ -168,3 +168,29 @@ func TestALeaseLostAtTheStartIsTakenAgain(t *testing.T) {
 	})
 	run(t, open(t, proxy.URL()), true)
 }
+
+func TestALockWaitThatRunsOutAtTheStartIsTriedAgain(t *testing.T) {
+	t.Parallel()
+	dbURL := testrig.Database(t)
+	db := open(t, dbURL)
+	must(t, store.New(db, time.Minute).Migrate(t.Context()))
+	_, err := db.JobTables(t.Context())
+	must(t, err)
+	holder, err := db.Begin(t.Context())
+	must(t, err)
+	_, err = holder.Exec(t.Context(), `LOCK labeltrail_jobs.river_migration`)
+	must(t, err)
+	var holding sync.WaitGroup
+	t.Cleanup(holding.Wait)
+	holding.Go(func() {
+		defer func() { _ = holder.Rollback(context.Background()) }()
+		// The lock is held until someone has waited for it and given up.
+		const waiter = `EXISTS (SELECT FROM pg_locks WHERE pg_backend_pid() = ANY (pg_blocking_pids(pid)) AND NOT granted)`
+		if _, err := holder.Exec(t.Context(), `DO $$ BEGIN
+			WHILE NOT `+waiter+` LOOP PERFORM pg_sleep(0.01); END LOOP;
+			WHILE `+waiter+` LOOP PERFORM pg_sleep(0.01); END LOOP; END $$`); err != nil {
+			t.Error(err)
+		}
+	})
+	run(t, open(t, withOption(t, dbURL, "lock_timeout", "200ms")), true)
+}
