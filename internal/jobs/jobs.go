@@ -92,18 +92,24 @@ func (r *Runner) Client(ctx context.Context) (*Client, error) {
 	}
 }
 
-// Run works jobs until ctx ends, which cancels those that are running. It outlasts an
-// outage of the database, at its start too.
+// Run works jobs until ctx ends, which cancels those that are running. It tries to start
+// until PostgreSQL refuses, since River reports some passing faults with errors of no type.
 func (r *Runner) Run(ctx context.Context) error {
+	var reported string
 	for {
 		err := r.start(ctx)
-		if err == nil {
+		switch {
+		case err == nil:
 			close(r.started)
 			<-r.client.Stopped()
 			return nil
-		}
-		if !pg.Unavailable(err) && !pg.Contended(err) && ctx.Err() == nil {
+		case ctx.Err() != nil:
+			return nil
+		case pg.Refused(err):
 			return fmt.Errorf("start jobs: %w", err)
+		case err.Error() != reported:
+			reported = err.Error()
+			r.log.Warn("the jobs did not start; trying again", "error", err)
 		}
 		select {
 		case <-time.After(time.Second / 2):

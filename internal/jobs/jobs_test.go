@@ -194,3 +194,30 @@ func TestALockWaitThatRunsOutAtTheStartIsTriedAgain(t *testing.T) {
 	})
 	run(t, open(t, withOption(t, dbURL, "lock_timeout", "200ms")), true)
 }
+
+// River gives up on a start that stalls for 5 s, as that of a suspended process does, with an error of no type.
+func TestAStartThatStallsIsTriedAgain(t *testing.T) {
+	t.Parallel()
+	proxy := testrig.Proxy(t, testrig.Database(t))
+	stalled := proxy.OnSend("river_control", func() testrig.Verdict { // its last LISTEN
+		time.Sleep(6 * time.Second)
+		return testrig.Forward
+	})
+	run(t, open(t, proxy.URL()), true)
+	select {
+	case <-stalled:
+	case <-time.After(testrig.Patience):
+		t.Error("the start never stalled")
+	}
+}
+
+func TestAStartThatPostgreSQLRefusesIsAnError(t *testing.T) {
+	t.Parallel()
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	unmigrated := open(t, testrig.Database(t))
+	err := jobs.New(unmigrated, slog.New(slog.DiscardHandler)).Run(ctx)
+	if err == nil || !strings.Contains(err.Error(), `"lt_repos" does not exist`) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -37,6 +37,9 @@ func Contended(err error) bool {
 	return ok && (pgErr.Code == "40P01" || pgErr.Code == "55P03" || pgErr.ConstraintName == "uq_label_events_natural_key" || LostRace(err))
 }
 
+// Refused reports whether PostgreSQL turned a statement down, and would do so again.
+func Refused(err error) bool { return sqlState(err) != "" && !Unavailable(err) && !Contended(err) }
+
 func sqlState(err error) string {
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return pgErr.Code
