@@ -49,3 +49,21 @@ func TestTheMoverIsNotCreditedWithAnothersAdd(t *testing.T) {
 		}
 	}
 }
+
+// A adds two labels that are later deleted, and both payloads have the time of the first.
+func TestARepeatedSightingLeavesEachDeletedLabelItsEvent(t *testing.T) {
+	docs := timeline.Label{ID: 8, Name: "docs"}
+	for once := range 3 {
+		for _, labels := range [][2]timeline.Label{{bug, docs}, {docs, bug}} {
+			ev := evidence("+0? +55?", "+0A +0A +0A", 500, false)
+			ev.Events[0].Label, ev.Events[1].Label, ev.Labels[docs.ID] = timeline.Label{}, timeline.Label{}, docs
+			for i := range ev.Sightings {
+				ev.Sightings[i].Label = labels[0]
+			}
+			ev.Sightings[once].Label = labels[1]
+			if rows := Target(ev, window).Rows; len(rows) != 2 || rows[0].Label+rows[1].Label != bug.ID+docs.ID {
+				t.Errorf("%s sent twice: got %+v, want one row of each label", labels[0].Name, rows)
+			}
+		}
+	}
+}

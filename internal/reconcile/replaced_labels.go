@@ -4,32 +4,31 @@ import (
 	"slices"
 
 	"labeltrail/internal/reconcile/match"
+	"labeltrail/internal/timeline"
 )
 
 // pairAcrossLabels serves sightings of a label that no longer exists under its id.
 // The provider may have blanked the label on its events, or rewritten them to a
 // successor of the same name, as GitLab does on deletion and promotion.
 func (d *derivation) pairAcrossLabels() {
+	var replaced []replacedLabel
 	for _, h := range d.histories {
 		if len(h.unpaired) == 0 {
 			continue
 		}
-		free := d.eventsOfReplacements(h)
-		if len(free) == 0 {
-			continue
+		if events := d.eventsOfReplacements(h); len(events) > 0 {
+			replaced = append(replaced, replacedLabel{h, events})
 		}
-		repeats := d.mayRepeatOwnLabel(h)
-		taken := match.Assign(match.Points(h.unpaired, sightingPoint), d.index(free, isFree),
-			func(i, j int) (match.Cost, bool) {
-				s, e := h.unpaired[i], free[j]
-				// A login with no id rules nobody out: its owner may since have been renamed.
-				fits := e.fits(s) || (e.action == s.Action && s.Actor.ID == 0)
-				return match.PairCost(e.fits(s), match.Gap(s.At, e.at)), fits && !d.mayBeNew(s) && !repeats[i]
-			})
-		h.unpaired = d.attachAll(h.unpaired, free, taken)
-		free = slices.DeleteFunc(free, isFree)
-		d.absorbNearEvents(h, free)
-		d.absorbNearSightings(h, free)
+	}
+	// Copies wait, or a webhook that came twice could take the event of another label's.
+	for _, l := range replaced {
+		d.pairReplaced(l, copies(l.unpaired))
+	}
+	for _, l := range replaced {
+		d.pairReplaced(l, nil)
+		own := slices.DeleteFunc(l.candidates, func(e *entry) bool { return isFree(e) || d.Labels.Resolve(e.sighting.Label) != l.label })
+		d.absorbNearEvents(l.labelHistory, own)
+		d.absorbNearSightings(l.labelHistory, own)
 	}
 	for _, e := range d.blankedEvents() {
 		if e.sighting != nil {
@@ -37,6 +36,34 @@ func (d *derivation) pairAcrossLabels() {
 		}
 	}
 	d.refileBlankedEvents()
+}
+
+// replacedLabel is a label with sightings left, and the events that may once have been its own.
+type replacedLabel struct {
+	*labelHistory
+	candidates []*entry
+}
+
+// pairReplaced pairs a label's sightings, but for those that wait, with its free candidates.
+func (d *derivation) pairReplaced(l replacedLabel, waiting map[*timeline.Sighting]bool) {
+	repeats := d.mayRepeatOwnLabel(l.labelHistory)
+	taken := match.Assign(match.Points(l.unpaired, sightingPoint), d.index(l.candidates, isFree),
+		func(i, j int) (match.Cost, bool) {
+			s, e := l.unpaired[i], l.candidates[j]
+			// A login with no id rules nobody out: its owner may since have been renamed.
+			fits := e.fits(s) || (e.action == s.Action && s.Actor.ID == 0)
+			return match.PairCost(e.fits(s), match.Gap(s.At, e.at)), fits && !d.mayBeNew(s) && !repeats[i] && !waiting[s]
+		})
+	l.unpaired = d.attachAll(l.unpaired, l.candidates, taken)
+}
+
+// copies returns the sightings that say just what an earlier one does.
+func copies(sightings []*timeline.Sighting) map[*timeline.Sighting]bool {
+	seen, isCopy := map[sightingKey]bool{}, map[*timeline.Sighting]bool{}
+	for _, s := range sightings {
+		isCopy[s], seen[keyOf(s)] = seen[keyOf(s)], true
+	}
+	return isCopy
 }
 
 // eventsOfReplacements returns the unpaired events that may once have been of h's label:
