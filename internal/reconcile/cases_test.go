@@ -202,3 +202,24 @@ func TestASightingThatArrivedBeforeAReadIsNotNewerThanIt(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
+
+// Each sighting arrives after the last read began.
+func TestALateSightingOnATargetThatIsGone(t *testing.T) {
+	for _, c := range []struct{ name, events, sightings, open, gone string }{
+		{"dated just past the removal", "+10A -11B", "+12A", "+10A:c -11B:c +12A:p on:A", "+10A:c -11B:c"},
+		{"too far past it", "+10A -11B", "+16A", "+10A:c -11B:c +16A:p on:A", "+10A:c -11B:c +16A:p"},
+		{"by another", "+10A -11B", "+12C", "+10A:c -11B:c +12C:p on:C", "+10A:c -11B:c +12C:p"},
+		{"beside another's", "+10A -11B", "+12A +12C", "+10A:c -11B:c +12A:p +12C:p on:C", "+10A:c -11B:c +12C:p"},
+		{"beside the event's own", "+10A -11B", "+10A +12A", "+10A:c -11B:c +12A:p on:A", "+10A:c -11B:c +12A:p"},
+		{"with the actor hidden", "+10? -11B", "+12A", "+10?:c -11B:c +12A:p on:A", "+10?:c -11B:c +12A:p"},
+	} {
+		ev := evidence(c.events, c.sightings, 5, false)
+		if got := describe(Target(ev, window)); got != c.open {
+			t.Errorf("%s, while a read can settle it:\ngot  %s\nwant %s", c.name, got, c.open)
+		}
+		ev.Gone, ev.GoneAt = timeline.Transferred, sec(20)
+		if got := describe(Target(ev, window)); got != c.gone {
+			t.Errorf("%s:\ngot  %s\nwant %s", c.name, got, c.gone)
+		}
+	}
+}

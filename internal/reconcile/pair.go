@@ -42,7 +42,7 @@ func (d *derivation) pairFreeEvents(h *labelHistory, fitsNamed []bool) {
 				if fitsNamed != nil && !same {
 					return match.Cost{}, false
 				}
-				if e.at.Before(s.At) && d.mayBeNew(s) && (!same || j < floors[i]) {
+				if e.at.Before(s.At) && d.mayBeNew(s) && (!same || (j < floors[i] && !d.isLastChance(s, e))) {
 					return match.Cost{}, false
 				}
 				c := match.PairCost(same, match.Gap(s.At, e.at))
@@ -66,6 +66,13 @@ func (d *derivation) pairFreeEvents(h *labelHistory, fitsNamed []bool) {
 // read began, by both clocks. Payload times are whole seconds, so that second itself is in doubt.
 func (d *derivation) mayBeNew(s *timeline.Sighting) bool {
 	return d.Read != nil && !soonest(s.At, s.ReceivedAt).Before(d.Read.BeganAt.Truncate(time.Second))
+}
+
+// isLastChance reports whether s lies as near e as e's own webhook would, on a target that is
+// gone. No read will show whether s is a new action, and it is far likelier to be e. An event
+// with no actor is left out, since it would take the sender's.
+func (d *derivation) isLastChance(s *timeline.Sighting, e *entry) bool {
+	return d.Gone != "" && e.actor.Known() && match.Gap(s.At, e.at) <= match.UsualSkew
 }
 
 // floors returns, for each sighting that may be new, the index of the first event
