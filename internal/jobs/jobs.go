@@ -103,8 +103,7 @@ func (r *Runner) Run(ctx context.Context) error {
 			close(r.started)
 			<-r.client.Stopped()
 			return nil
-		case ctx.Err() != nil:
-			return nil
+		case ctx.Err() != nil: // we are stopping, so it is no fault
 		case pg.Refused(err):
 			return fmt.Errorf("start jobs: %w", err)
 		case err.Error() != reported:
