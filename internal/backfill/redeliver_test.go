@@ -23,7 +23,7 @@ func TestAppRenewsTokensAndRecoversDeliveries(t *testing.T) {
 		defer mu.Unlock()
 		if req.GraphQL {
 			readers[req.Credential] = true
-			r.hub.ExpireTokens()
+			r.hub.Revoke(req.Token) // an unused one, once refused, would be waited for as too new
 		} else if strings.HasSuffix(req.Path, "/attempts") {
 			asked[req.Path]++
 		}
@@ -52,7 +52,7 @@ func TestAppRenewsTokensAndRecoversDeliveries(t *testing.T) {
 	r.Want("3", `SELECT max(asked) FROM lt_redeliveries`)
 	mu.Lock()
 	defer mu.Unlock()
-	if len(readers) != 2 || len(asked) < 2 {
-		t.Errorf("read as %v, and asked for %v", readers, asked)
+	if tokens := r.hub.Stats().Tokens; len(readers) != 2 || tokens <= len(readers) || len(asked) < 2 {
+		t.Errorf("read as %v with %d tokens, and asked for %v", readers, tokens, asked)
 	}
 }

@@ -29,7 +29,7 @@ type App struct {
 	byOwner sync.Map // the installations as last listed, by their owners' logins in lower case
 
 	mu            sync.Mutex // also keeps to one request at a time for tokens
-	installations map[int64]installationToken
+	installations map[int64]*installationToken
 }
 
 // NewApp returns a source that signs in as the App with that id and PEM private key.
@@ -38,7 +38,7 @@ func NewApp(e Endpoints, id string, keyPEM []byte) (*App, error) {
 	if err != nil {
 		return nil, timeline.Errorf(timeline.ErrInvalid, "GITHUB_PRIVATE_KEY_PATH or GITHUB_PRIVATE_KEY must give the .pem file from the App's settings: %w", err)
 	}
-	a := &App{issuer: id, key: key, installations: map[int64]installationToken{}}
+	a := &App{issuer: id, key: key, installations: map[int64]*installationToken{}}
 	a.Source = &Source{Endpoints: e, fingerprint: "app-" + id, transport: http.DefaultTransport}
 	a.tokens = func(installation timeline.CredentialKey) tokenSource {
 		return installationTokens{a, int64(installation)}

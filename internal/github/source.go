@@ -31,7 +31,7 @@ type Source struct {
 
 // NewSource returns a source that signs in with a token.
 func NewSource(e Endpoints, token string) *Source {
-	fixed := fixedToken{oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})}
+	fixed := fixedToken{&oauth2.Token{AccessToken: token}}
 	return &Source{Endpoints: e, fingerprint: provider.Fingerprint(token), transport: http.DefaultTransport, tokens: func(timeline.CredentialKey) tokenSource { return fixed }}
 }
 
@@ -92,35 +92,9 @@ func refusal(resp *http.Response) string {
 // client follows no redirect: one could carry the token to another host, and for an
 // issue it is the answer.
 func (s *Source) client(tokens tokenSource) *http.Client {
-	signed := &oauth2.Transport{Source: tokens, Base: buffered(s.transport)}
 	return &http.Client{
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Transport: roundTripper(func(req *http.Request) (*http.Response, error) {
-			resp, err := signed.RoundTrip(req)
-			if err != nil {
-				return nil, err
-			}
-			message := refusal(resp)
-			if resp.StatusCode < http.StatusBadRequest {
-				tokens.accepted()
-			}
-			limited := rateLimit(resp.StatusCode, resp.Header, message) != nil
-			if message == "" || limited {
-				return resp, nil //nolint:nilerr // the caller reads the rate limit from the reply
-			}
-			if again, err := tokens.refused(resp, message); err != nil {
-				return nil, err
-			} else if !again {
-				return resp, nil
-			}
-			again := req.Clone(req.Context())
-			if req.GetBody != nil {
-				if again.Body, err = req.GetBody(); err != nil {
-					return nil, err
-				}
-			}
-			return signed.RoundTrip(again)
-		}),
+		Transport:     signed(tokens, buffered(s.transport)),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -14,40 +15,91 @@ import (
 	"labeltrail/internal/timeline"
 )
 
-// tokenSource is an oauth2.TokenSource that is told how its token fared.
+// tokenSource gives the token for the next request.
 type tokenSource interface {
-	oauth2.TokenSource
+	token() (token, error)
+}
+
+// token signs requests and is told how each fared, even once another has replaced it.
+type token interface {
+	SetAuthHeader(*http.Request)
 	accepted()
 	// refused is told of a 401, or of a 403 that is no rate limit. It says whether another
 	// token may do better at once, or returns an error that stands in for the reply.
 	refused(resp *http.Response, message string) (again bool, err error)
 }
 
-type fixedToken struct{ oauth2.TokenSource }
+// signed sends each request with a token, and once more if another may do better.
+func signed(tokens tokenSource, next http.RoundTripper) http.RoundTripper {
+	send := func(req *http.Request) (resp *http.Response, again bool, err error) {
+		sent, err := tokens.token()
+		if err != nil {
+			return nil, false, err
+		}
+		req = req.Clone(req.Context())
+		if req.GetBody != nil {
+			if req.Body, err = req.GetBody(); err != nil {
+				return nil, false, err
+			}
+		}
+		sent.SetAuthHeader(req)
+		if resp, err = next.RoundTrip(req); err != nil {
+			return nil, false, err
+		}
+		if resp.StatusCode < http.StatusBadRequest {
+			sent.accepted()
+		}
+		message := refusal(resp)
+		limited := rateLimit(resp.StatusCode, resp.Header, message) != nil
+		if message == "" || limited {
+			return resp, false, nil //nolint:nilerr // the caller reads the rate limit from the reply
+		}
+		if again, err = sent.refused(resp, message); err != nil {
+			return nil, false, err
+		}
+		return resp, again, nil
+	}
+	return roundTripper(func(req *http.Request) (*http.Response, error) {
+		resp, again, err := send(req)
+		if again {
+			resp, _, err = send(req)
+		}
+		return resp, err
+	})
+}
 
+// fixedToken is its own source.
+type fixedToken struct{ *oauth2.Token }
+
+func (t fixedToken) token() (token, error)                      { return t, nil }
 func (fixedToken) accepted()                                    {}
 func (fixedToken) refused(*http.Response, string) (bool, error) { return false, nil }
 
 // appTokens signs the App's own short-lived tokens, by GitHub's clock once that is known to differ.
 type appTokens struct{ *App }
 
-func (a appTokens) Token() (*oauth2.Token, error) {
+func (a appTokens) token() (token, error) {
 	now := time.Now().Add(a.clockOffset())
-	signed, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
+	text, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
 		Issuer: a.issuer, IssuedAt: jwt.NewNumericDate(now.Add(-time.Minute)), ExpiresAt: jwt.NewNumericDate(now.Add(8 * time.Minute)),
 	}).SignedString(a.key)
-	return &oauth2.Token{AccessToken: signed}, err
+	return appToken{&oauth2.Token{AccessToken: text}, a.App}, err
 }
 
 func (a *App) clockOffset() time.Duration { return time.Duration(a.offset.Load()) }
 
-func (appTokens) accepted() {}
+type appToken struct {
+	*oauth2.Token
+	app *App
+}
 
-func (a appTokens) refused(resp *http.Response, message string) (bool, error) {
+func (appToken) accepted() {}
+
+func (t appToken) refused(resp *http.Response, message string) (bool, error) {
 	if !strings.Contains(message, "('iat')") && !strings.Contains(message, "('exp')") {
 		return false, nil
 	}
-	a.offset.Store(int64(time.Until(clockOf(resp.Header))))
+	t.app.offset.Store(int64(time.Until(clockOf(resp.Header))))
 	return true, nil
 }
 
@@ -57,23 +109,17 @@ const (
 	warmUpWait  = 2 * time.Second
 )
 
-type installationToken struct {
-	*oauth2.Token
-	madeAt   time.Time
-	accepted bool
-}
-
 // installationTokens keeps one installation's token, and renews it before it runs out.
 type installationTokens struct {
 	app *App
 	id  int64
 }
 
-func (t installationTokens) Token() (*oauth2.Token, error) {
+func (t installationTokens) token() (token, error) {
 	t.app.mu.Lock()
 	defer t.app.mu.Unlock()
-	if token := t.app.installations[t.id].Token; token.Valid() {
-		return token, nil
+	if held := t.app.installations[t.id]; held != nil && held.Valid() && !held.ended.Load() {
+		return held, nil
 	}
 	made, resp, err := t.app.apps().CreateInstallationToken(context.Background(), t.id, nil)
 	if statusOf(resp) == http.StatusNotFound {
@@ -82,30 +128,31 @@ func (t installationTokens) Token() (*oauth2.Token, error) {
 	if err != nil {
 		return nil, fmt.Errorf("get a token for installation %d: %w", t.id, restError(resp, err))
 	}
-	token := &oauth2.Token{AccessToken: made.GetToken(), Expiry: made.GetExpiresAt().Add(-t.app.clockOffset())}
-	t.app.installations[t.id] = installationToken{Token: token, madeAt: time.Now()}
-	return token, nil
+	fresh := &installationToken{
+		Token:  &oauth2.Token{AccessToken: made.GetToken(), Expiry: made.GetExpiresAt().Add(-t.app.clockOffset())},
+		madeAt: time.Now(),
+	}
+	t.app.installations[t.id] = fresh
+	return fresh, nil
 }
 
-func (t installationTokens) accepted() {
-	t.app.mu.Lock()
-	defer t.app.mu.Unlock()
-	token := t.app.installations[t.id]
-	token.accepted = true
-	t.app.installations[t.id] = token
+type installationToken struct {
+	*oauth2.Token
+	madeAt        time.Time
+	worked, ended atomic.Bool
 }
 
-func (t installationTokens) refused(resp *http.Response, message string) (bool, error) {
-	t.app.mu.Lock()
-	defer t.app.mu.Unlock()
-	token := t.app.installations[t.id]
-	if !token.accepted && time.Since(token.madeAt) < tokenWarmUp && specificRefusal(message) == "" {
+func (t *installationToken) accepted() { t.worked.Store(true) }
+
+func (t *installationToken) refused(resp *http.Response, message string) (bool, error) {
+	worked := t.worked.Load()
+	if !worked && time.Since(t.madeAt) < tokenWarmUp && specificRefusal(message) == "" {
 		// A newer token would be refused just the same.
 		return false, &provider.RateLimitError{Wait: warmUpWait, Reason: "GitHub does not accept the installation's new token yet"}
 	}
 	if resp.StatusCode != http.StatusUnauthorized {
 		return false, nil
 	}
-	delete(t.app.installations, t.id)
-	return token.accepted, nil
+	t.ended.Store(true)
+	return worked, nil
 }

@@ -52,7 +52,7 @@ func (s *Server) authenticate(c *call) (problem string) {
 	if !ok || g.install != nil && (s.authTime().Before(g.from) || s.authTime().After(g.expires) || !g.install.live()) {
 		return "Bad credentials"
 	}
-	c.request.Credential, c.install = token, g.install
+	c.request.Credential, c.request.Token, c.install = token, token, g.install
 	if g.install != nil {
 		c.request.Credential = fmt.Sprintf("installation %d", g.install.id)
 	}

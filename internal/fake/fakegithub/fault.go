@@ -64,6 +64,7 @@ func AllFaults() []Fault {
 type Request struct {
 	N            int    // counts from 1
 	Credential   string // the personal token, "installation N" or "app"
+	Token        string // as sent; empty for the App's own requests
 	Method, Path string
 	GraphQL      bool
 	Query        string
