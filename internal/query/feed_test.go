@@ -181,10 +181,12 @@ func TestFeedWithoutTheCheckpointFunction(t *testing.T) {
 	t.Parallel()
 	url := testrig.Database(t)
 	b := bed{querytest.On(t, url)}
-	b.Write("old/mirror", 1, "bug", timeline.Labeled, "ann", 1)
 	role := b.text(`SELECT current_database() || '_reader'`)
 	b.Exec(`CREATE ROLE ` + role + ` IN ROLE pg_read_all_data; REVOKE EXECUTE ON FUNCTION pg_control_checkpoint() FROM PUBLIC`)
 	reader := bed{querytest.On(t, url+"&role="+role)}
 	reader.want("the role", reader.text(`SELECT has_function_privilege('pg_control_checkpoint()', 'EXECUTE')::text`), "false")
-	reader.want("the feed", newConsumer().catchUp(reader), "added 1")
+	c := newConsumer()
+	c.catchUp(reader) // a row from before this may be sent twice, if another test has a transaction open
+	b.Write("old/mirror", 1, "bug", timeline.Labeled, "ann", 1)
+	reader.want("the feed", c.catchUp(reader), "added 1")
 }
