@@ -1,7 +1,8 @@
 #!/bin/sh
 # Installs what the tests need, and runs go test with the given arguments, under the
-# race detector if it can.
+# race detector if it can. gotestsum prints a line as each test ends.
 #
+#   GOTESTSUM_FORMAT            standard-verbose shows the logs of passing tests too
 #   LABELTRAIL_REQUIRE_BROWSER  if set, a missing browser or PgBouncer is a failure and not a skip
 set -eu
 install=$(dirname "$0")/install.sh
@@ -35,4 +36,4 @@ fi
 # The go command's cache does not notice a change in the built program or in
 # the servers, so every test really runs.
 echo "go test -count=1 -timeout 40m $*" >&2
-go test -count=1 -timeout 40m "$@"
+go tool gotestsum --format "${GOTESTSUM_FORMAT:-testname}" -- -count=1 -timeout 40m "$@"
