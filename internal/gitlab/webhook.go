@@ -4,29 +4,25 @@ import (
 	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
-	"encoding/base64"
 	"encoding/hex"
+	"errors"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"labeltrail/internal/provider"
 	"labeltrail/internal/timeline"
 )
 
-const (
-	// maxSkew is how far a signed delivery's timestamp may lie from our clock.
-	maxSkew = 5 * time.Minute
-	// maxID is the longest delivery id that is stored as it came.
-	maxID = 200
-)
+// maxID is the longest delivery id that is stored as it came.
+const maxID = 200
 
 type webhook struct {
 	host         string
-	secretHashes [][]byte // nil if no secret token is set
-	signingKey   []byte   // nil if no signing token is set
+	secretHashes [][]byte                  // nil if no secret token is set
+	signer       *standardwebhooks.Webhook // nil if no signing token is set
 }
 
 // NewWebhook returns the checker of one instance's deliveries; host is from Host. It
@@ -41,13 +37,13 @@ func NewWebhook(host, signingToken string, secrets ...string) (provider.Webhook,
 		}
 	}
 	if signingToken = strings.TrimSpace(signingToken); signingToken != "" {
+		// Copying by a double click loses the padding.
 		encoded, prefixed := strings.CutPrefix(signingToken, "whsec_")
-		key, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "="))
-		if !prefixed || err != nil || len(key) == 0 {
+		var err error
+		if w.signer, err = standardwebhooks.NewWebhook(encoded + strings.Repeat("=", (4-len(encoded)%4)%4)); err != nil || !prefixed {
 			return nil, timeline.Errorf(timeline.ErrInvalid,
 				"GITLAB_SIGNING_TOKEN must be whsec_ and base64, as GitLab shows it; a secret token goes in GITLAB_WEBHOOK_SECRET")
 		}
-		w.signingKey = key
 	}
 	return w, nil
 }
@@ -67,18 +63,12 @@ func refuse(why string) error { return timeline.Errorf(provider.ErrSignature, "%
 func (w *webhook) Screen(h http.Header) error {
 	given := digest([]byte(h.Get("X-Gitlab-Token")))
 	switch {
-	case w.secretHashes == nil && w.signingKey == nil:
+	case w.secretHashes == nil && w.signer == nil:
 		return refuse("GitLab webhooks are off: set GITLAB_WEBHOOK_SECRET or GITLAB_SIGNING_TOKEN")
 	case w.secretHashes != nil && !slices.ContainsFunc(w.secretHashes, func(want []byte) bool { return hmac.Equal(want, given) }):
 		return refuse("X-Gitlab-Token is missing or wrong: the webhook's secret token must equal GITLAB_WEBHOOK_SECRET")
-	case w.signingKey == nil:
-		return nil
-	case h.Get("Webhook-Signature") == "" || h.Get("Webhook-Id") == "":
+	case w.signer != nil && (h.Get(standardwebhooks.HeaderWebhookSignature) == "" || h.Get(standardwebhooks.HeaderWebhookID) == ""):
 		return refuse("webhook-signature or webhook-id is missing: give the webhook the signing token in GITLAB_SIGNING_TOKEN (GitLab 19.0 or later)")
-	}
-	sent, err := strconv.ParseInt(h.Get("Webhook-Timestamp"), 10, 40)
-	if err != nil || time.Since(time.Unix(sent, 0)).Abs() > maxSkew {
-		return refuse("webhook-timestamp is missing or more than 5 minutes off: check both clocks")
 	}
 	return nil
 }
@@ -87,26 +77,17 @@ func (w *webhook) Parse(h http.Header, body []byte) (timeline.Delivery, error) {
 	if err := w.Screen(h); err != nil {
 		return timeline.Delivery{}, err
 	}
-	if w.signingKey != nil && !w.signed(h, body) {
-		return timeline.Delivery{}, refuse("webhook-signature is wrong: the webhook's signing token must equal GITLAB_SIGNING_TOKEN")
+	if w.signer != nil {
+		switch err := w.signer.Verify(body, h); {
+		case errors.Is(err, standardwebhooks.ErrNoMatchingSignature):
+			return timeline.Delivery{}, refuse("webhook-signature is wrong: the webhook's signing token must equal GITLAB_SIGNING_TOKEN")
+		case err != nil:
+			return timeline.Delivery{}, refuse("webhook-timestamp is missing or more than 5 minutes off: check both clocks")
+		}
 	}
 	d, err := parsePayload(w.host, h.Get("X-Gitlab-Event"), body)
 	d.ID, d.Platform = deliveryID(h, body), timeline.GitLab
 	return d, err
-}
-
-// signed tries each of the signatures, of which there are several while a key is replaced.
-func (w *webhook) signed(h http.Header, body []byte) bool {
-	mac := hmac.New(sha256.New, w.signingKey)
-	mac.Write([]byte(h.Get("Webhook-Id") + "." + h.Get("Webhook-Timestamp") + "."))
-	mac.Write(body)
-	want := []byte("v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil)))
-	for signature := range strings.FieldsSeq(h.Get("Webhook-Signature")) {
-		if hmac.Equal([]byte(signature), want) {
-			return true
-		}
-	}
-	return false
 }
 
 // deliveryID is what stays the same on a resend. Before GitLab 17.4 only the body does.
