@@ -10,6 +10,7 @@ linters:
     - bidichk
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint
     - misspell
@@ -19,6 +20,14 @@ linters:
     - unconvert
     - wastedassign
   settings:
+    depguard:
+      rules:
+        config:
+          files: ["**/internal/config/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: labeltrail/internal/, desc: "services import the settings, and not the other way round"}
+          allow: [labeltrail/internal/access, labeltrail/internal/github, labeltrail/internal/gitlab, labeltrail/internal/provider, labeltrail/internal/timeline]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -65,7 +65,7 @@ func (a *app) backfill(ctx context.Context, args []string, req schedule.Request)
 	if err != nil {
 		return err
 	}
-	service, err := a.settings.Backfill(db, slog.New(slog.DiscardHandler))
+	service, err := backfill.New(a.settings, db, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func (a *app) verify(ctx context.Context, arg string, offline, repair bool) erro
 	}
 	var service *backfill.Service
 	if !offline {
-		if service, err = a.settings.Backfill(db, slog.New(slog.DiscardHandler)); err != nil {
+		if service, err = backfill.New(a.settings, db, slog.New(slog.DiscardHandler)); err != nil {
 			return err
 		}
 		if _, err := service.Source(repos[0].Repo); err != nil {

@@ -32,6 +32,7 @@ import (
 	"time"
 
 	"labeltrail/internal/backfill/schedule"
+	"labeltrail/internal/config"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
@@ -51,6 +52,18 @@ type Service struct {
 	Reserve      int           // the percentage of a credential's points left to its other users
 
 	glanceSize atomic.Int32 // how many repositories a shared request may ask about; zero for the most
+}
+
+// New returns the service that reads whichever providers have credentials.
+func New(s config.Settings, db *store.Store, log *slog.Logger) (*Service, error) {
+	sources, err := s.Sources()
+	if err != nil {
+		return nil, err
+	}
+	return &Service{
+		Store: db, Schedule: schedule.New(db), Sources: sources, Hosts: s.Hosts(), Owners: s.Owners, Log: log,
+		Interval: s.Interval, FullInterval: s.FullInterval, Reserve: s.Reserve,
+	}, nil
 }
 
 // Source returns the source that can read a repository, or an error that names the settings.

@@ -111,7 +111,7 @@ func (r *rig) serve(env ...string) *server.Server {
 
 // service is what a command has.
 func (r *rig) service() *backfill.Service {
-	service, err := r.settings(r.credentials...).Backfill(r.store, slog.New(slog.DiscardHandler))
+	service, err := backfill.New(r.settings(r.credentials...), r.store, slog.New(slog.DiscardHandler))
 	r.must(err)
 	return service
 }

@@ -12,7 +12,6 @@ import (
 
 	"labeltrail/internal/access"
 	"labeltrail/internal/github"
-	"labeltrail/internal/notify"
 	"labeltrail/internal/timeline"
 )
 
@@ -39,7 +38,7 @@ type Settings struct {
 	GitLabSecrets          []string // the spellings of one secret
 	GitLabSigningToken     string
 
-	Alerts notify.Settings
+	Alerts Alerts
 
 	LogFormat string // "json", "text", or empty to choose by where the log goes
 	LogLevel  slog.Level

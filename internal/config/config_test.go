@@ -45,7 +45,7 @@ func TestEveryWrongSettingIsNamed(t *testing.T) {
 	wrong := []string{
 		"RECONCILE_WINDOW=120", "CLAIM_TTL=-1s", "BACKFILL_INTERVAL=1.5d", "FULL_READ_INTERVAL=9999d", "RATE_LIMIT_RESERVE=91", "PUBLIC_READ=maybe",
 		"ALLOWED_OWNERS=acme/widgets", "GITHUB_APP_ID=1", "LOG_FORMAT=xml", "LOG_LEVEL=loud", "GITHUB_API_URL=ftp://x", "PUBLIC_URL=ftp://x",
-		"NOTIFY_URL=hooks.example/x", "NOTIFY_SECRET=not base64", "NOTIFY_SIGNS=odd",
+		"NOTIFY_URL=hooks.example/x", "NOTIFY_SECRET=not base64",
 	}
 	_, together := load(wrong...)
 	for _, line := range wrong {

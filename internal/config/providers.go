@@ -2,33 +2,17 @@ package config
 
 import (
 	"cmp"
-	"log/slog"
 	"slices"
 
-	"labeltrail/internal/backfill"
-	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/github"
 	"labeltrail/internal/gitlab"
 	"labeltrail/internal/provider"
-	"labeltrail/internal/store"
 )
 
 // Hosts returns the table of URL forms and links. Only what reaches GitLab refuses a bad GITLAB_URL.
 func (s Settings) Hosts() provider.Hosts {
 	lab, _ := gitlab.Host(s.GitLabURL)
 	return provider.Hosts{gitlab.Site(cmp.Or(lab, "gitlab.com")), github.Site(s.GitHub.Host)}
-}
-
-// Backfill returns the service that reads whichever providers have credentials.
-func (s Settings) Backfill(db *store.Store, log *slog.Logger) (*backfill.Service, error) {
-	sources, err := s.Sources()
-	if err != nil {
-		return nil, err
-	}
-	return &backfill.Service{
-		Store: db, Schedule: schedule.New(db), Sources: sources, Hosts: s.Hosts(), Owners: s.Owners, Log: log,
-		Interval: s.Interval, FullInterval: s.FullInterval, Reserve: s.Reserve,
-	}, nil
 }
 
 // Sources returns the providers that have credentials. An App is preferred to a token,

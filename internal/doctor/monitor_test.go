@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"labeltrail/internal/backfill"
 	"labeltrail/internal/fake/fakegithub"
 )
 
@@ -13,7 +14,7 @@ func TestMonitorLogsAFailureOnceAndSeesItMended(t *testing.T) {
 	b := newBed(t, url)
 	b.withToken()
 	var log strings.Builder
-	m := NewMonitor(must(b.settings().Backfill(db, slog.New(slog.NewTextHandler(&log, nil)))), b.settings())
+	m := NewMonitor(must(backfill.New(b.settings(), db, slog.New(slog.NewTextHandler(&log, nil)))), b.settings())
 	check := func(fault fakegithub.Fault) []Check {
 		b.hub.Before(func(fakegithub.Request) fakegithub.Fault { return fault })
 		m.check(t.Context(), 0)

@@ -5,6 +5,7 @@ import (
 
 	"labeltrail/internal/backfill"
 	"labeltrail/internal/config"
+	"labeltrail/internal/notify"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/timeline"
 )
@@ -22,6 +23,9 @@ func checkSettings(settings config.Settings, named timeline.Ref) ([]provider.Sou
 	}
 	if _, _, err := settings.Webhooks(); err != nil {
 		s.add("webhooks", provider.Broken, err.Error(), "correct that setting")
+	}
+	if _, err := notify.ParseSettings(settings.Alerts); err != nil {
+		s.add("alerts", provider.Broken, err.Error(), "correct that setting")
 	}
 	if err := settings.CheckSecrets(); err != nil {
 		for line := range strings.SplitSeq(err.Error(), "\n") {

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"labeltrail/internal/jobs"
 	"labeltrail/internal/pg"
@@ -23,13 +22,6 @@ import (
 	"labeltrail/internal/query"
 	"labeltrail/internal/store"
 )
-
-// Settings say where alerts go, and which.
-type Settings struct {
-	URL    string                    // empty for no alerts; a secret, as Slack's is
-	Signer *standardwebhooks.Webhook // nil to send them unsigned
-	Filter query.Filter              // by label, sign and trust
-}
 
 // Notifier finds new signs and sends them.
 type Notifier struct {

@@ -146,7 +146,7 @@ func (r *rig) read() {
 	r.Helper()
 	r.Courier.Take()
 	r.later()
-	service, err := r.settings("NOTIFY_URL=").Backfill(r.store, slog.New(slog.DiscardHandler))
+	service, err := backfill.New(r.settings("NOTIFY_URL="), r.store, slog.New(slog.DiscardHandler))
 	r.must(err)
 	_, _, err = service.Backfill(r.Context(), timeline.Ref{Platform: timeline.GitHub, FullName: r.Repo.FullName()}, schedule.Request{Full: true}, backfill.Progress{Stepped: func(schedule.Run) {}, Waiting: func(time.Duration, error) {}})
 	r.must(err)

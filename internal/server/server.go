@@ -54,8 +54,12 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	if err != nil {
 		return nil, err
 	}
+	alerts, err := notify.ParseSettings(s.Alerts)
+	if err != nil {
+		return nil, err
+	}
 	srv := &Server{log: log, jobs: jobs.New(db.DB, log)}
-	if srv.Backfill, err = s.Backfill(db, log); err != nil {
+	if srv.Backfill, err = backfill.New(s, db, log); err != nil {
 		return nil, err
 	}
 	srv.Backfill.Register(srv.jobs)
@@ -67,7 +71,7 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 		}
 	}
 	answers := query.New(db)
-	srv.notifier = &notify.Notifier{Settings: s.Alerts, Store: db, Answers: answers, Hosts: s.Hosts(), Log: log}
+	srv.notifier = &notify.Notifier{Settings: alerts, Store: db, Answers: answers, Hosts: s.Hosts(), Log: log}
 	srv.notifier.Register(srv.jobs)
 	meter := metrics.New(answers, gate.State)
 	srv.Monitor, srv.webhooks = doctor.NewMonitor(srv.Backfill, s), doctor.NewWebhookLog(db.DB, log)

@@ -65,7 +65,7 @@ func newRig(t *testing.T) *rig {
 	r.store = store.New(db, settings.Window)
 	r.must(r.store.Migrate(t.Context()))
 	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))
-	r.backfill, err = settings.Backfill(r.store, log)
+	r.backfill, err = backfill.New(settings, r.store, log)
 	r.must(err)
 
 	hook, _, err := settings.Webhooks()
