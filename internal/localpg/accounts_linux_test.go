@@ -104,6 +104,19 @@ func TestRootLeavesAnotherUsersDataAlone(t *testing.T) {
 	}
 }
 
+func TestAPlainCopyOfTheFolderOpens(t *testing.T) {
+	t.Parallel()
+	dir, _ := newDir(t)
+	s := mustOpen(t, dir, quick)
+	writeNote(t, s)
+	must(t, s.Close())
+	copied, h := newDir(t)
+	must(t, exec.Command("cp", "-r", dir+"/.", copied).Run())
+	must(t, os.Chmod(h.data(), 0o755)) // as a zip file or another file system leaves it
+	expectNote(t, mustOpen(t, copied, quick))
+	expectPrivate(t, h.data())
+}
+
 // TestAsOrdinaryUser runs this package's tests again without root.
 func TestAsOrdinaryUser(t *testing.T) {
 	needRoot(t)

@@ -33,14 +33,14 @@ func makeHome(dir string) (home, error) {
 		return "", err
 	}
 	if err := os.MkdirAll(path, 0o700); err != nil {
-		return "", fmt.Errorf("%w; set LABELTRAIL_DATA_DIR to a folder that you can write to", err)
+		return "", fmt.Errorf("%w; set LABELTRAIL_DATA_DIR to a folder that you can write to, or if another user copied this one, take it with chown -R", err)
 	}
 	info, err := os.Stat(path)
 	if err != nil {
 		return "", err
 	}
 	if uid := ownerOf(info); uid != os.Geteuid() {
-		return "", fmt.Errorf("%s belongs to user %d; run as that user, or set LABELTRAIL_DATA_DIR to another folder", path, uid)
+		return "", fmt.Errorf("%s belongs to user %d; run as that user, set LABELTRAIL_DATA_DIR to another folder, or if it is a copy, take it with chown -R", path, uid)
 	}
 	return home(path), os.Chmod(path, homeMode())
 }

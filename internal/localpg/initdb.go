@@ -10,10 +10,13 @@ import (
 	"path/filepath"
 )
 
-// prepare makes whichever of the data and the password is missing.
+// prepare makes whichever of the data and the password is missing, and takes over a copy.
 func (r runner) prepare(ctx context.Context, h home, opts Options) error {
 	if _, err := os.Lstat(h.data()); errors.Is(err, fs.ErrNotExist) {
 		return r.initdb(ctx, h, opts)
+	}
+	if err := r.takeOver(h.data()); err != nil {
+		return err
 	}
 	if _, err := os.Stat(h.passwordFile()); errors.Is(err, fs.ErrNotExist) {
 		return r.setPassword(ctx, h, h.data(), "", opts)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"os/user"
@@ -58,6 +59,32 @@ func (r runner) give(path string) error {
 		return nil
 	}
 	return os.Lchown(path, int(r.account.Uid), int(r.account.Gid))
+}
+
+// takeOver gives a data folder the owner and mode that PostgreSQL demands, which `cp -r` does not keep.
+func (r runner) takeOver(data string) error {
+	data, err := filepath.EvalSymlinks(data)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(data)
+	if err == nil {
+		err = os.Chmod(data, 0o700)
+	}
+	if err != nil || r.account == nil || ownerOf(info) != 0 {
+		return err
+	}
+	// The folder itself goes last: until then only root can enter it, and an interrupted walk is done again.
+	err = filepath.WalkDir(data, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || path == data {
+			return err
+		}
+		return r.give(path)
+	})
+	if err != nil {
+		return err
+	}
+	return r.give(data)
 }
 
 // start runs cmd, made by command, on the data folder.
