@@ -67,7 +67,7 @@ func (s *Service) listOwner(ctx context.Context, src provider.Source, owner stri
 	}
 	var listed []provider.ListedRepo
 	if err := s.askDirectory(ctx, src, func(ctx context.Context) (err error) {
-		listed, err = src.(provider.Directory).OwnerRepos(ctx, owner)
+		listed, err = src.(provider.Directory).OwnerRepos(ctx, owner, provider.WholeList)
 		return err
 	}); err != nil {
 		return nil, err

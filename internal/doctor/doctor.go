@@ -57,7 +57,7 @@ func Run(ctx context.Context, o Options) Report {
 func checkProvider(ctx context.Context, src provider.Source, db *store.Store, o Options) []Check {
 	checks, accepted := checkCredential(ctx, src, o.Settings, atOnce)
 	if !accepted {
-		return checks
+		return append(checks, Check{Subject: src.Host(), Name: "queries", Status: provider.Skipped, Detail: notTried("credential")})
 	}
 	return slices.Concat(checks, checkDeliveryLog(ctx, src), checkQueries(ctx, src, db, o))
 }

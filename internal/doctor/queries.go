@@ -55,28 +55,28 @@ func trackedRepo(ctx context.Context, db *store.Store, src provider.Source) (tim
 // trial tries the queries on one repository.
 type trial struct {
 	section
-	src     provider.Source
-	repo    timeline.Repo
-	reader  provider.Reader
-	targets []timeline.TargetKey // the first issue and pull request
-	stopped bool                 // further requests would fail alike, or be unwelcome
+	src       provider.Source
+	repo      timeline.Repo
+	reader    provider.Reader
+	targets   []timeline.TargetKey // the first issue and pull request
+	stoppedBy string               // the check after which further requests would fail alike, or be unwelcome
 }
 
 func (t *trial) run(ctx context.Context) {
 	if locator, ok := t.src.(provider.Locator); ok {
-		t.stopped = !t.try(ctx, locator.KeyName(), func(ctx context.Context) (_ string, err error) {
+		t.require(ctx, locator.KeyName(), func(ctx context.Context) (_ string, err error) {
 			t.repo.CredentialKey, err = locator.Locate(ctx, t.repo)
 			return fmt.Sprint("number ", t.repo.CredentialKey), err
 		})
 	}
 	t.reader = t.src.Open(t.repo)
-	t.stopped = !t.try(ctx, "labels", t.labels)
+	t.require(ctx, "labels", t.labels)
 	t.try(ctx, "issues", t.list(provider.Listing{Size: 1}))
 	t.try(ctx, "pull requests", t.list(provider.Listing{Size: 1, Cursor: t.src.(provider.Inspector).PullsCursor()}))
 	t.try(ctx, "changes", t.changes)
-	if len(t.targets) > 0 {
+	if len(t.targets) > 0 || t.stoppedBy != "" {
 		t.try(ctx, "timelines", t.timelines)
-	} else if !t.stopped {
+	} else {
 		t.skip("timelines", "no issue or pull request was listed")
 	}
 	t.tryShared(ctx)
@@ -84,9 +84,19 @@ func (t *trial) run(ctx context.Context) {
 	t.roles(ctx)
 }
 
+func notTried(failed string) string { return "not tried, since the check of " + failed + " failed" }
+
+// require tries a query without which no other can work.
+func (t *trial) require(ctx context.Context, name string, query func(context.Context) (detail string, err error)) {
+	if !t.try(ctx, name, query) {
+		t.stoppedBy = cmp.Or(t.stoppedBy, name)
+	}
+}
+
 // try adds a query's outcome, and reports whether it worked.
 func (t *trial) try(ctx context.Context, name string, query func(context.Context) (detail string, err error)) bool {
-	if t.stopped {
+	if t.stoppedBy != "" {
+		t.skip(name, notTried(t.stoppedBy))
 		return false
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -94,7 +104,9 @@ func (t *trial) try(ctx context.Context, name string, query func(context.Context
 	detail, err := query(ctx)
 	if err != nil {
 		t.providerFailed(name, err)
-		t.stopped = t.last().passing || ctx.Err() != nil
+		if t.last().passing || ctx.Err() != nil {
+			t.stoppedBy = name
+		}
 		return false
 	}
 	t.pass(name, detail)
@@ -163,18 +175,23 @@ func (t *trial) access(ctx context.Context) {
 
 // roles only warns: without them the history is still whole.
 func (t *trial) roles(ctx context.Context) {
-	var refused bool
-	if t.stopped || t.try(ctx, "roles", func(ctx context.Context) (string, error) {
+	var refused, slow bool
+	if t.try(ctx, "roles", func(ctx context.Context) (string, error) {
 		people, err := t.reader.People(ctx, provider.Rosters{})
+		slow = ctx.Err() != nil
 		refused = errors.Is(err, provider.ErrForbidden) || errors.Is(err, timeline.ErrNotFound)
 		if err == nil && len(people.Grants) == 0 {
 			err = timeline.Errorf(provider.ErrForbidden, "nobody is listed: use the token of one of its members")
 		}
 		return console.Count(len(people.Grants)) + " listed", err
-	}) {
+	}) || !t.last().Failed() {
 		return
 	}
 	c := t.last()
+	if slow { // the provider has answered every other query
+		c.Status, c.Detail, c.Fix = provider.Skipped, "the list of people did not end within "+span(patience)+", as a long one may not", ""
+		return
+	}
 	c.Status, c.Detail = provider.Warning, "no actor's role will be known: "+c.Detail
 	if refused && t.src.Platform() == timeline.GitHub {
 		c.Fix = "use an App, or the token of someone with write access"

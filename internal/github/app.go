@@ -14,6 +14,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 	gogithub "github.com/google/go-github/v66/github"
+	"golang.org/x/sync/semaphore"
 
 	"labeltrail/internal/provider"
 	"labeltrail/internal/timeline"
@@ -27,9 +28,6 @@ type App struct {
 	offset atomic.Int64 // how far GitHub's clock is ahead of ours, in nanoseconds
 
 	byOwner sync.Map // the installations as last listed, by their owners' logins in lower case
-
-	mu            sync.Mutex // also keeps to one request at a time for tokens
-	installations map[int64]*installationToken
 }
 
 // NewApp returns a source that signs in as the App with that id and PEM private key.
@@ -38,10 +36,17 @@ func NewApp(e Endpoints, id string, keyPEM []byte) (*App, error) {
 	if err != nil {
 		return nil, timeline.Errorf(timeline.ErrInvalid, "GITHUB_PRIVATE_KEY_PATH or GITHUB_PRIVATE_KEY must give the .pem file from the App's settings: %w", err)
 	}
-	a := &App{issuer: id, key: key, installations: map[int64]*installationToken{}}
+	a := &App{issuer: id, key: key}
 	a.Source = &Source{Endpoints: e, fingerprint: "app-" + id, transport: http.DefaultTransport}
+	var mu sync.Mutex
+	sources := map[timeline.CredentialKey]*installationTokens{}
 	a.tokens = func(installation timeline.CredentialKey) tokenSource {
-		return installationTokens{a, int64(installation)}
+		mu.Lock()
+		defer mu.Unlock()
+		if sources[installation] == nil {
+			sources[installation] = &installationTokens{app: a, id: int64(installation), turn: semaphore.NewWeighted(1)}
+		}
+		return sources[installation]
 	}
 	return a, nil
 }

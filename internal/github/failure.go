@@ -109,15 +109,19 @@ func restError(resp *gogithub.Response, err error) error {
 	if statusOf(resp) < 300 {
 		return transportError(err)
 	}
-	var message string
+	return httpError(resp.StatusCode, resp.Header, restMessage(err))
+}
+
+// restMessage returns what GitHub said in a reply that go-github has made an error of.
+func restMessage(err error) string {
 	if e, ok := errors.AsType[*gogithub.ErrorResponse](err); ok {
-		message = e.Message
+		return e.Message
 	} else if e, ok := errors.AsType[*gogithub.RateLimitError](err); ok {
-		message = e.Message
+		return e.Message
 	} else if e, ok := errors.AsType[*gogithub.AbuseRateLimitError](err); ok {
-		message = e.Message
+		return e.Message
 	}
-	return httpError(resp.StatusCode, resp.Header, message)
+	return ""
 }
 
 // transportError drops net/http's prefix, which would bury a token source's own message.

@@ -22,11 +22,11 @@ func (*Source) PullsCursor() string { return pullsPrefix }
 // Inspect implements provider.Inspector, with one request that no rate limit counts.
 func (s *Source) Inspect(ctx context.Context, _ timeline.Owners) (provider.Inspection, error) {
 	budgets, resp, err := s.budgets(ctx, provider.AnyKey)
-	found := provider.Inspection{Identity: s.fingerprint, Now: dateOf(resp), Budgets: budgets}
+	found := provider.Inspection{Identity: s.fingerprint, Now: dateOf(resp), Budgets: budgets, Findings: judgeVersion(resp)}
 	if err != nil {
 		return found, err
 	}
-	found.Expires, found.Findings = resp.TokenExpiration.Time, []provider.Finding{judgeScopes(resp.Header)}
+	found.Expires, found.Findings = resp.TokenExpiration.Time, append(found.Findings, judgeScopes(resp.Header))
 	return found, nil
 }
 
@@ -83,7 +83,7 @@ func judgeScopes(h http.Header) provider.Finding {
 // Inspect implements provider.Inspector.
 func (a *App) Inspect(ctx context.Context, owners timeline.Owners) (provider.Inspection, error) {
 	app, resp, err := a.apps().Get(ctx, "")
-	found := provider.Inspection{Now: dateOf(resp)}
+	found := provider.Inspection{Now: dateOf(resp), Findings: judgeVersion(resp)}
 	switch {
 	case statusOf(resp) == http.StatusNotFound:
 		return found, timeline.Errorf(timeline.ErrNotFound, "%s knows no App %s: check GITHUB_APP_ID and GITHUB_API_URL", a.Host(), a.issuer)
@@ -93,7 +93,7 @@ func (a *App) Inspect(ctx context.Context, owners timeline.Owners) (provider.Ins
 		return found, errNotGitHub
 	}
 	found.Identity = "the App " + app.GetSlug()
-	found.Findings = []provider.Finding{judgePermissions(app.Permissions), judgeEvents(app.Events)}
+	found.Findings = append(found.Findings, judgePermissions(app.Permissions), judgeEvents(app.Events))
 
 	hook, resp, err := a.apps().GetHookConfig(ctx)
 	if err != nil && statusOf(resp) != http.StatusNotFound {
@@ -105,7 +105,7 @@ func (a *App) Inspect(ctx context.Context, owners timeline.Owners) (provider.Ins
 	if err != nil {
 		return found, restError(resp, err)
 	}
-	usable, findings := judgeInstallations(all, owners, resp.NextPage != 0)
+	usable, findings := judgeInstallations(slices.DeleteFunc(all, onEnterprise), owners, resp.NextPage != 0)
 	found.Findings = append(found.Findings, findings...)
 	for _, in := range usable {
 		found.Grants = append(found.Grants, provider.Grant{
@@ -187,7 +187,7 @@ func judgeInstallations(all []*gogithub.Installation, owners timeline.Owners, mo
 	case len(usable) > 0:
 		add(provider.OK, fmt.Sprintf("%d in use", len(usable)), "")
 	case len(all) == 0:
-		add(provider.Warning, "the App is not installed anywhere", "install it on your repositories, under Install App in its settings")
+		add(provider.Warning, "the App is not installed anywhere that has repositories", "install it on your repositories, under Install App in its settings")
 	case findings == nil:
 		add(provider.Warning, "the App is installed on no account in ALLOWED_OWNERS", "install it on one, or add "+all[0].GetAccount().GetLogin()+" to ALLOWED_OWNERS")
 	}

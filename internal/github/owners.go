@@ -16,11 +16,11 @@ import (
 // maxListPages bounds a list of repositories or installations at 100,000.
 const maxListPages = 1000
 
-// allPages fetches a REST list to its end.
-func allPages[T any](fetch func(gogithub.ListOptions) ([]T, *gogithub.Response, error)) (all []T, _ *gogithub.Response, _ error) {
+// fetchList fetches so much of a REST list.
+func fetchList[T any](extent provider.Extent, fetch func(gogithub.ListOptions) ([]T, *gogithub.Response, error)) (all []T, _ *gogithub.Response, _ error) {
 	for page := 1; page <= maxListPages; page++ {
 		items, resp, err := fetch(gogithub.ListOptions{Page: page, PerPage: 100})
-		if all = append(all, items...); err != nil || resp.NextPage == 0 {
+		if all = append(all, items...); err != nil || resp.NextPage == 0 || extent == provider.FirstPage {
 			return all, resp, err
 		}
 	}
@@ -28,8 +28,8 @@ func allPages[T any](fetch func(gogithub.ListOptions) ([]T, *gogithub.Response, 
 }
 
 // allRepos fetches a list of repositories, and keeps of each page only what we use of the owner's.
-func (s *Source) allRepos(owner string, key timeline.CredentialKey, fetch func(gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error)) ([]provider.ListedRepo, *gogithub.Response, error) {
-	return allPages(func(o gogithub.ListOptions) (listed []provider.ListedRepo, _ *gogithub.Response, _ error) {
+func (s *Source) allRepos(owner string, extent provider.Extent, key timeline.CredentialKey, fetch func(gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error)) ([]provider.ListedRepo, *gogithub.Response, error) {
+	return fetchList(extent, func(o gogithub.ListOptions) (listed []provider.ListedRepo, _ *gogithub.Response, _ error) {
 		found, resp, err := fetch(o)
 		for _, r := range found {
 			repo := timeline.Repo{
@@ -45,13 +45,13 @@ func (s *Source) allRepos(owner string, key timeline.CredentialKey, fetch func(g
 }
 
 // OwnerRepos implements provider.Directory.
-func (s *Source) OwnerRepos(ctx context.Context, owner string) ([]provider.ListedRepo, error) {
+func (s *Source) OwnerRepos(ctx context.Context, owner string, extent provider.Extent) ([]provider.ListedRepo, error) {
 	repos := s.restClient(s.client(s.tokens(0))).Repositories
-	found, resp, err := s.allRepos(owner, 0, func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
+	found, resp, err := s.allRepos(owner, extent, 0, func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
 		return repos.ListByOrg(ctx, owner, &gogithub.RepositoryListByOrgOptions{Sort: "full_name", ListOptions: o})
 	})
 	if statusOf(resp) == http.StatusNotFound {
-		found, resp, err = s.userRepos(ctx, repos, owner)
+		found, resp, err = s.userRepos(ctx, repos, owner, extent)
 	}
 	if statusOf(resp) == http.StatusNotFound {
 		return nil, timeline.Errorf(timeline.ErrNotFound, "%s has no organisation or user %s: check the name, or write owner/name for one repository", s.Host(), owner)
@@ -62,14 +62,14 @@ func (s *Source) OwnerRepos(ctx context.Context, owner string) ([]provider.Liste
 }
 
 // userRepos takes two lists, since a user's own has only the public repositories.
-func (s *Source) userRepos(ctx context.Context, repos *gogithub.RepositoriesService, user string) ([]provider.ListedRepo, *gogithub.Response, error) {
-	public, resp, err := s.allRepos(user, 0, func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
+func (s *Source) userRepos(ctx context.Context, repos *gogithub.RepositoriesService, user string, extent provider.Extent) ([]provider.ListedRepo, *gogithub.Response, error) {
+	public, resp, err := s.allRepos(user, extent, 0, func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
 		return repos.ListByUser(ctx, user, &gogithub.RepositoryListByUserOptions{ListOptions: o})
 	})
 	if err != nil {
 		return nil, resp, err
 	}
-	private, resp, err := s.allRepos(user, 0, func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
+	private, resp, err := s.allRepos(user, extent, 0, func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
 		return repos.ListByAuthenticatedUser(ctx, &gogithub.RepositoryListByAuthenticatedUserOptions{Visibility: "private", Affiliation: "owner,collaborator", ListOptions: o})
 	})
 	if statusOf(resp) == http.StatusForbidden { // the token is no user's, as in a workflow
@@ -78,15 +78,18 @@ func (s *Source) userRepos(ctx context.Context, repos *gogithub.RepositoriesServ
 	return slices.Concat(public, private), resp, err
 }
 
+// onEnterprise reports whether an installation is an enterprise's own, which has a slug for a login and reaches no repository.
+func onEnterprise(in *gogithub.Installation) bool { return in.GetAccount().GetLogin() == "" }
+
 // activeInstallations leaves out those that are suspended.
 func (a *App) activeInstallations(ctx context.Context) ([]*gogithub.Installation, error) {
-	all, resp, err := allPages(func(o gogithub.ListOptions) ([]*gogithub.Installation, *gogithub.Response, error) {
+	all, resp, err := fetchList(provider.WholeList, func(o gogithub.ListOptions) ([]*gogithub.Installation, *gogithub.Response, error) {
 		return a.apps().ListInstallations(ctx, &o)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("list the App's installations: %w", restError(resp, err))
 	}
-	all = slices.DeleteFunc(all, func(in *gogithub.Installation) bool { return in.SuspendedAt != nil || in.GetAccount().GetLogin() == "" })
+	all = slices.DeleteFunc(all, func(in *gogithub.Installation) bool { return in.SuspendedAt != nil || onEnterprise(in) })
 	a.byOwner.Clear()
 	for _, in := range all {
 		a.byOwner.Store(strings.ToLower(in.GetAccount().GetLogin()), in)
@@ -104,7 +107,7 @@ func (a *App) Grantors(ctx context.Context) (owners []string, err error) {
 }
 
 // OwnerRepos implements provider.Directory.
-func (a *App) OwnerRepos(ctx context.Context, owner string) ([]provider.ListedRepo, error) {
+func (a *App) OwnerRepos(ctx context.Context, owner string, extent provider.Extent) ([]provider.ListedRepo, error) {
 	known, ok := a.byOwner.Load(strings.ToLower(owner))
 	if !ok {
 		if _, err := a.activeInstallations(ctx); err != nil {
@@ -117,7 +120,7 @@ func (a *App) OwnerRepos(ctx context.Context, owner string) ([]provider.ListedRe
 	in := known.(*gogithub.Installation)
 	key := timeline.CredentialKey(in.GetID())
 	apps := a.restClient(a.client(a.tokens(key))).Apps
-	listed, resp, err := a.allRepos(owner, key, func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
+	listed, resp, err := a.allRepos(owner, extent, key, func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
 		page, resp, err := apps.ListRepos(ctx, &o)
 		if err != nil {
 			return nil, resp, err

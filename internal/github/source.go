@@ -27,6 +27,7 @@ type Source struct {
 	transport   http.RoundTripper
 	tokens      func(installation timeline.CredentialKey) tokenSource
 	restResets  sync.Map // by tokenSource, when its spent REST budget is renewed
+	version     restVersion
 }
 
 // NewSource returns a source that signs in with a token.
@@ -94,7 +95,7 @@ func refusal(resp *http.Response) string {
 func (s *Source) client(tokens tokenSource) *http.Client {
 	return &http.Client{
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Transport:     signed(tokens, buffered(s.transport)),
+		Transport:     signed(tokens, s.version.negotiate(buffered(s.transport))),
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 	"golang.org/x/oauth2"
+	"golang.org/x/sync/semaphore"
 
 	"labeltrail/internal/provider"
 	"labeltrail/internal/timeline"
@@ -17,7 +18,7 @@ import (
 
 // tokenSource gives the token for the next request.
 type tokenSource interface {
-	token() (token, error)
+	token(context.Context) (token, error)
 }
 
 // token signs requests and is told how each fared, even once another has replaced it.
@@ -29,18 +30,24 @@ type token interface {
 	refused(resp *http.Response, message string) (again bool, err error)
 }
 
+// cloneRequest returns a copy that may be changed and sent, even if the request has been.
+func cloneRequest(req *http.Request) (_ *http.Request, err error) {
+	req = req.Clone(req.Context())
+	if req.GetBody != nil {
+		req.Body, err = req.GetBody()
+	}
+	return req, err
+}
+
 // signed sends each request with a token, and once more if another may do better.
 func signed(tokens tokenSource, next http.RoundTripper) http.RoundTripper {
 	send := func(req *http.Request) (resp *http.Response, again bool, err error) {
-		sent, err := tokens.token()
+		sent, err := tokens.token(req.Context())
 		if err != nil {
 			return nil, false, err
 		}
-		req = req.Clone(req.Context())
-		if req.GetBody != nil {
-			if req.Body, err = req.GetBody(); err != nil {
-				return nil, false, err
-			}
+		if req, err = cloneRequest(req); err != nil {
+			return nil, false, err
 		}
 		sent.SetAuthHeader(req)
 		if resp, err = next.RoundTrip(req); err != nil {
@@ -71,14 +78,14 @@ func signed(tokens tokenSource, next http.RoundTripper) http.RoundTripper {
 // fixedToken is its own source.
 type fixedToken struct{ *oauth2.Token }
 
-func (t fixedToken) token() (token, error)                      { return t, nil }
+func (t fixedToken) token(context.Context) (token, error)       { return t, nil }
 func (fixedToken) accepted()                                    {}
 func (fixedToken) refused(*http.Response, string) (bool, error) { return false, nil }
 
 // appTokens signs the App's own short-lived tokens, by GitHub's clock once that is known to differ.
 type appTokens struct{ *App }
 
-func (a appTokens) token() (token, error) {
+func (a appTokens) token(context.Context) (token, error) {
 	now := time.Now().Add(a.clockOffset())
 	text, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
 		Issuer: a.issuer, IssuedAt: jwt.NewNumericDate(now.Add(-time.Minute)), ExpiresAt: jwt.NewNumericDate(now.Add(8 * time.Minute)),
@@ -113,27 +120,31 @@ const (
 type installationTokens struct {
 	app *App
 	id  int64
+
+	turn *semaphore.Weighted // guards held, so that one token is made at a time
+	held *installationToken
 }
 
-func (t installationTokens) token() (token, error) {
-	t.app.mu.Lock()
-	defer t.app.mu.Unlock()
-	if held := t.app.installations[t.id]; held != nil && held.Valid() && !held.ended.Load() {
+func (t *installationTokens) token(ctx context.Context) (token, error) {
+	if err := t.turn.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer t.turn.Release(1)
+	if held := t.held; held != nil && held.Valid() && !held.ended.Load() {
 		return held, nil
 	}
-	made, resp, err := t.app.apps().CreateInstallationToken(context.Background(), t.id, nil)
+	made, resp, err := t.app.apps().CreateInstallationToken(ctx, t.id, nil)
 	if statusOf(resp) == http.StatusNotFound {
 		return nil, timeline.Errorf(timeline.ErrNotFound, "the App has no installation %d: install it on the repository again", t.id)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("get a token for installation %d: %w", t.id, restError(resp, err))
 	}
-	fresh := &installationToken{
+	t.held = &installationToken{
 		Token:  &oauth2.Token{AccessToken: made.GetToken(), Expiry: made.GetExpiresAt().Add(-t.app.clockOffset())},
 		madeAt: time.Now(),
 	}
-	t.app.installations[t.id] = fresh
-	return fresh, nil
+	return t.held, nil
 }
 
 type installationToken struct {

@@ -1,9 +1,11 @@
 package github
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,6 +18,7 @@ import (
 // installedApp is an App with one installation, whose first token has been accepted.
 type installedApp struct {
 	*testing.T
+	world  *forge.World
 	hub    *fakegithub.Server
 	app    *App
 	key    timeline.CredentialKey
@@ -36,7 +39,7 @@ func newInstalledApp(t *testing.T) *installedApp {
 	if err != nil {
 		t.Fatal(err)
 	}
-	a := &installedApp{T: t, hub: hub, app: app, key: timeline.CredentialKey(hub.Install(world.NewAccount("acme", forge.Org)))}
+	a := &installedApp{T: t, world: world, hub: hub, app: app, key: timeline.CredentialKey(hub.Install(world.NewAccount("acme", forge.Org)))}
 	app.transport = roundTripper(func(req *http.Request) (*http.Response, error) {
 		resp, err := api.Client().Transport.RoundTrip(req)
 		if meanwhile := a.onWire; meanwhile != nil {
@@ -113,4 +116,29 @@ func TestALateAnswerToAnOldTokenDoesNotVouchForTheNewOne(t *testing.T) {
 	a.wantAnswer()
 	a.wantWait()
 	a.wantTokensMade(2)
+}
+
+func TestATokenThatIsSlowToComeHoldsUpNoOtherInstallation(t *testing.T) {
+	a := newInstalledApp(t)
+	slow := timeline.CredentialKey(a.hub.Install(a.world.NewAccount("slow", forge.Org)))
+	asked, release, ended := make(chan struct{}), make(chan struct{}), make(chan error)
+	defer close(release)
+	a.hub.Before(func(r fakegithub.Request) (none fakegithub.Fault) {
+		if strings.HasSuffix(r.Path, "/access_tokens") {
+			close(asked)
+			<-release
+		}
+		return none
+	})
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		_, err := a.app.tokens(slow).token(ctx)
+		ended <- err
+	}()
+	<-asked
+	a.wantAnswer()
+	cancel()
+	if err := <-ended; !errors.Is(err, context.Canceled) {
+		t.Errorf("the request for the token ended with %v", err)
+	}
 }

@@ -1,6 +1,7 @@
 package gitlab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -16,27 +17,39 @@ func (*source) PullsCursor() string { return start(timeline.PR).String() }
 
 const scopeFix = "make a token with the read_api scope, and set GITLAB_TOKEN to it"
 
+// accessToken is what GitLab says of the token that asks.
+type accessToken struct {
+	UserID    int64    `json:"user_id"`
+	Scopes    []string `json:"scopes"`
+	ExpiresAt string   `json:"expires_at"`
+}
+
+func (r *reader) ownToken(ctx context.Context) (accessToken, error) {
+	token, _, err := get[accessToken](ctx, r, "/personal_access_tokens/self", nil)
+	return token, err
+}
+
 func (s *source) Inspect(ctx context.Context, _ timeline.Owners) (provider.Inspection, error) {
 	r := &reader{source: s, project: "none"}
 	self, rep, err := get[struct {
 		Username string `json:"username"`
 	}](ctx, r, "/user", nil)
-	found := provider.Inspection{Identity: self.Username, Now: rep.date}
+	found := provider.Inspection{Identity: cmp.Or(self.Username, "a fine-grained token"), Now: rep.date}
+	userForbidden := errors.Is(err, provider.ErrForbidden)
 	switch {
-	case errors.Is(err, provider.ErrForbidden):
-		return found, timeline.Errorf(provider.ErrForbidden, "%s forbids GITLAB_TOKEN its API: %s", s.host, scopeFix)
 	case errors.Is(err, timeline.ErrNotFound):
 		return found, timeline.Errorf(timeline.ErrNotFound, "%s has no GitLab API: check GITLAB_URL", s.host)
-	case err != nil:
+	case err != nil && !userForbidden:
 		return found, err
 	}
 
-	token, _, err := get[struct {
-		Scopes    []string `json:"scopes"`
-		ExpiresAt string   `json:"expires_at"`
-	}](ctx, r, "/personal_access_tokens/self", nil)
+	token, err := r.ownToken(ctx)
 	scopes := provider.Finding{Check: "permissions", Status: provider.OK, Detail: strings.Join(token.Scopes, ", ")}
 	switch {
+	case slices.Contains(token.Scopes, "granular") || errors.Is(err, provider.ErrForbidden): // any scope may ask after itself
+		scopes.Status, scopes.Detail = provider.Skipped, "a fine-grained token has no scopes; the queries try its permissions"
+	case userForbidden:
+		return found, timeline.Errorf(provider.ErrForbidden, "%s forbids GITLAB_TOKEN its API: %s", s.host, scopeFix)
 	case err != nil || len(token.Scopes) == 0: // an old GitLab, or not an access token
 		scopes.Status, scopes.Detail = provider.Skipped, "GitLab did not list the token's scopes; the queries try them"
 	case !slices.Contains(token.Scopes, "read_api") && !slices.Contains(token.Scopes, "api"):
@@ -53,6 +66,12 @@ func (s *source) Inspect(ctx context.Context, _ timeline.Owners) (provider.Inspe
 // InspectAccess implements provider.RepoInspector: GitLab lists no confidential issue to a guest.
 func (r *reader) InspectAccess(ctx context.Context) (provider.Finding, error) {
 	sees, err := r.seesConfidential(ctx)
+	if errors.Is(err, provider.ErrForbidden) {
+		return provider.Finding{
+			Status: provider.Warning, Detail: "the token may not read its own role, so a deleted issue cannot be told from a confidential one",
+			Fix: "let it read its user and the project's members",
+		}, nil
+	}
 	if sees || err != nil {
 		return provider.Finding{Status: provider.OK, Detail: "the token sees confidential issues"}, err
 	}
@@ -67,6 +86,11 @@ func (r *reader) seesConfidential(ctx context.Context) (bool, error) {
 		ID    int64 `json:"id"`
 		Admin bool  `json:"is_admin"`
 	}](ctx, r, "/user", nil)
+	if errors.Is(err, provider.ErrForbidden) { // as a fine-grained token may be
+		var token accessToken
+		token, err = r.ownToken(ctx)
+		self.ID = token.UserID
+	}
 	if err != nil || self.Admin {
 		return self.Admin, err
 	}

@@ -17,14 +17,22 @@ type listedProject struct {
 }
 
 // OwnerRepos implements provider.Directory. A group's projects include its subgroups', and not those shared with it.
-func (s *source) OwnerRepos(ctx context.Context, owner string) ([]provider.ListedRepo, error) {
+func (s *source) OwnerRepos(ctx context.Context, owner string, extent provider.Extent) ([]provider.ListedRepo, error) {
 	r := &reader{source: s, name: owner}
 	_, path, _ := strings.Cut(strings.ToLower(owner), strings.ToLower(s.host)+"/")
 	byID := url.Values{"order_by": {"id"}, "sort": {"asc"}, "include_subgroups": {"true"}, "with_shared": {"false"}}
 	r.project = url.PathEscape(path)
-	found, _, err := getAll[listedProject](ctx, r, "/groups/"+r.project+"/projects", byID, true)
+	list := func(kind string) (found []listedProject, err error) {
+		if path := kind + r.project + "/projects"; extent == provider.FirstPage {
+			found, _, err = getPage[listedProject](ctx, r, path, byID, 1, perPage)
+		} else {
+			found, _, err = getAll[listedProject](ctx, r, path, byID, true)
+		}
+		return found, err
+	}
+	found, err := list("/groups/")
 	if errors.Is(err, timeline.ErrNotFound) {
-		found, _, err = getAll[listedProject](ctx, r, "/users/"+r.project+"/projects", byID, true)
+		found, err = list("/users/")
 	}
 	if errors.Is(err, timeline.ErrNotFound) {
 		return nil, timeline.Errorf(timeline.ErrNotFound, "%s is no group or user that GITLAB_TOKEN can see: check the name", owner)

@@ -14,10 +14,19 @@ type ListedRepo struct {
 	Archived bool
 }
 
+// Extent is how much of a list is wanted.
+type Extent int
+
+// The extents.
+const (
+	WholeList Extent = iota
+	FirstPage        // enough to show that the list can be read
+)
+
 // Directory is a Source that lists repositories.
 type Directory interface {
 	// OwnerRepos lists those of an owner, spelt as it begins their names, that the credential can see.
-	OwnerRepos(ctx context.Context, owner string) ([]ListedRepo, error)
+	OwnerRepos(ctx context.Context, owner string, extent Extent) ([]ListedRepo, error)
 }
 
 // Grantee is a Directory whose credential is given to owners, as an App is installed.

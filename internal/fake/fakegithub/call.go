@@ -78,6 +78,9 @@ func (h *heldReply) Write(p []byte) (int, error) { return h.body.Write(p) }
 
 func (s *Server) serve(res resource, handle func(*call)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
+		if res != graphQL && s.refuseVersion(w, r) {
+			return
+		}
 		held := &heldReply{ResponseWriter: w, status: http.StatusOK}
 		s.admit(&call{w: held, r: r, resource: res}, handle)
 		w.Header().Set("Content-Length", strconv.Itoa(held.body.Len()))

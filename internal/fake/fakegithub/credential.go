@@ -19,6 +19,7 @@ type Setup struct {
 	NoHook       bool
 	NoHookSecret bool
 	Suspended    bool // every installation
+	Versions     Versions
 
 	Scopes       []string  // if not nil, personal tokens are classic ones with these
 	TokenExpires time.Time // as personal tokens are told; they work all the same

@@ -10,6 +10,9 @@ import (
 
 const firstInstallationID = 5_000_000_001
 
+// Enterprise is a kind of account that can install an App, and owns no repository.
+const Enterprise forge.AccountKind = "Enterprise"
+
 type installation struct {
 	id        int64
 	owner     *forge.Account
@@ -136,6 +139,15 @@ func (s *Server) describe(d *doc, name string, in *installation) {
 	setup := s.Behaviour().Setup
 	d.object(name, func() {
 		d.number("id", in.id)
+		if in.owner.Kind == Enterprise {
+			d.object("account", func() {
+				d.number("id", in.owner.ID)
+				d.text("slug", in.owner.Login)
+			})
+			d.text("target_type", string(Enterprise))
+			d.raw("permissions", "{}")
+			return
+		}
 		d.account("account", in.owner.Copy())
 		d.text("repository_selection", in.selection())
 		d.number("app_id", s.opts.AppID)
