@@ -39,7 +39,7 @@ func (d *derivation) placeImports() (madeUp []int64) {
 }
 
 // pairWithImports pairs the sightings that have no event with the entries that imports yield.
-func (d *derivation) pairWithImports(h *labelHistory) {
+func (d *derivation) pairWithImports(h *history) {
 	if len(h.unpaired) == 0 || len(h.imported) == 0 {
 		return
 	}

@@ -72,7 +72,7 @@ func (r *replay) run(label timeline.LabelID) {
 		if r.Read == nil {
 			r.sure = r.GoneAt // only a webhook can have told of it
 		}
-		r.lose(timeline.TargetGone, r.GoneAt)
+		r.endEstimated(timeline.TargetGone, r.GoneAt)
 	}
 	if r.on != nil {
 		r.done = append(r.done, *r.on)
@@ -119,7 +119,8 @@ func (r *replay) isLastRead(o timeline.Observation) bool {
 }
 
 // predatesBackdated reports whether an observation is just what the events that its read listed
-// would leave, while some that came afterwards are dated before it. It then has no place in time.
+// would leave, while some that came afterwards are dated before it. Such a read missed
+// backdated events, and is ignored.
 func predatesBackdated(o timeline.Observation, before []*entry) bool {
 	on, backdated := false, false
 	for _, e := range before {
@@ -166,7 +167,7 @@ func (r *replay) remove(e *entry) {
 		if r.last != nil && r.last.action == timeline.Unlabeled && r.inWindow(r.last.at, e.at) && r.unconfirmedAdd(e.at) == nil {
 			return
 		}
-		r.find(e.label, e.row.SeenName, e.at, nil)
+		r.startEstimated(e.label, e.row.SeenName, e.at, nil)
 	}
 	r.on.removal, r.on.reason, r.on.end = e, timeline.Removed, r.inOrder(e.at, e.label)
 	r.done, r.on = append(r.done, *r.on), nil
@@ -194,12 +195,12 @@ func (r *replay) observe(o timeline.Observation) {
 		return
 	case o.On:
 		r.keep(o)
-		r.find(o.Label, o.Name, o.At, r.lastAdd())
+		r.startEstimated(o.Label, o.Name, o.At, r.lastAdd())
 	case r.Gone != "" && !o.At.Before(r.GoneAt):
 		return
 	default:
 		r.keep(o)
-		r.lose(timeline.Lapsed, o.At)
+		r.endEstimated(timeline.Lapsed, o.At)
 	}
 	r.sure, r.seen = later(r.sure, o.At), &o
 }
@@ -235,9 +236,9 @@ func (r *replay) explainedByNextRow(o timeline.Observation) bool {
 	return false
 }
 
-// find begins an interval for a label that is on at a time, though no row has put it on.
+// startEstimated begins an interval for a label that is on at a time, though no row has put it on.
 // An unconfirmed add gets the credit if there is one, and else add does.
-func (r *replay) find(label timeline.LabelID, name string, at time.Time, add *entry) {
+func (r *replay) startEstimated(label timeline.LabelID, name string, at time.Time, add *entry) {
 	unconfirmed := r.unconfirmedAdd(at)
 	// One read that missed the label is likelier than two changes with no event.
 	if n := len(r.done) - 1; n >= 0 && r.done[n].label == label && r.done[n].reason == timeline.Lapsed &&
@@ -278,8 +279,8 @@ func (r *replay) hasCredit(e *entry) bool {
 	return len(r.done) > 0 && r.done[len(r.done)-1].lastCredit().add == e
 }
 
-// lose ends the interval of a label that is off at a time, though no row has taken it off.
-func (r *replay) lose(reason timeline.EndReason, at time.Time) {
+// endEstimated ends the interval of a label that is off at a time, though no row has taken it off.
+func (r *replay) endEstimated(reason timeline.EndReason, at time.Time) {
 	r.keepBound()
 	i := r.on
 	i.reason, i.end = reason, r.inOrder(at, i.label)

@@ -10,7 +10,7 @@ import (
 )
 
 // A state is to a target as a label is: one action turns it on, another turns it off, and
-// each is told of by a webhook and by the timeline. So the same pairing serves both.
+// each is told of by a webhook and by the timeline. So each has a history, and is paired alike.
 type stateKind struct{ on, off timeline.StateAction }
 
 var (
@@ -62,63 +62,56 @@ func (d *derivation) life() (timeline.Life, []timeline.StateChange) {
 
 // stateChanges pairs the reports of one state. Only a read that lists that much covers them.
 func (d *derivation) stateChanges(kind stateKind, listed timeline.StateHistory) (changes []timeline.StateChange) {
-	label := timeline.Label{ID: 1}
-	var ev timeline.Evidence
+	h := &history{on: timeline.Action(kind.on), off: timeline.Action(kind.off)}
 	for _, r := range d.States {
-		action := timeline.Labeled
-		if r.Action == kind.off {
-			action = timeline.Unlabeled
-		} else if r.Action != kind.on {
-			continue
-		}
-		if r.FromTimeline() {
-			ev.Events = append(ev.Events, timeline.Event{ID: r.ID, Order: r.Order, Label: label, Action: action, Actor: r.Actor, At: r.At})
-		} else {
-			ev.Sightings = append(ev.Sightings, timeline.Sighting{ID: r.ID, Label: label, Action: action, Actor: r.Actor, At: r.At, ReceivedAt: r.ReceivedAt})
+		switch action := timeline.Action(r.Action); {
+		case action != h.on && action != h.off:
+		case r.FromTimeline():
+			h.events = append(h.events, new(eventEntry(&timeline.Event{ID: r.ID, Order: r.Order, Action: action, Actor: r.Actor, At: r.At})))
+		default:
+			h.unpaired = append(h.unpaired, &timeline.Sighting{ID: r.ID, Action: action, Actor: r.Actor, At: r.At, ReceivedAt: r.ReceivedAt})
 		}
 	}
-	if len(ev.Events)+len(ev.Sightings) == 0 {
+	if len(h.events)+len(h.unpaired) == 0 {
 		return nil
 	}
+	slices.SortFunc(h.events, (*entry).compare)
+	state := &derivation{window: d.window, histories: []*history{h}}
 	if d.Read != nil && (d.Read.States == listed || d.Read.States == timeline.AllStates) {
-		ev.Read = &timeline.Read{BeganAt: d.Read.BeganAt}
+		state.Read = &timeline.Read{BeganAt: d.Read.BeganAt}
 	}
-	for _, part := range d.splitAtTimelinesEnd(kind, ev) {
-		state := &derivation{Evidence: part, window: d.window}
-		entries, _ := state.entries()
-		for _, e := range entries {
-			change := timeline.StateChange{Action: kind.on, Actor: e.actor, At: e.at, State: e.state}
-			if e.action == timeline.Unlabeled {
-				change.Action = kind.off
-			}
-			changes = append(changes, change)
-		}
-		d.stateRead = soonest(d.stateRead, state.nextRead(slices.DeleteFunc(entries, func(e *entry) bool { return e.sighting == nil })))
+	if kind == closedState {
+		state.histories = append(state.histories, d.splitAtTimelinesEnd(h))
 	}
-	slices.SortStableFunc(changes, byTime)
+	state.pair()
+	entries := state.ordered()
+	for _, e := range entries {
+		changes = append(changes, timeline.StateChange{Action: timeline.StateAction(e.action), Actor: e.actor, At: e.at, State: e.state})
+	}
+	d.stateRead = soonest(d.stateRead, state.nextRead(slices.DeleteFunc(entries, func(e *entry) bool { return e.sighting == nil })))
 	return changes
 }
 
-// splitAtTimelinesEnd sets apart the webhooks that undo a timeline's last close or reopening,
+// splitAtTimelinesEnd takes out the webhooks that undo a timeline's last close or reopening,
 // if the target's description says that it was undone. They tell of a change that the timeline
 // lacks, and so belong to none of its events.
-func (d *derivation) splitAtTimelinesEnd(kind stateKind, ev timeline.Evidence) []timeline.Evidence {
-	if kind != closedState || len(ev.Events) == 0 {
-		return []timeline.Evidence{ev}
+//
+//	events reopened 800?, closed 850A; sighting reopened 900A; described as open: a third change
+func (d *derivation) splitAtTimelinesEnd(h *history) *history {
+	unlisted := &history{on: h.on, off: h.off}
+	if len(h.events) == 0 {
+		return unlisted
 	}
-	last := slices.MaxFunc(ev.Events, func(a, b timeline.Event) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Order, b.Order)) })
-	if undone := (last.Action == timeline.Labeled && d.Status == timeline.Open) || (last.Action == timeline.Unlabeled && d.Status == timeline.Closed); !undone {
-		return []timeline.Evidence{ev}
-	}
-	earlier, later := timeline.Evidence{Read: ev.Read, Events: ev.Events}, timeline.Evidence{Read: ev.Read}
-	for _, s := range ev.Sightings {
-		if s.Action != last.Action && !isAhead(s.At, s.ReceivedAt) && s.At.After(last.At.Add(match.UsualSkew)) {
-			later.Sightings = append(later.Sightings, s)
-		} else {
-			earlier.Sightings = append(earlier.Sightings, s)
+	last := h.events[len(h.events)-1]
+	undone := (last.action == h.on && d.Status == timeline.Open) || (last.action == h.off && d.Status == timeline.Closed)
+	h.unpaired = slices.DeleteFunc(h.unpaired, func(s *timeline.Sighting) bool {
+		undoes := undone && s.Action != last.action && !isAhead(s.At, s.ReceivedAt) && s.At.After(last.at.Add(match.UsualSkew))
+		if undoes {
+			unlisted.unpaired = append(unlisted.unpaired, s)
 		}
-	}
-	return []timeline.Evidence{earlier, later}
+		return undoes
+	})
+	return unlisted
 }
 
 func byTime(a, b timeline.StateChange) int { return a.At.Compare(b.At) }

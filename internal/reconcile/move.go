@@ -35,10 +35,10 @@ func (d *derivation) isAddNearMove(s *timeline.Sighting) bool {
 	return s.Action == timeline.Labeled && d.inWindow(s.At, d.MovedInAt)
 }
 
-// mayBeMovers reports whether s can be the move's webhook, and not e's own. That of an event up
+// mayComeFromTransfer reports whether s can be the move's webhook, and not e's own. That of an event up
 // to the move's second may have gone to the old target, and a later add of a label that came
 // along looks just like the move's announcement of it.
-func (d *derivation) mayBeMovers(s *timeline.Sighting, e *entry) bool {
+func (d *derivation) mayComeFromTransfer(s *timeline.Sighting, e *entry) bool {
 	return !e.at.After(d.MovedInAt) || (d.isAddNearMove(s) && d.carriedAdd(d.Labels.Resolve(s.Label)) != nil)
 }
 
@@ -69,7 +69,7 @@ func (d *derivation) carriedAdd(label timeline.LabelID) *entry {
 
 // isNamesakeBeforeMove reports whether h is of a label that had this name in the target's
 // former repository.
-func (d *derivation) isNamesakeBeforeMove(h *labelHistory, name string) bool {
+func (d *derivation) isNamesakeBeforeMove(h *history, name string) bool {
 	_, ofThisRepo := d.CameWith[h.label]
 	return h.label != 0 && !ofThisRepo &&
 		slices.ContainsFunc(h.events, func(e *entry) bool { return strings.EqualFold(e.event.Label.Name, name) })

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"slices"
 
 	"labeltrail/internal/reconcile/match"
@@ -13,15 +14,26 @@ const (
 	seqBeforeEvents = -1 << 62
 )
 
-// order turns the leftover sightings into rows and puts all the label's rows in order.
-func (d *derivation) order(h *labelHistory) {
+// ordered returns one entry for each action of every history, in history order.
+func (d *derivation) ordered() []*entry {
+	entries := make([]*entry, 0, max(len(d.Events), len(d.Imports)))
+	for _, h := range d.histories {
+		d.order(h)
+		entries = append(entries, h.rows...)
+	}
+	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Or(a.compare(b), cmp.Compare(a.label, b.label)) })
+	return entries
+}
+
+// order turns the leftover sightings into rows and puts all of a history's rows in order.
+func (d *derivation) order(h *history) {
 	h.rows = make([]*entry, 0, len(h.events)+len(h.unpaired))
 	on := len(h.events) == 0 && d.Read.HasLabel(h.label)
 	add := func(entries []*entry) {
 		for _, e := range entries {
 			h.rows = append(h.rows, e)
 			if e.state != timeline.Unconfirmed {
-				on = e.action == timeline.Labeled
+				on = e.action == h.on
 			}
 		}
 	}
@@ -59,13 +71,13 @@ func (d *derivation) order(h *labelHistory) {
 	add(events)
 }
 
-// orderInstant orders sightings of one instant by what the label's state allows: it is
-// added only when off, and removed only when on.
-func (d *derivation) orderInstant(h *labelHistory, sightings []*timeline.Sighting, on bool, seq int64) []*entry {
+// orderInstant orders sightings of one instant by what is possible: a label is added only
+// when off, and removed only when on.
+func (d *derivation) orderInstant(h *history, sightings []*timeline.Sighting, on bool, seq int64) []*entry {
 	entries := make([]*entry, 0, len(sightings))
 	var adds, removals []*timeline.Sighting
 	for _, s := range sightings {
-		if s.Action == timeline.Labeled {
+		if s.Action == h.on {
 			adds = append(adds, s)
 		} else {
 			removals = append(removals, s)
@@ -89,7 +101,7 @@ func (d *derivation) orderInstant(h *labelHistory, sightings []*timeline.Sightin
 			}
 			e.state, unconfirmed[s.Actor] = timeline.Unconfirmed, e
 		} else {
-			on = s.Action == timeline.Labeled
+			on = s.Action == h.on
 		}
 		entries = append(entries, e)
 	}

@@ -8,103 +8,170 @@ import (
 	"labeltrail/internal/timeline"
 )
 
-// pairInWindow pairs a label's sightings with its events one to one: the most pairs,
-// then the most equal actors, then the least time apart.
-func (d *derivation) pairInWindow(h *labelHistory) {
-	if len(h.unpaired) == 0 || len(h.events) == 0 {
-		return
-	}
-	if !slices.ContainsFunc(h.events, func(e *entry) bool { return !e.actor.Known() }) {
-		d.pairFreeEvents(h, nil)
-		return
-	}
-	// A null actor is learnt from its sighting, so pairs of differing actors wait: to make
-	// room for one, a sighting could be pushed onto another person's event.
-	fitsNamed := make([]bool, len(h.unpaired))
-	for i, s := range h.unpaired {
-		fitsNamed[i] = d.fitsNamedEvent(s)
-	}
-	d.pairFreeEvents(h, fitsNamed)
-	d.pairFreeEvents(h, nil)
+// Pairing decides which webhook told of which event, for labels and states alike. It is one
+// assignment at the least total cost (cost.go). Sightings that are left may be repeats, and a
+// paired one may name a hidden actor (naming.go).
+//
+// The examples in these files are written as in the tests: "+5A" is an add at second 5 by A, and
+// "-5?" a removal whose actor the timeline hides. The window is 120 s.
+
+// maxFarEvents bounds how many events to each side a sighting tries when its window has none.
+const maxFarEvents = 32
+
+// item is a sighting, with what its cost depends on.
+type item struct {
+	*timeline.Sighting
+	history *history
+
+	undated     bool // its time lay ahead, and is now its arrival
+	eventNear   bool // its history has an event of its action within the window
+	fitsNamed   bool // and the timeline names its sender on one of those
+	reverseNear bool // a sighting of the opposite action lies within the window
+	isCopy      bool // an earlier sighting says just the same, as when one webhook comes under two ids
+	hasCopy     bool // an earlier or a later one does
 }
 
-// pairFreeEvents is one pass of pairInWindow. With fitsNamed, actors may not differ.
-func (d *derivation) pairFreeEvents(h *labelHistory, fitsNamed []bool) {
-	// A sighting left unpaired is a new action, which later ones may not pair across.
-	// That can leave more of them unpaired, so repeat until nothing changes.
-	isNew := make([]bool, len(h.unpaired))
-	sightings := match.Points(h.unpaired, sightingPoint)
-	for floors := d.floors(h, isNew); ; {
-		taken := match.Assign(sightings, d.index(h.events, isFree),
-			func(i, j int) (match.Cost, bool) {
-				s, e := h.unpaired[i], h.events[j]
-				same := s.Actor.MayBe(e.actor)
-				if fitsNamed != nil && !same {
-					return match.Cost{}, false
-				}
-				if e.at.Before(s.At) && d.mayBeNew(s) && (!same || (j < floors[i] && !d.isLastChance(s, e))) {
-					return match.Cost{}, false
-				}
-				c := match.PairCost(same, match.Gap(s.At, e.at))
-				if fitsNamed != nil && fitsNamed[i] && !e.actor.Known() {
-					c.Guesses = 1
-				}
-				return c, true
-			})
-		for i, j := range taken {
-			isNew[i] = isNew[i] || j < 0
+// pair gives sightings to the events of every history, and leaves the rest in unpaired.
+func (d *derivation) pair() {
+	var items []item
+	var events []*entry
+	for _, h := range d.histories {
+		for _, e := range h.events {
+			e.slot, events = len(events), append(events, e)
 		}
-		before := floors
-		if floors = d.floors(h, isNew); slices.Equal(floors, before) {
-			h.unpaired = d.attachAll(h.unpaired, h.events, taken)
-			return
-		}
+		items = d.appendItems(items, h)
 	}
-}
-
-// mayBeNew reports whether s may describe something that happened after the last
-// read began, by both clocks. Payload times are whole seconds, so that second itself is in doubt.
-func (d *derivation) mayBeNew(s *timeline.Sighting) bool {
-	return d.Read != nil && !soonest(s.At, s.ReceivedAt).Before(d.Read.BeganAt.Truncate(time.Second))
-}
-
-// isLastChance reports whether s lies as near e as e's own webhook would, on a target that is
-// gone. No read will show whether s is a new action, and it is far likelier to be e. An event
-// with no actor is left out, since it would take the sender's.
-func (d *derivation) isLastChance(s *timeline.Sighting, e *entry) bool {
-	return d.Gone != "" && e.actor.Known() && match.Gap(s.At, e.at) <= match.UsualSkew
-}
-
-// floors returns, for each sighting that may be new, the index of the first event
-// that has no opposite action between itself and the sighting.
-func (d *derivation) floors(h *labelHistory, isNew []bool) []int {
-	floors := make([]int, len(h.unpaired))
-	var afterAdd, afterRemove int
-	pass := func(a timeline.Action, floor int) {
-		if a == timeline.Labeled {
-			afterAdd = max(afterAdd, floor)
-		} else {
-			afterRemove = max(afterRemove, floor)
-		}
-	}
-	events, sightings := 0, 0
-	for i, s := range h.unpaired {
-		if !d.mayBeNew(s) {
-			continue
-		}
-		for ; events < len(h.events) && !h.events[events].at.After(s.At); events++ {
-			pass(h.events[events].action, events+1)
-		}
-		for ; sightings < len(h.unpaired) && !h.unpaired[sightings].At.After(s.At); sightings++ {
-			if o := h.unpaired[sightings]; isNew[sightings] && !d.Read.Covers(*o) {
-				pass(o.Action, match.FirstAfter(h.events, o.At))
+	taken := match.Solve(len(items), len(events), func(i int, isTaken func(int) bool, offer func(int, match.Cost)) {
+		s := &items[i]
+		try := func(e *entry) {
+			if cost, ok := d.cost(s, e); ok {
+				offer(e.slot, cost)
 			}
 		}
-		if floors[i] = afterAdd; s.Action == timeline.Labeled {
-			floors[i] = afterRemove
+		h := s.history
+		for j := range h.index.Search(sightingPoint(s.Sighting), func(j int) bool { return isTaken(h.candidates[j].slot) }) {
+			try(h.candidates[j])
+		}
+		if !s.eventNear && d.Read.Covers(*s.Sighting) {
+			at := match.FirstAt(h.events, s.At)
+			for _, e := range h.events[max(at-maxFarEvents, 0):min(at+maxFarEvents, len(h.events))] {
+				try(e)
+			}
+		}
+	})
+	for i, s := range items {
+		if taken[i] < 0 {
+			s.history.unpaired = append(s.history.unpaired, s.Sighting)
+			continue
+		}
+		e := events[taken[i]]
+		if d.attach(e, s.Sighting); e.label == 0 {
+			e.label = s.history.label
 		}
 	}
-	return floors
+	for _, h := range d.histories {
+		d.attachRepeats(h)
+	}
+}
+
+// appendItems takes a history's sightings out of unpaired, and makes it ready to be searched.
+func (d *derivation) appendItems(items []item, h *history) []item {
+	if len(h.unpaired) == 0 {
+		return items
+	}
+	own, first := d.index(h.events), len(items)
+	if h.candidates, h.index = h.events, own; len(h.standIns) > 0 {
+		h.candidates = slices.SortedFunc(slices.Values(slices.Concat(h.events, h.standIns)), (*entry).compare)
+		h.index = d.index(h.candidates)
+	}
+	for _, s := range h.unpaired {
+		it := item{Sighting: s, history: h}
+		// Nothing happens after its own arrival, unless it is our clock that is slow: then
+		// the event lies as far ahead.
+		if isAhead(s.At, s.ReceivedAt) && !own.Any(sightingPoint(s), func(j int) bool { return s.Actor.MayBe(h.events[j].actor) }) {
+			it.Sighting, it.undated = new(*s), true
+			it.At = s.ReceivedAt
+		}
+		for j := range own.Near(sightingPoint(it.Sighting)) {
+			actor := h.events[j].actor
+			it.eventNear, it.fitsNamed = true, it.fitsNamed || (actor.Known() && actor.MayBe(s.Actor))
+		}
+		items = append(items, it)
+	}
+	h.unpaired = nil
+	added := items[first:]
+	slices.SortFunc(added, func(a, b item) int { return compareSightings(a.Sighting, b.Sighting) })
+	if len(h.candidates) > 0 {
+		d.markCopies(added)
+		d.markReversals(h, added)
+	}
+	return items
+}
+
+// markReversals notes when each event was undone, and which sightings have their opposite near.
+func (d *derivation) markReversals(h *history, items []item) {
+	sightings := match.NewIndex(match.Points(items, func(s item) match.Point { return sightingPoint(s.Sighting) }), d.window, match.All)
+	for i := range items {
+		s := &items[i]
+		s.reverseNear = !s.eventNear && sightings.Any(match.Point{At: s.At, Action: h.opposite(s.Action)}, match.All)
+		isNew := d.mayBeNew(s.Sighting) || (!s.eventNear && !d.Read.Covers(*s.Sighting))
+		if j := match.FirstAfter(h.events, s.At) - 1; isNew && j >= 0 && h.events[j].action != s.Action {
+			h.events[j].undoneAt = soonest(h.events[j].undoneAt, s.At)
+		}
+	}
+	for j := len(h.events) - 2; j >= 0; j-- {
+		e, next := h.events[j], h.events[j+1]
+		if e.action == next.action {
+			e.undoneAt = soonest(e.undoneAt, next.undoneAt)
+		} else {
+			e.undoneAt = soonest(e.undoneAt, next.at)
+		}
+	}
+}
+
+// attachRepeats gives each covered sighting that is left to the nearest paired event. The read
+// would have shown another action, so it is the same webhook under another id.
+//
+//	events +0A, sightings +0A +0A: one row
+func (d *derivation) attachRepeats(h *history) {
+	if len(h.unpaired) == 0 {
+		return
+	}
+	type anchor struct {
+		at    time.Time
+		event *entry
+	}
+	var anchors []anchor
+	for _, e := range h.candidates {
+		if e.sighting == nil || (e.label != h.label && d.Labels.Resolve(e.sighting.Label) != h.label) {
+			continue
+		}
+		// The copy of a misdated webhook is as far off as the first.
+		if anchors = append(anchors, anchor{e.at, e}); !d.inWindow(e.at, e.sighting.At) {
+			anchors = append(anchors, anchor{e.sighting.At, e})
+		}
+	}
+	slices.SortStableFunc(anchors, func(a, b anchor) int { return a.at.Compare(b.at) })
+	index := match.NewIndex(match.Points(anchors, func(a anchor) match.Point {
+		return match.Point{At: a.at, Action: a.event.action, ActorID: a.event.actor.ID}
+	}), d.window, match.All)
+	h.unpaired = slices.DeleteFunc(h.unpaired, func(s *timeline.Sighting) bool {
+		if !d.Read.Covers(*s) {
+			return false
+		}
+		var best *entry
+		var least match.Cost
+		for i := range index.Near(sightingPoint(s)) {
+			e := anchors[i].event
+			if c := match.PairCost(s.Actor.MayBe(e.actor), match.Gap(anchors[i].at, s.At)); best == nil || c.Less(least) {
+				best, least = e, c
+			}
+		}
+		if best != nil {
+			best.repeats = append(best.repeats, s)
+		}
+		return best != nil
+	})
 }
 
 // attachAll makes the pairs that match.Assign chose, and returns the sightings left over.
@@ -120,33 +187,12 @@ func (d *derivation) attachAll(sightings []*timeline.Sighting, events []*entry, 
 	return left
 }
 
-// attach makes s evidence for e. The timeline's actor wins; only a sighting inside
-// the window may fill in an unknown one.
-func (d *derivation) attach(e *entry, s *timeline.Sighting) {
-	if e.sighting == nil {
-		e.sighting = s
-	} else {
-		e.repeats = append(e.repeats, s)
-	}
-	if d.inWindow(s.At, e.at) && !d.mayBeMovers(s, e) && (e.actor.Known() || !d.mayBeAnothersRepeat(s)) {
-		e.actor = e.actor.Or(s.Actor)
-	}
-}
-
-// fits reports whether s has e's action, and can have its actor.
-func (e *entry) fits(s *timeline.Sighting) bool {
-	return e.action == s.Action && s.Actor.MayBe(e.actor)
-}
-
-func isFree(e *entry) bool   { return e.sighting == nil }
-func isPaired(e *entry) bool { return e.sighting != nil }
-
 func sightingPoint(s *timeline.Sighting) match.Point {
 	return match.Point{At: s.At, Action: s.Action, ActorID: s.Actor.ID}
 }
 
-// index makes the usable ones among some entries, which are in history order, searchable.
-func (d *derivation) index(entries []*entry, usable func(*entry) bool) *match.Index {
+// index makes entries, which are in history order, searchable.
+func (d *derivation) index(entries []*entry) *match.Index {
 	points := match.Points(entries, func(e *entry) match.Point { return match.Point{At: e.at, Action: e.action, ActorID: e.actor.ID} })
-	return match.NewIndex(points, d.window, func(i int) bool { return usable(entries[i]) })
+	return match.NewIndex(points, d.window, match.All)
 }

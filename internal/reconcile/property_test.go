@@ -11,9 +11,9 @@ import (
 	"labeltrail/internal/timeline"
 )
 
-// history makes up one target's true events, and the sightings that reach us: some
+// trueHistory makes up one target's true events, and the sightings that reach us: some
 // lost, some doubled, skewed by seconds and late by up to hours.
-func history(r *rand.Rand, n int) (events []timeline.Event, sightings []timeline.Sighting) {
+func trueHistory(r *rand.Rand, n int) (events []timeline.Event, sightings []timeline.Sighting) {
 	on, now := map[timeline.LabelID]bool{}, 0
 	for i := range n {
 		now += []int{0, 0, 1, 8, 45, 4000}[r.IntN(6)]
@@ -83,7 +83,7 @@ func sameResult(a, b Result) bool {
 func TestRowsEndEqualToTheTruth(t *testing.T) {
 	for seed := range uint64(1500) {
 		r := rand.New(rand.NewPCG(seed, 1))
-		events, sightings := history(r, 1+r.IntN(25))
+		events, sightings := trueHistory(r, 1+r.IntN(25))
 		var stored []timeline.Row
 		var lastID int64
 		var res Result

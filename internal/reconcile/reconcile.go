@@ -69,25 +69,41 @@ type entry struct {
 	actor       timeline.Actor
 	row         *Row // once it is made
 	withOpening bool
+
+	slot     int       // its number in the assignment
+	undoneAt time.Time // of the next opposite action; zero if there is none
 }
 
-// labelHistory is the evidence about one label on the target.
-type labelHistory struct {
-	label    timeline.LabelID
+// history is the evidence about one thing that is turned on and off: a label on the target,
+// or its being closed, merged or a draft.
+type history struct {
+	label    timeline.LabelID // zero for a state
+	on, off  timeline.Action
 	events   []*entry             // by time, then the provider's order
-	unpaired []*timeline.Sighting // not yet accounted for, by time
+	standIns []*entry             // events of other histories that may once have been its own
+	unpaired []*timeline.Sighting // not accounted for; by time, once pairing is done
 	imported []*entry             // imports that no event accounts for
-	rows     []*entry             // all of these, in history order
+	rows     []*entry             // events, imports and unpaired sightings, in history order
+
+	candidates []*entry     // events and standIns, in history order
+	index      *match.Index // of candidates
+}
+
+func (h *history) opposite(a timeline.Action) timeline.Action {
+	if a == h.on {
+		return h.off
+	}
+	return h.on
 }
 
 // derivation is one run of the reconciler.
 type derivation struct {
 	timeline.Evidence
 	window    time.Duration
-	histories []*labelHistory             // by label id
-	undated   map[*timeline.Sighting]bool // those whose time lay ahead, and is now their arrival
-	stateRead time.Time                   // when a further read could settle a state change
-	lookups   lookups
+	histories []*history // by label id
+	stateRead time.Time  // when a further read could settle a state change
+
+	mayDuplicateNamedEvent map[*timeline.Sighting]bool // see mayNameActor
 }
 
 // Target derives all that follows from one target's evidence. A sighting and an event can be
@@ -113,44 +129,30 @@ func Target(ev timeline.Evidence, window time.Duration) Result {
 // entries pairs the evidence, and returns one entry for each action, in history order.
 func (d *derivation) entries() (entries []*entry, madeUp []int64) {
 	d.groupByLabel()
-	for _, h := range d.histories {
-		d.pairInWindow(h)
-	}
-	d.pairAcrossLabels()
-	for _, h := range d.histories {
-		d.pairOutsideWindow(h)
-		d.absorbRepeats(h)
-	}
+	d.findStandIns()
+	d.pair()
+	d.refileBlankedEvents()
 	d.absorbAddsOfMove()
-	for _, h := range d.histories {
-		d.pairByArrival(h)
-	}
 	if len(d.Imports) > 0 {
 		madeUp = d.placeImports()
 	}
-	entries = make([]*entry, 0, max(len(d.Events), len(d.Imports)))
-	for _, h := range d.histories {
-		d.order(h)
-		entries = append(entries, h.rows...)
-	}
-	slices.SortFunc(entries, func(a, b *entry) int {
-		return cmp.Or(a.compare(b), cmp.Compare(a.label, b.label))
-	})
-	return entries, madeUp
+	return d.ordered(), madeUp
+}
+
+func eventEntry(e *timeline.Event) entry {
+	return entry{event: e, label: e.Label.ID, action: e.Action, at: e.At, seq: e.Order, state: timeline.Confirmed, actor: e.Actor}
 }
 
 func (d *derivation) groupByLabel() {
 	entries := make([]entry, len(d.Events))
 	for i := range d.Events {
-		e := &d.Events[i]
-		entries[i] = entry{event: e, label: e.Label.ID, action: e.Action, at: e.At, seq: e.Order, state: timeline.Confirmed, actor: e.Actor}
-		h := d.history(e.Label.ID)
+		entries[i] = eventEntry(&d.Events[i])
+		h := d.history(entries[i].label)
 		h.events = append(h.events, &entries[i])
 	}
 	for _, h := range d.histories {
 		slices.SortFunc(h.events, (*entry).compare)
 	}
-	d.redateSightings()
 	for i := range d.Sightings {
 		h := d.history(d.Labels.Resolve(d.Sightings[i].Label))
 		h.unpaired = append(h.unpaired, &d.Sightings[i])
@@ -163,18 +165,15 @@ func (d *derivation) groupByLabel() {
 	for _, o := range d.Observations {
 		d.history(o.Label)
 	}
-	for _, h := range d.histories {
-		slices.SortFunc(h.unpaired, compareSightings)
-	}
 }
 
 // history returns the history of a label, making it if need be.
-func (d *derivation) history(label timeline.LabelID) *labelHistory {
-	i, found := slices.BinarySearchFunc(d.histories, label, func(h *labelHistory, id timeline.LabelID) int {
+func (d *derivation) history(label timeline.LabelID) *history {
+	i, found := slices.BinarySearchFunc(d.histories, label, func(h *history, id timeline.LabelID) int {
 		return cmp.Compare(h.label, id)
 	})
 	if !found {
-		d.histories = slices.Insert(d.histories, i, &labelHistory{label: label})
+		d.histories = slices.Insert(d.histories, i, &history{label: label, on: timeline.Labeled, off: timeline.Unlabeled})
 	}
 	return d.histories[i]
 }

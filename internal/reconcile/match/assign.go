@@ -20,17 +20,27 @@ type slot struct {
 	price   Cost
 }
 
-// Assign pairs items with slots one to one at the least total cost, and returns each
-// item's slot, or -1. An item may take a slot of its action within the window, if price allows.
-// It uses up the index, which serves no second call.
+// Assign is Solve for the slots of one index, which it uses up. An item may take a slot of its
+// action within the window, if price allows.
+func Assign(items []Point, index *Index, price func(item, slot int) (Cost, bool)) []int {
+	return Solve(len(items), len(index.points), func(item int, taken func(int) bool, offer func(int, Cost)) {
+		for slot := range index.Search(items[item], taken) {
+			if cost, ok := price(item, slot); ok {
+				offer(slot, cost)
+			}
+		}
+	})
+}
+
+// Solve pairs items with slots one to one at the least total cost, and returns each item's
+// slot, or -1. It has candidates offer the slots that an item may take.
 //
 // It is the Hungarian method on a sparse graph: each item in turn follows the
 // cheapest chain of displacements to a free slot. Every item also has a slot of its
 // own that stands for staying unpaired.
-func Assign(items []Point, index *Index, price func(item, slot int) (Cost, bool)) []int {
-	slots := len(index.points)
-	all := make([]slot, slots+len(items))
-	taken := make([]int, len(items))
+func Solve(items, slots int, candidates func(item int, taken func(slot int) bool, offer func(slot int, cost Cost))) []int {
+	all := make([]slot, slots+items)
+	taken := make([]int, items)
 	owned := func(i int) bool { return all[i].owner != 0 }
 	var reached []int
 	for start := range items {
@@ -49,12 +59,7 @@ func Assign(items []Point, index *Index, price func(item, slot int) (Cost, bool)
 		}
 		var end int
 		for displaced := 0; ; displaced++ {
-			index.search(items[item], owned, func(i int) bool {
-				if p, ok := price(item, i); ok {
-					reach(i, p)
-				}
-				return true
-			})
+			candidates(item, owned, reach)
 			reach(slots+item, Cost{Unpaired: 1})
 			end = nearest(all, reached, displaced >= maxDisplaced)
 			s := &all[end]

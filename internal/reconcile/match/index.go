@@ -69,9 +69,7 @@ func All(int) bool { return true }
 
 // Near yields the points of p's action within the window of p: all of them, or the
 // nearest of each lane if they are a crowd. A point may come twice.
-func (x *Index) Near(p Point) iter.Seq[int] {
-	return func(yield func(int) bool) { x.search(p, nil, yield) }
-}
+func (x *Index) Near(p Point) iter.Seq[int] { return x.Search(p, nil) }
 
 // Any reports whether fits accepts one of the points that Near yields.
 func (x *Index) Any(p Point, fits func(i int) bool) bool {
@@ -83,8 +81,12 @@ func (x *Index) Any(p Point, fits func(i int) bool) bool {
 	return false
 }
 
-// search is Near. Given taken, it also yields each lane's nearest points that are not
+// Search is Near. Given taken, it also yields each lane's nearest points that are not
 // taken, however many lie before them. A point that is taken must stay so.
+func (x *Index) Search(p Point, taken func(int) bool) iter.Seq[int] {
+	return func(yield func(int) bool) { x.search(p, taken, yield) }
+}
+
 func (x *Index) search(p Point, taken, yield func(int) bool) {
 	lo, hi := Around(x.points, p.At, x.window)
 	if hi-lo <= crowd {
