@@ -32,12 +32,12 @@ type fields string
 
 // newBatchQuery adds the targets' numbers to vars, and returns each one's alias. Issues
 // come first, so there are few distinct queries.
-func newBatchQuery(keys []timeline.TargetKey, vars variables) (*batchQuery, []string) {
+func newBatchQuery(keys []timeline.TargetKey, ofIssue fields, vars variables) (*batchQuery, []string) {
 	var parts []string
 	var fragments string
 	aliases := make([]string, len(keys))
 	for _, kind := range []timeline.TargetType{timeline.Issue, timeline.PR} {
-		field, typ, selection := "issue", "Issue", issueSelection()
+		field, typ, selection := "issue", "Issue", ofIssue
 		if kind == timeline.PR {
 			field, typ, selection = "pullRequest", "PullRequest", pullSelection()
 		}

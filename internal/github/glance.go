@@ -32,7 +32,7 @@ type glanceNode struct {
 		labelNode
 		Color string
 	}]
-	Issues, PullRequests *connection[pullNode]
+	Issues, PullRequests *connection[targetNode]
 }
 
 // glanceReply has each repository under an alias.
@@ -98,7 +98,7 @@ func (n *glanceNode) glance(asked provider.Since, now time.Time) *provider.Glanc
 		return nil
 	}
 	var page provider.Page
-	for kind, list := range map[timeline.TargetType]*connection[pullNode]{timeline.Issue: n.Issues, timeline.PR: n.PullRequests} {
+	for kind, list := range map[timeline.TargetType]*connection[targetNode]{timeline.Issue: n.Issues, timeline.PR: n.PullRequests} {
 		var at place
 		if list == nil || list.Nodes == nil || at.take(kind, list, asked.Time.Truncate(time.Second), &page) != nil || !at.finished() || len(page.Gaps) > 0 {
 			return nil

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/segmentio/encoding/json"
@@ -43,10 +44,16 @@ func (e queryError) hidesEvent() bool {
 func (e queryError) forbidden() bool { return e.Type == "FORBIDDEN" || e.Type == "INSUFFICIENT_SCOPES" }
 
 // harmless reports whether all that can be known is there despite the error: it hides a
-// deleted label's event, or an account that the credential may not see.
+// deleted label's event, or an account or a closer that the credential may not see.
 func (e queryError) harmless() bool {
-	field := e.step(len(e.Path) - 1)
-	return e.hidesEvent() || ((field == "actor" || field == "author") && (e.forbidden() || e.Type == "NOT_FOUND"))
+	return e.hidesEvent() || (e.withheld() && slices.ContainsFunc(e.Path, isOptional))
+}
+
+func (e queryError) withheld() bool { return e.forbidden() || e.Type == "NOT_FOUND" }
+
+// isOptional reports whether a step of a path is a field that a target can do without.
+func isOptional(step json.RawMessage) bool {
+	return slices.Contains([]string{`"actor"`, `"author"`, `"mergedBy"`, `"closer"`}, string(step))
 }
 
 // refusesEvent reports whether the error withholds one item of a timeline.

@@ -17,7 +17,7 @@ import (
 
 func (r *reader) List(ctx context.Context, l provider.Listing) (provider.Page, error) {
 	if l.Since.IsZero() {
-		return r.walk(ctx, l)
+		return r.walkWithLinks(ctx, l)
 	}
 	return r.changed(ctx, l)
 }
@@ -26,7 +26,7 @@ func (r *reader) List(ctx context.Context, l provider.Listing) (provider.Page, e
 // own, since an error in a list nulls all that is beside it.
 type listReply struct {
 	common
-	Issues, Pulls *struct{ Page *connection[pullNode] }
+	Issues, Pulls *struct{ Page *connection[targetNode] }
 }
 
 type stubNode struct {
@@ -48,7 +48,7 @@ const entryStep = 3
 
 // listOf returns one kind's list from a reply. It returns none if the kind is turned off,
 // or if it is refused, which it then adds to the page's gaps.
-func (r *reader) listOf(ctx context.Context, kind timeline.TargetType, q *listReply, errs []queryError, page *provider.Page) (*connection[pullNode], error) {
+func (r *reader) listOf(ctx context.Context, kind timeline.TargetType, q *listReply, errs []queryError, page *provider.Page) (*connection[targetNode], error) {
 	list := q.Pulls
 	if kind == timeline.Issue {
 		if list = q.Issues; !q.Identity.HasIssuesEnabled {
@@ -169,7 +169,7 @@ const maxGuesses = 30
 // nameNulls finds the numbers of a walk's null entries, which GitHub can serve for days.
 // Numbers rise with creation, so a null between #10 and #14 is whichever of #11 to #13 is
 // of its kind. Those found become stubs, and the rest gaps.
-func (r *reader) nameNulls(ctx context.Context, kind timeline.TargetType, nodes []*pullNode, firstPage bool, page *provider.Page) error {
+func (r *reader) nameNulls(ctx context.Context, kind timeline.TargetType, nodes []*targetNode, firstPage bool, page *provider.Page) error {
 	for i := 0; i < len(nodes); i++ {
 		if nodes[i] != nil {
 			continue
@@ -307,7 +307,7 @@ func (r *reader) changed(ctx context.Context, l provider.Listing) (provider.Page
 }
 
 // take adds a list's changed entries to a page, and moves on past them.
-func (p *place) take(kind timeline.TargetType, list *connection[pullNode], since time.Time, page *provider.Page) error {
+func (p *place) take(kind timeline.TargetType, list *connection[targetNode], since time.Time, page *provider.Page) error {
 	var passed []string // nulls after an unchanged entry, which count only if a changed one follows
 	where := " among those last updated"
 	for _, n := range list.Nodes {

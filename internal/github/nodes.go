@@ -78,20 +78,39 @@ type item struct {
 	Typename   string `graphql:"__typename" json:"__typename"`
 	labelEvent `graphql:"... on LabeledEvent"`
 	Unlabeled  *labelEvent `graphql:"... on UnlabeledEvent" json:"-"`
-	Closed     *event      `graphql:"... on ClosedEvent" json:"-"`
 	Reopened   *event      `graphql:"... on ReopenedEvent" json:"-"`
 }
 
-type pullItem struct {
-	item
-	Merged  *event `graphql:"... on MergedEvent" json:"-"`
-	Drafted *event `graphql:"... on ConvertToDraftEvent" json:"-"`
-	Ready   *event `graphql:"... on ReadyForReviewEvent" json:"-"`
+// closing is what an issue's ClosedEvent adds to an event.
+type closing struct {
+	StateReason string
+	Closer      *struct {
+		closerNode `graphql:"... on PullRequest"`
+	}
 }
 
 type issueItem struct {
 	item
-	Transferred *struct{ CreatedAt time.Time } `graphql:"... on TransferredEvent" json:"-"`
+	Closed *struct {
+		event
+		closing
+	} `graphql:"... on ClosedEvent"`
+	Transferred *struct{ CreatedAt time.Time } `graphql:"... on TransferredEvent"`
+}
+
+type pullItem struct {
+	item
+	Closed  *event                         `graphql:"... on ClosedEvent"`
+	Merged  *event                         `graphql:"... on MergedEvent"`
+	Drafted *event                         `graphql:"... on ConvertToDraftEvent"`
+	Ready   *event                         `graphql:"... on ReadyForReviewEvent"`
+	Forced  *struct{ CreatedAt time.Time } `graphql:"... on HeadRefForcePushedEvent"`
+}
+
+// targetItem is the reply to an issueItem or a pullItem.
+type targetItem struct {
+	item
+	closing
 }
 
 type targetFields struct {
@@ -105,7 +124,14 @@ type targetFields struct {
 	Labels    *connection[labelNode] `graphql:"labels(first: 100, after: $labelsAfter)"`
 }
 
-// issueNode is only a query: both kinds of target are decoded into pullNode.
+type pullFields struct {
+	MergedAt    time.Time
+	MergedBy    *actorNode
+	IsDraft     bool
+	BaseRefName string
+	HeadRefOid  string
+}
+
 type issueNode struct {
 	targetFields
 	TimelineItems *timelinePage[issueItem] `graphql:"timelineItems(first: $events, after: $eventsAfter, last: $lastEvents, before: $eventsBefore, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, CLOSED_EVENT, REOPENED_EVENT, TRANSFERRED_EVENT, CONVERTED_TO_DISCUSSION_EVENT])"`
@@ -113,21 +139,27 @@ type issueNode struct {
 
 type pullNode struct {
 	targetFields
-	MergedAt      time.Time
-	IsDraft       bool
-	TimelineItems *timelinePage[pullItem] `graphql:"timelineItems(first: $events, after: $eventsAfter, last: $lastEvents, before: $eventsBefore, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, CLOSED_EVENT, REOPENED_EVENT, MERGED_EVENT, CONVERT_TO_DRAFT_EVENT, READY_FOR_REVIEW_EVENT])"`
+	pullFields
+	TimelineItems *timelinePage[pullItem] `graphql:"timelineItems(first: $events, after: $eventsAfter, last: $lastEvents, before: $eventsBefore, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, CLOSED_EVENT, REOPENED_EVENT, MERGED_EVENT, CONVERT_TO_DRAFT_EVENT, READY_FOR_REVIEW_EVENT, HEAD_REF_FORCE_PUSHED_EVENT])"`
+}
+
+// targetNode is the reply to an issueNode or a pullNode.
+type targetNode struct {
+	targetFields
+	pullFields
+	TimelineItems *timelinePage[targetItem]
 }
 
 // intact reports whether all is there, but perhaps some timeline items.
-func (n *pullNode) intact() bool {
+func (n *targetNode) intact() bool {
 	return n != nil && n.Number > 0 && n.TimelineItems != nil && n.Labels != nil && !hasNull(n.Labels.Nodes)
 }
 
-func (n *pullNode) unfinished() bool {
+func (n *targetNode) unfinished() bool {
 	return n != nil && (n.TimelineItems.PageInfo.HasNextPage || n.Labels.PageInfo.HasNextPage)
 }
 
-func (n *pullNode) nullItems() (count int) {
+func (n *targetNode) nullItems() (count int) {
 	for _, item := range n.TimelineItems.Nodes {
 		if item == nil {
 			count++
@@ -146,12 +178,13 @@ func hasNull[T any](nodes []*T) bool {
 }
 
 // snapshot converts a target whose pages have all been gathered into n.
-func (n *pullNode) snapshot(kind timeline.TargetType, now time.Time) (timeline.Snapshot, error) {
+func (n *targetNode) snapshot(kind timeline.TargetType, now time.Time) (timeline.Snapshot, error) {
 	s := timeline.Snapshot{
 		Target: timeline.Target{
 			TargetKey: timeline.TargetKey{Type: kind, Number: n.Number},
 			Title:     timeline.Text(n.Title), Author: n.Author.actor(), Status: status(n.State, n.MergedAt), Draft: n.IsDraft,
 			CreatedAt: n.CreatedAt, UpdatedAt: n.UpdatedAt, ClosedAt: n.ClosedAt, MergedAt: n.MergedAt,
+			BaseBranch: timeline.Text(n.BaseRefName), Head: timeline.Text(n.HeadRefOid), MergedBy: n.MergedBy.actor(),
 		},
 		Events:       make([]timeline.Event, 0, len(n.TimelineItems.Nodes)),
 		StateHistory: timeline.AllStates,
@@ -171,6 +204,8 @@ func (n *pullNode) snapshot(kind timeline.TargetType, now time.Time) (timeline.S
 			s.MovedInAt = item.CreatedAt
 		case item.Typename == "ConvertedToDiscussionEvent":
 			s.Gone = timeline.Converted
+		case item.Typename == "HeadRefForcePushedEvent" && !item.CreatedAt.IsZero():
+			s.ForcedPushes = append(s.ForcedPushes, item.CreatedAt)
 		case action == "" && state == "":
 		case item.ID == "" || item.CreatedAt.IsZero():
 			return timeline.Snapshot{}, errGap
@@ -181,6 +216,9 @@ func (n *pullNode) snapshot(kind timeline.TargetType, now time.Time) (timeline.S
 		default:
 			e := timeline.StateReport{Action: state, Actor: item.Actor.actor(), At: item.CreatedAt}
 			e.ID, e.Order = item.numbers(lastState)
+			if e.Reason = closeReason(item.StateReason); item.Closer != nil && item.Closer.merged() {
+				s.Closers = append(s.Closers, item.Closer.closer(e.ID))
+			}
 			s.States, lastState = append(s.States, e), max(lastState, e.Order)
 		}
 	}

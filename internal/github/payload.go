@@ -17,7 +17,7 @@ import (
 // usedActions lists the actions of each event that can have an effect.
 var usedActions = map[string][]string{
 	"issues":                    {"labeled", "unlabeled", "opened", "closed", "reopened", "deleted", "transferred"},
-	"pull_request":              {"labeled", "unlabeled", "opened", "closed", "reopened", "converted_to_draft", "ready_for_review"},
+	"pull_request":              {"labeled", "unlabeled", "opened", "closed", "reopened", "converted_to_draft", "ready_for_review", "synchronize"},
 	"label":                     {"created", "edited", "deleted"},
 	"repository":                {"renamed", "transferred", "deleted", "privatized", "publicized"},
 	"installation":              {"created", "deleted"},
@@ -119,6 +119,14 @@ type hookTarget struct {
 	ClosedAt    time.Time `json:"closed_at"`
 	MergedAt    time.Time `json:"merged_at"`
 	PullRequest *struct{} `json:"pull_request"`
+	StateReason string    `json:"state_reason"`
+	MergedBy    hookUser  `json:"merged_by"`
+	Base        struct {
+		Ref string `json:"ref"`
+	} `json:"base"`
+	Head struct {
+		SHA string `json:"sha"`
+	} `json:"head"`
 }
 
 func invalid(format string, args ...any) error {
@@ -208,6 +216,7 @@ func (p *payload) targetChange(event string) (*timeline.TargetChange, error) {
 		TargetKey: timeline.TargetKey{Type: kind, Number: int(t.Number)},
 		Title:     timeline.Text(t.Title), Author: t.User.actor(), Status: status(t.State, t.MergedAt), Draft: t.Draft,
 		CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt, ClosedAt: t.ClosedAt, MergedAt: t.MergedAt,
+		BaseBranch: timeline.Text(t.Base.Ref), Head: timeline.Text(t.Head.SHA), MergedBy: t.MergedBy.actor(),
 	}}
 	state := func(action timeline.StateAction, at time.Time) {
 		change.States = []timeline.StateReport{{Action: action, Actor: p.Sender.actor(), At: cmp.Or(at, t.UpdatedAt)}}
@@ -218,6 +227,7 @@ func (p *payload) targetChange(event string) (*timeline.TargetChange, error) {
 			state(timeline.Merge, t.MergedAt)
 		} else {
 			state(timeline.Close, t.ClosedAt)
+			change.States[0].Reason = closeReason(t.StateReason)
 		}
 	case "reopened":
 		state(timeline.Reopen, t.UpdatedAt)
@@ -231,7 +241,7 @@ func (p *payload) targetChange(event string) (*timeline.TargetChange, error) {
 		if p.Label == nil || p.Label.Name == "" {
 			return nil, nil
 		}
-		change.Sightings = []timeline.Sighting{{Label: p.Label.label(), Action: timeline.Action(p.Action), Actor: p.Sender.actor(), At: t.UpdatedAt}}
+		change.Sightings = []timeline.Sighting{{Label: p.Label.label(), Action: timeline.Action(p.Action), Actor: p.Sender.actor(), At: t.UpdatedAt, Head: change.Head}}
 	case "opened":
 		// Its labels come as deliveries of their own, unless it brings a history along.
 		change.Reread = p.Changes.OldIssue != nil

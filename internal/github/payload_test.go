@@ -26,12 +26,12 @@ func meaning(d timeline.Delivery) string {
 	switch {
 	case d.Target != nil:
 		t := d.Target
-		words := []string{fmt.Sprint(d.Repo.FullName, " ", t.Type, " ", t.Number), string(t.Status), string(t.Gone), t.MovedTo}
+		words := []string{fmt.Sprint(d.Repo.FullName, " ", t.Type, " ", t.Number), string(t.Status), string(t.Gone), t.MovedTo, t.BaseBranch, t.Head, t.MergedBy.Login}
 		for _, s := range t.Sightings {
-			words = append(words, fmt.Sprintf("%s %d=%s by %d=%s at %s", s.Action, s.Label.ID, s.Label.Name, s.Actor.ID, s.Actor.Login, s.At.UTC().Format(time.TimeOnly)))
+			words = append(words, fmt.Sprintf("%s %d=%s by %d=%s at %s", s.Action, s.Label.ID, s.Label.Name, s.Actor.ID, s.Actor.Login, s.At.UTC().Format(time.TimeOnly)), s.Head)
 		}
 		for _, s := range t.States {
-			words = append(words, fmt.Sprintf("(%s by %s at %s)", s.Action, s.Actor.Login, s.At.UTC().Format(time.TimeOnly)))
+			words = append(words, fmt.Sprintf("(%s by %s at %s)", s.Action, s.Actor.Login, s.At.UTC().Format(time.TimeOnly)), string(s.Reason))
 		}
 		if t.Draft {
 			words = append(words, "draft")
@@ -64,6 +64,9 @@ var payloads = []struct{ name, event, body, want string }{
 	{"labels at opening", "issues", `{"action":"opened","issue":{"number":7,"labels":[{"id":3,"name":"bug"}]},` + widgets + `}`, "acme/widgets issue 7"},
 	{"a merge", "pull_request", `{"action":"closed","pull_request":{"number":7,"state":"closed","merged_at":"2026-01-02T03:04:05Z"},` + widgets + `}`, "acme/widgets pr 7 merged (merged by ann at 03:04:05)"},
 	{"a close", "issues", `{"action":"closed","issue":{"number":7,"state":"closed","closed_at":"2026-01-02T03:04:04Z","updated_at":"2026-01-02T03:04:05Z"},` + widgets + `}`, "acme/widgets issue 7 closed (closed by ann at 03:04:04)"},
+	{"a close with its reason", "issues", `{"action":"closed","issue":{"number":7,"state_reason":"not_planned","closed_at":"2026-01-02T03:04:04Z"},` + widgets + `}`, "acme/widgets issue 7 (closed by ann at 03:04:04) not_planned"},
+	{"a push", "pull_request", `{"action":"synchronize","pull_request":{"number":7,"base":{"ref":"next"},"head":{"sha":"abc"}},` + widgets + `}`, "acme/widgets pr 7 next abc"},
+	{"an add to a merged one", "pull_request", `{"action":"labeled","pull_request":{"number":7,"head":{"sha":"abc"},"merged_by":{"id":6,"login":"bob"}},` + bug + `,` + widgets + `}`, "acme/widgets pr 7 abc bob labeled 3=bug by 5=ann at 00:00:00 abc"},
 	{"a reopening", "issues", `{"action":"reopened",` + issue7 + `,` + widgets + `}`, "acme/widgets issue 7 open (reopened by ann at 03:04:05)"},
 	{"made a draft", "pull_request", `{"action":"converted_to_draft","pull_request":{"number":7,"draft":true,"updated_at":"2026-01-02T03:04:05Z"},` + widgets + `}`, "acme/widgets pr 7 (drafted by ann at 03:04:05) draft"},
 	{"made ready", "pull_request", `{"action":"ready_for_review","pull_request":{"number":7,"updated_at":"2026-01-02T03:04:05Z"},` + widgets + `}`, "acme/widgets pr 7 (ready by ann at 03:04:05)"},

@@ -40,7 +40,7 @@ func countHidden(errs []queryError) (n int) {
 
 // fetched is one page of one target.
 type fetched struct {
-	node     *pullNode
+	node     *targetNode
 	doubtful bool // it has null timeline items that no error accounts for
 	absent   bool // GitHub says that there is no such target
 	err      error
@@ -48,12 +48,12 @@ type fetched struct {
 
 type fetchReply struct {
 	common
-	Repository map[string]*pullNode
+	Repository map[string]*targetNode
 }
 
 // fetch asks for a page of each target, by number under an alias, in one request.
 func (r *reader) fetch(ctx context.Context, keys []timeline.TargetKey, vars variables) ([]fetched, error) {
-	shape, aliases := newBatchQuery(keys, vars)
+	shape, aliases := newBatchQuery(keys, issueSelection(), vars)
 	var q fetchReply
 	errs, err := r.query(ctx, shape, &q, vars)
 	if err != nil {
@@ -127,6 +127,7 @@ func (r *reader) Read(ctx context.Context, keys []timeline.TargetKey) ([]provide
 			limited = limit
 		}
 	}
+	r.addLinks(ctx, outcomes, limited)
 	return outcomes, nil
 }
 
@@ -134,7 +135,7 @@ func (r *reader) Read(ctx context.Context, keys []timeline.TargetKey) ([]provide
 // it whole in page.node. The labels are those that came with the timeline's last page.
 func (r *reader) gather(ctx context.Context, key timeline.TargetKey, page fetched, size int) error {
 	whole := page.node
-	var items []*pullItem
+	var items []*targetItem
 	var labels []*labelNode
 	for eventsAt, labelsAt := "", ""; ; {
 		var err error
@@ -187,7 +188,7 @@ func (r *reader) recheck(ctx context.Context, key timeline.TargetKey, page fetch
 		if err != nil || !again.doubtful {
 			return again, err
 		}
-		if !slices.EqualFunc(page.node.TimelineItems.Nodes, again.node.TimelineItems.Nodes, func(a, b *pullItem) bool { return (a == nil) == (b == nil) }) {
+		if !slices.EqualFunc(page.node.TimelineItems.Nodes, again.node.TimelineItems.Nodes, func(a, b *targetItem) bool { return (a == nil) == (b == nil) }) {
 			return fetched{}, errGap
 		}
 	}

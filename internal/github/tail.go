@@ -29,8 +29,8 @@ func (r *reader) ReadTail(ctx context.Context, key timeline.TargetKey, through i
 		}
 		return outcomes[0], nil
 	}
-	var newest *pullNode // its labels go with the timeline's end
-	var items []*pullItem
+	var newest *targetNode // its labels go with the timeline's end
+	var items []*targetItem
 	for before, known := "", 0; ; {
 		if page.doubtful {
 			if page, err = r.recheck(ctx, key, page, backwards(before)); err != nil {
@@ -63,7 +63,12 @@ func (r *reader) ReadTail(ctx context.Context, key timeline.TargetKey, through i
 	}
 	newest.TimelineItems.Nodes = items
 	snap, err := newest.snapshot(key.Type, now)
-	return provider.Outcome{Snapshot: &snap}, err
+	if err != nil {
+		return provider.Outcome{}, err
+	}
+	outcomes := []provider.Outcome{{Snapshot: &snap}}
+	r.addLinks(ctx, outcomes, nil)
+	return outcomes[0], outcomes[0].Err
 }
 
 // backwards returns the variables for the page of a timeline that ends at a cursor.

@@ -36,6 +36,9 @@ type payload struct {
 		TargetProjectID int64  `json:"target_project_id"`
 		AuthorID        int64  `json:"author_id"`
 		UpdatedByID     int64  `json:"updated_by_id"`
+		LastCommit      struct {
+			ID string `json:"id"`
+		} `json:"last_commit"`
 	} `json:"object_attributes"`
 	Labels []label `json:"labels"`
 	// Changes is by field, and each field's values have a type of their own.
@@ -68,6 +71,7 @@ func parsePayload(host, event string, body []byte) (timeline.Delivery, error) {
 		author = sender
 	}
 	c := &timeline.TargetChange{Target: p.Item.target(typ, author), Gone: p.Item.gone()}
+	c.Head = timeline.Text(p.Item.LastCommit.ID)
 	c.Confidential = c.Confidential || strings.HasPrefix(p.EventType, "confidential_") || strings.HasPrefix(event, "Confidential ")
 
 	at := p.time(c.UpdatedAt)
@@ -99,6 +103,9 @@ func parsePayload(host, event string, body []byte) (timeline.Delivery, error) {
 		c.MergedAt = cmp.Or(c.MergedAt, at) // only recent versions give it
 		c.ClosedAt = c.MergedAt
 		state(timeline.Merge, c.MergedAt)
+	}
+	for i := range c.Sightings {
+		c.Sightings[i].Head = c.Head
 	}
 	c.Reread = c.Reread || c.Gone != ""
 	return timeline.Delivery{Owner: repo.Owner(), Repo: repo, Sender: sender, Target: c}, nil

@@ -1,6 +1,7 @@
 package gitlab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -19,8 +20,22 @@ type item struct {
 	issuable
 	Author user        `json:"author"`
 	Labels []itemLabel `json:"labels"`
+	Head   string      `json:"sha"`
+	// MergeUser is also whoever has set an open one to merge by itself. Before GitLab 14.7 there is only MergedBy.
+	MergeUser user `json:"merge_user"`
+	MergedBy  user `json:"merged_by"`
+	Links     struct {
+		DuplicateOf string `json:"closed_as_duplicate_of"`
+	} `json:"_links"`
 
 	fetchedAt time.Time // by GitLab's clock
+}
+
+func (it item) merger() timeline.Actor {
+	if statuses[it.State] != timeline.Merged {
+		return timeline.Actor{}
+	}
+	return cmp.Or(it.MergeUser, it.MergedBy).actor()
 }
 
 // Read fetches the items together, then each one's events. A failure after that, a rate
@@ -106,8 +121,18 @@ func (r *reader) snapshot(ctx context.Context, key timeline.TargetKey, it item, 
 	if snap.Labels, err = presentLabels(it.Labels, events, ownLabels); err != nil {
 		return nil, err
 	}
-	if snap.States, err = r.states(ctx, snap.Target); err != nil {
+	snap.Head, snap.MergedBy = timeline.Text(it.Head), it.merger()
+	var closedBy map[int64]int64
+	if snap.States, closedBy, err = r.states(ctx, snap.Target); err != nil {
 		return nil, err
+	}
+	if last := len(snap.States) - 1; it.Links.DuplicateOf != "" && last >= 0 && snap.States[last].Action == timeline.Close {
+		snap.States[last].Reason = timeline.Duplicate
+	}
+	if key.Type == timeline.Issue && len(closedBy) > 0 && len(events)+len(snap.Labels) > 0 {
+		if snap.Closers, err = r.closers(ctx, key, closedBy); err != nil {
+			return nil, err
+		}
 	}
 	if key.Type == timeline.Issue {
 		if events, snap.MovedInAt, err = withoutMoves(events, ownLabels); err != nil {

@@ -76,6 +76,7 @@ type issuable struct {
 	ClosedAt     string `json:"closed_at"`
 	MergedAt     string `json:"merged_at"`
 	MovedToID    int64  `json:"moved_to_id"`
+	TargetBranch string `json:"target_branch"`
 }
 
 var statuses = map[string]timeline.Status{
@@ -89,7 +90,7 @@ func (i issuable) target(typ timeline.TargetType, author timeline.Actor) timelin
 	t := timeline.Target{
 		TargetKey: timeline.TargetKey{Type: typ, Number: int(i.IID)},
 		Title:     timeline.Text(i.Title), Author: author, Status: statuses[i.State], Confidential: i.Confidential, Draft: i.Draft,
-		CreatedAt: parseTime(i.CreatedAt), UpdatedAt: parseTime(i.UpdatedAt),
+		CreatedAt: parseTime(i.CreatedAt), UpdatedAt: parseTime(i.UpdatedAt), BaseBranch: timeline.Text(i.TargetBranch),
 	}
 	switch t.Status {
 	case timeline.Closed:

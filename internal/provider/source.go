@@ -92,6 +92,7 @@ type Listing struct {
 type Page struct {
 	Snapshots []timeline.Snapshot
 	Stubs     []timeline.Target // with at least key and UpdatedAt; still to be read
+	Links     []timeline.Links  // for the snapshots, of this page or an earlier one, that have LinksFollow
 	// Gaps describes the entries that the provider withholds, and that cannot even be named.
 	Gaps []string
 	Next string // empty after the last page

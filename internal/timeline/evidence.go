@@ -85,6 +85,7 @@ type Sighting struct {
 	// Initial marks a label that a delivery lists as given at the target's creation.
 	// A hook's test button sends the same, at any time.
 	Initial bool
+	Head    string // a pull request's newest commit, as the delivery named it
 }
 
 // Event is one label action on the provider's timeline.

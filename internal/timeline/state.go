@@ -22,6 +22,7 @@ type StateReport struct {
 	Actor      Actor
 	At         time.Time // an adapter leaves it zero to mean ReceivedAt
 	ReceivedAt time.Time // set when a delivery is stored; zero for a timeline's event
+	Reason     CloseReason
 }
 
 // FromTimeline reports whether r is an event, and not a delivery's word.

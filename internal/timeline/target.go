@@ -104,6 +104,11 @@ type Target struct {
 	ClosedAt     time.Time
 	MergedAt     time.Time
 	MovedInAt    time.Time // when it came from another repository
+
+	// Only a pull request has these.
+	BaseBranch string // the branch that it goes into
+	Head       string // the hash of its newest commit
+	MergedBy   Actor
 }
 
 // Snapshot is one complete fetch of a target: its whole timeline and present labels.
@@ -114,6 +119,9 @@ type Snapshot struct {
 	Through      int64 // the Order of the newest event that Labels reflects
 	States       []StateReport
 	StateHistory StateHistory // how much States holds
+	ForcedPushes []time.Time
+	Closers      []Closer
+	LinksFollow  bool // the linked pull requests come later in the walk, as Links
 	// Settled says that UpdatedAt was at least Lag old by the provider's clock, so
 	// the target need not be read again while UpdatedAt stays the same.
 	Settled bool

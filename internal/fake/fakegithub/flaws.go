@@ -19,6 +19,9 @@ type Flaws struct {
 	// ForbidHidden gives a hidden event, or an event's hidden actor, as null with FORBIDDEN.
 	ForbidHidden bool
 
+	// Refused names fields that are FORBIDDEN: closer, mergedBy, closedByPullRequestsReferences.
+	Refused []string
+
 	StaleFilter bool // filterBy finds nothing
 	OldNearTop  bool // a list by update time has its oldest entry in second place too
 	ListedUpTo  int  // a list by creation time ends at this number, though the count does not; 0 for no end

@@ -13,13 +13,13 @@ var prefixes = map[string]string{
 	"User": "U", "Bot": "BOT", "Mannequin": "M", "Organization": "O", "Repository": "R", "Label": "LA", "Issue": "I", "PullRequest": "PR",
 	"LabeledEvent": "LE", "UnlabeledEvent": "UNLE", "ClosedEvent": "CE", "ReopenedEvent": "REE", "MergedEvent": "ME",
 	"RenamedTitleEvent": "RTE", "TransferredEvent": "TRE", "ConvertedToDiscussionEvent": "CTDE",
-	"ConvertToDraftEvent": "CTDRE", "ReadyForReviewEvent": "RFRE",
+	"ConvertToDraftEvent": "CTDRE", "ReadyForReviewEvent": "RFRE", "HeadRefForcePushedEvent": "HRFPE",
 }
 
 var eventTypes = map[forge.Action]string{
 	forge.Labeled: "LabeledEvent", forge.Unlabeled: "UnlabeledEvent", forge.Closed: "ClosedEvent", forge.Reopened: "ReopenedEvent",
 	forge.Merged: "MergedEvent", forge.Retitled: "RenamedTitleEvent", forge.MovedIn: "TransferredEvent", forge.Discussed: "ConvertedToDiscussionEvent",
-	forge.Drafted: "ConvertToDraftEvent", forge.Ready: "ReadyForReviewEvent",
+	forge.Drafted: "ConvertToDraftEvent", forge.Ready: "ReadyForReviewEvent", forge.Forced: "HeadRefForcePushedEvent",
 }
 
 func targetType(t forge.TargetType) string {

@@ -203,6 +203,11 @@ func (d *doc) targetMembers(r forge.RepoState, t forge.TargetState) {
 		d.time("merged_at", t.MergedAt)
 		d.flag("merged", !t.MergedAt.IsZero())
 		d.flag("draft", t.Draft)
+		d.account("merged_by", t.MergedBy)
+		d.object("head", func() { d.text("sha", t.Head()) })
+		d.object("base", func() { d.text("ref", t.BaseBranch()) })
+	} else if t.CloseReason != "" {
+		d.text("state_reason", string(t.CloseReason))
 	}
 	if t.Author.ID == r.Owner.ID {
 		d.text("author_association", "OWNER")

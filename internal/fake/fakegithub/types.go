@@ -52,13 +52,14 @@ const paging = "first last after before "
 var (
 	actorTypes = []string{"User", "Bot", "Mannequin", "Organization", "EnterpriseUserAccount"}
 	issueItems = []string{"LabeledEvent", "UnlabeledEvent", "ClosedEvent", "ReopenedEvent", "RenamedTitleEvent", "TransferredEvent", "ConvertedToDiscussionEvent"}
-	pullItems  = []string{"MergedEvent", "ConvertToDraftEvent", "ReadyForReviewEvent"}
+	pullItems  = []string{"MergedEvent", "ConvertToDraftEvent", "ReadyForReviewEvent", "HeadRefForcePushedEvent"}
 	abstract   = map[string][]string{
 		"Node":                     slices.Concat(actorTypes, issueItems, pullItems, []string{"Repository", "Label", "Issue", "PullRequest", "Discussion"}),
 		"Actor":                    actorTypes,
 		"RepositoryOwner":          {"User", "Organization"},
 		"Labelable":                {"Issue", "PullRequest", "Discussion"},
 		"IssueOrPullRequest":       {"Issue", "PullRequest"},
+		"Closer":                   {"Commit", "PullRequest"},
 		"IssueTimelineItems":       issueItems,
 		"PullRequestTimelineItems": slices.Concat(issueItems, pullItems),
 	}
@@ -138,6 +139,7 @@ func buildTypes() map[string]fields {
 		}),
 		"ConvertedToDiscussionEvent": event.with(fields{"discussion": link("Discussion", func(*forge.Event) any { return nil })}),
 	}
+	addClosers(all, event)
 	addConnections(all)
 	return all
 }

@@ -76,7 +76,7 @@ func (s *Server) Ping() {
 var hookNames = map[forge.ChangeKind][2]string{
 	forge.TargetOpened: {"", "opened"}, forge.TargetEdited: {"", "edited"}, forge.TargetClosed: {"", "closed"},
 	forge.TargetReopened: {"", "reopened"}, forge.TargetDeleted: {"", "deleted"}, forge.TargetTransferred: {"", "transferred"},
-	forge.TargetDrafted: {"", "converted_to_draft"}, forge.TargetReady: {"", "ready_for_review"},
+	forge.TargetDrafted: {"", "converted_to_draft"}, forge.TargetReady: {"", "ready_for_review"}, forge.TargetPushed: {"", "synchronize"},
 	forge.LabelAdded: {"", "labeled"}, forge.LabelRemoved: {"", "unlabeled"}, forge.LabelDropped: {"", "unlabeled"},
 	forge.LabelCreated: {"label", "created"}, forge.LabelRenamed: {"label", "edited"},
 	forge.LabelRecolored: {"label", "edited"}, forge.LabelDeleted: {"label", "deleted"},

@@ -25,6 +25,8 @@ type Flaws struct {
 	ListedUpTo int
 	// MergeRequestsOff turns them off in every project.
 	MergeRequestsOff bool
+	// RelatedRefused forbids the list of an issue's merge requests.
+	RelatedRefused bool
 	// OAuth makes the tokens OAuth's, which are taken only as a bearer.
 	OAuth bool
 	// NoWorkItems is a GitLab whose GraphQL does not know them yet.

@@ -182,11 +182,15 @@ func (c *call) item(t *forge.Target, details bool) object {
 		"created_at": apiTime(t.CreatedAt), "updated_at": apiTime(t.UpdatedAt), "closed_at": apiTime(t.ClosedAt),
 	}
 	if t.Type == forge.PR {
-		out["draft"] = t.Draft
+		out["draft"], out["target_branch"], out["sha"], out["merge_user"] = t.Draft, t.BaseBranch(), t.Head(), nil
+		out["references"] = object{"full": pathOf(t.Repo.Copy()) + "!" + strconv.Itoa(t.Number)}
 		if out["merged_at"] = apiTime(t.MergedAt); !t.MergedAt.IsZero() {
-			out["closed_at"] = nil
+			out["closed_at"], out["merge_user"] = nil, c.user(t.MergedBy)
 		}
 		return out
+	}
+	if t.CloseReason == forge.Duplicate {
+		out["_links"] = object{"closed_as_duplicate_of": "http://" + t.Repo.Host + "/api/v4/projects/1/issues/1"}
 	}
 	if out["confidential"], out["moved_to_id"] = t.Confidential, nil; t.MovedTo != nil {
 		out["moved_to_id"] = t.MovedTo.ID
@@ -260,7 +264,29 @@ func (k items) stateEvents(c *call, r *forge.Repo) {
 		if name := stateNames[e.Action]; name != "" && !e.OfMerge && !e.Hidden && !c.lags(e) {
 			event := c.event(e)
 			event["state"], event["source_commit"], event["source_merge_request_id"] = name, nil, nil
+			if e.Closer != nil {
+				event["source_merge_request_id"] = e.Closer.ID
+			}
 			all = append(all, event)
+		}
+	}
+	c.reply(pageOf(c, all))
+}
+
+// related lists the merge requests, of any project that the token may read, that mention an issue.
+func (k items) related(c *call, r *forge.Repo) {
+	t := k.find(c, r)
+	if t == nil {
+		return
+	}
+	if c.behaviour.RelatedRefused {
+		c.refuse(http.StatusForbidden, "Forbidden")
+		return
+	}
+	all := []object{}
+	for _, pull := range t.Linked {
+		if !pull.Repo.AccessLost {
+			all = append(all, c.item(pull, false))
 		}
 	}
 	c.reply(pageOf(c, all))

@@ -103,7 +103,11 @@ func (h *hook) payload() object {
 	kind := "merge_request"
 	if t.Type == forge.PR {
 		attributes["source_project_id"], attributes["target_project_id"] = h.Repo.ID+1_000_000, h.Repo.ID // from a fork
-		attributes["draft"] = t.Draft
+		attributes["draft"], attributes["target_branch"], attributes["last_commit"] = t.Draft, t.BaseBranch(), object{"id": t.Head()}
+		if h.Kind == forge.TargetPushed {
+			t.Pushes--
+			attributes["oldrev"] = t.Head()
+		}
 		if h.behaviour.ActionedAt {
 			attributes["actioned_at"], attributes["merged_at"] = h.time(h.At), h.time(t.MergedAt)
 		}

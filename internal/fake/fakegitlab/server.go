@@ -175,6 +175,7 @@ func (s *Server) routes() {
 	}
 	project("", getProject)
 	project("/labels", listLabels)
+	project("/issues/{iid}/related_merge_requests", items(forge.Issue).related)
 	project("/members/all", listMembers)
 	project("/members/all/{user}", getMember)
 	for name, typ := range map[string]forge.TargetType{"/issues": forge.Issue, "/merge_requests": forge.PR} {

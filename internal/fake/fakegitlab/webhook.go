@@ -50,6 +50,8 @@ func (s *Server) announce(c forge.Change) {
 	case forge.TargetDrafted, forge.TargetReady:
 		h.action = "update"
 		h.change("draft", !c.Target.Draft, c.Target.Draft)
+	case forge.TargetPushed:
+		h.action = "update"
 	case forge.LabelAdded, forge.LabelRemoved:
 		edit := s.collect(c)
 		if edit == nil {

@@ -13,6 +13,7 @@ const (
 	TargetReopened                      // Target
 	TargetDrafted                       // Target
 	TargetReady                         // Target
+	TargetPushed                        // Target
 	TargetDeleted                       // Target
 	TargetTransferred                   // Target; Other and OtherRepo are where it went
 	TargetConverted                     // Target

@@ -197,6 +197,7 @@ func (d *Driver) unrelated(t *Target, by *Account, quirks []Quirk) {
 	switch d.rand.IntN(8) {
 	case 0:
 		d.w.Touch(t)
+		d.w.push(t, by, t.Number%2 == 0, quirks)
 	case 1:
 		d.w.Edit(t, d.title(), by)
 	case 2, 3:

@@ -19,6 +19,11 @@ func (w *World) loadStates(t *Target, recorded []recordedEvent) {
 		e := &Event{ID: re.ID, NodeID: re.NodeID, Action: recordedStates[re.Action], Actor: w.loadAccount(re.Actor), At: wholeSecond(re.CreatedAt)}
 		e.OfMerge = e.Action == Closed && !facts.MergedAt.IsZero()
 		e.Repeat = e.Action == Closed && !e.OfMerge && !facts.ClosedAt.IsZero() || e.Action == Reopened && facts.ClosedAt.IsZero()
+		if e.Action == Merged {
+			t.MergedBy = e.Actor
+		} else if e.Action == Closed && t.Type == Issue {
+			e.Reason = Completed
+		}
 		facts.apply(e)
 		states = append(states, e)
 	}

@@ -150,7 +150,10 @@ type TargetFacts struct {
 	Title        string
 	Confidential bool
 	Draft        bool
-	Objective    bool // a kind of issue that GitLab has
+	Objective    bool   // a kind of issue that GitLab has
+	Base         string // the branch that a pull request goes into; see BaseBranch
+	Pushes       int    // since its opening; see Head
+	CloseReason  CloseReason
 	// ClosedAt and MergedAt are zero while it is open.
 	CreatedAt, UpdatedAt, ClosedAt, MergedAt time.Time
 }
@@ -165,6 +168,10 @@ type Target struct {
 	Gone    Fate
 	MovedTo *Target
 
+	MergedBy *Account
+	Linked   []*Target // the pull requests that say that they close this issue
+	EditedAt time.Time // when its description last changed; zero if it never has
+
 	Editor *Account // who last changed its title or labels; nil if nobody has
 
 	updateSeq int64
@@ -178,13 +185,14 @@ func (t *Target) Has(l *Label) bool { return slices.Contains(t.Labels, l) }
 // TargetState is a copy of a target.
 type TargetState struct {
 	TargetFacts
-	Author AccountState
-	Labels []LabelState
+	Author   AccountState
+	MergedBy AccountState
+	Labels   []LabelState
 }
 
 // Copy returns the target's state.
 func (t *Target) Copy() TargetState {
-	s := TargetState{t.TargetFacts, t.Author.Copy(), make([]LabelState, len(t.Labels))}
+	s := TargetState{t.TargetFacts, t.Author.Copy(), t.MergedBy.Copy(), make([]LabelState, len(t.Labels))}
 	for i, l := range t.Labels {
 		s.Labels[i] = l.LabelState
 	}
@@ -206,6 +214,7 @@ const (
 	Retitled  Action = "retitled"
 	MovedIn   Action = "moved in"
 	Discussed Action = "discussed"
+	Forced    Action = "forced" // a forced push
 )
 
 // Event is one item of a timeline.
@@ -217,8 +226,11 @@ type Event struct {
 	Label       *Label // nil unless Labeled or Unlabeled
 	NameThen    string // the label's name at the time
 	Actor       *Account
-	At          time.Time // exact; providers show whole seconds
-	From        *Repo     // of MovedIn
+	At          time.Time   // exact; providers show whole seconds
+	From        *Repo       // of MovedIn
+	Reason      CloseReason // of an issue's close
+	Closer      *Target     // the pull request whose merge closed the issue
+	ByCommit    bool        // a commit's message closed it
 	ActorHidden bool
 	Hidden      bool
 	Repeat      bool // the second record of one action

@@ -12,28 +12,44 @@ func (w *World) OpenDraft(r *Repo, author *Account, title string, labels ...*Lab
 }
 
 // Close closes an open target.
-func (w *World) Close(t *Target, by *Account, quirks ...Quirk) { w.finish(t, by, false, quirks) }
+func (w *World) Close(t *Target, by *Account, quirks ...Quirk) {
+	w.CloseAs(t, Completed, by, quirks...)
+}
 
 // Merge merges an open pull request, which also records a close. It closes an issue.
 func (w *World) Merge(t *Target, by *Account, quirks ...Quirk) {
-	w.finish(t, by, t.Type == PR, quirks)
+	defer w.lock()()
+	w.finish(t, by, ending{merge: t.Type == PR, reason: Completed}, quirks)
 }
 
-func (w *World) finish(t *Target, by *Account, merge bool, quirks []Quirk) {
-	defer w.lock()()
+// ending is how a target is closed.
+type ending struct {
+	merge    bool
+	reason   CloseReason
+	closer   *Target
+	byCommit bool
+}
+
+func (w *World) finish(t *Target, by *Account, how ending, quirks []Quirk) {
 	if t.Gone != "" || !t.ClosedAt.IsZero() {
 		return
 	}
-	t.ClosedAt = w.second()
+	if t.ClosedAt = w.second(); t.Type == Issue {
+		t.CloseReason = how.reason
+	}
 	if slices.Contains(quirks, RecordedLate) {
 		w.Clock.pace(time.Second)
 	}
-	if merge {
-		t.MergedAt = t.ClosedAt
+	if how.merge {
+		t.MergedAt, t.MergedBy = t.ClosedAt, by
 		w.recordState(t, Merged, by, quirks)
 		w.record(t, Closed, nil, by).OfMerge = true
 	} else {
+		first := len(t.Events)
 		w.recordState(t, Closed, by, quirks)
+		for _, e := range t.Events[first:] {
+			e.Reason, e.Closer, e.ByCommit = t.CloseReason, how.closer, how.byCommit
+		}
 	}
 	w.announceState(TargetClosed, t, by, quirks)
 }
@@ -44,7 +60,7 @@ func (w *World) Reopen(t *Target, by *Account, quirks ...Quirk) {
 	if t.Gone != "" || t.ClosedAt.IsZero() || !t.MergedAt.IsZero() {
 		return
 	}
-	t.ClosedAt = time.Time{}
+	t.ClosedAt, t.CloseReason = time.Time{}, ""
 	w.recordState(t, Reopened, by, quirks)
 	if t.Repo.Throttle > 0 {
 		// Such a host keeps milliseconds, so that a reopened target never looks untouched.
