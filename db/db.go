@@ -4,6 +4,7 @@ package db
 import (
 	"embed"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -14,10 +15,6 @@ var Migrations embed.FS
 
 //go:embed views/*.sql
 var views embed.FS
-
-// ViewsVersion orders the releases' views, so that an older replica leaves newer ones alone.
-// Raise it in any release that changes them.
-const ViewsVersion = 2
 
 // Views returns the script that makes or replaces the views and functions: db/views, in name order.
 func Views() string {
@@ -31,9 +28,22 @@ func Views() string {
 }
 
 // ViewNames returns the names of the views that Views makes.
-func ViewNames() (names []string) {
-	for _, match := range regexp.MustCompile(`(?m)^CREATE OR REPLACE VIEW (\w+)`).FindAllStringSubmatch(Views(), -1) {
+func ViewNames() []string { return created("VIEW") }
+
+// FunctionNames returns the names of the functions that Views makes.
+func FunctionNames() []string { return created("FUNCTION") }
+
+func created(kind string) (names []string) {
+	for _, match := range regexp.MustCompile(`(?m)^CREATE OR REPLACE `+kind+` (\w+)`).FindAllStringSubmatch(Views(), -1) {
 		names = append(names, match[1])
 	}
 	return names
 }
+
+// Version is the number of the last migration. A release that changes the views adds one too.
+var Version = func() int {
+	files, _ := Migrations.ReadDir("migrations") // they are compiled in, and sorted
+	number, _, _ := strings.Cut(files[len(files)-1].Name(), "_")
+	version, _ := strconv.Atoi(number)
+	return version
+}()

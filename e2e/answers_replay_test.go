@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -170,13 +171,12 @@ func TestAnswersOnRecordedTimelines(t *testing.T) {
 			r.must(err)
 			r.backfill()
 			r.wantReplay()
-			r.wantFormat1Answers()
 		})
 	}
 }
 
 // Labels that are renamed, deleted or dropped, targets that go, events that vanish,
-// provisional rows and another writer's rows: the present is the same however it is asked.
+// provisional rows: the present is the same however it is asked. Then the newest row wins over it, if it waits.
 func TestAsOfNowEqualsTheViews(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(3) {
@@ -205,7 +205,15 @@ func TestAsOfNowEqualsTheViews(t *testing.T) {
 				JOIN unnest($1::int[]) WITH ORDINALITY d (n, i) USING (i) WHERE n % 7 < 2
 				ON CONFLICT DO NOTHING`, random.Perm(1000))
 			r.Want("true true", `SELECT bool_or(actor_github_id = '77'), bool_or(actor_github_id <> '77') FROM present_labels`)
-			r.wantAnswersAgree()
+			r.wantLines(strings.Split(r.Query(`
+				WITH newest AS (
+					SELECT DISTINCT ON (repo_full_name, target_type, target_number, label_name) * FROM label_events
+					ORDER BY repo_full_name, target_type, target_number, label_name, "timestamp" DESC, target_id IS NULL, id DESC)
+				SELECT concat_ws(' ', repo_full_name, target_type, target_number, label_name, coalesce(n.actor_github_id, l.actor_github_id))
+				FROM (SELECT * FROM newest WHERE target_id IS NULL) n
+				FULL JOIN labels_at(now()) l USING (repo_full_name, target_type, target_number, label_name)
+				WHERE n.action IS DISTINCT FROM 'unlabeled'`), "; "),
+				`SELECT concat_ws(' ', repo_full_name, target_type, target_number, label_name, actor_github_id) FROM present_labels`)
 		})
 	}
 }
@@ -216,7 +224,8 @@ func TestAnswersAndFeedThroughDedup(t *testing.T) {
 	r.run("migrate")
 	r.serve()
 	c := r.newFeedCopy("/api/v1", 50)
-	for _, step := range []func(){func() {}, func() { r.dedup() }, func() { r.backfill() }} {
+	r.catchUp(c)
+	for _, step := range []func(){func() { r.dedup() }, func() { r.backfill() }} {
 		step()
 		r.Await("0", `SELECT count(*) FROM lt_repos WHERE relabel_from IS NOT NULL`)
 		r.wantAnswersAgree()

@@ -12,44 +12,6 @@ import (
 	"labeltrail/internal/testrig"
 )
 
-func TestDedupWhileTheMirrorGoesOnWriting(t *testing.T) {
-	r := seededMirror(t)
-	pr := r.Open(forge.PR)
-	first := r.World.AddLabel(pr, r.Bug, r.Ann)
-	r.both(first)
-	r.convert()
-	copied, _ := rowsOf(first)
-	r.wantKeysKept([]mirror.Row{copied})
-
-	// Its newer rows count in the views at once, and the next run takes them in.
-	second, hook := rowsOf(r.World.RemoveLabel(pr, r.Bug, r.Bob))
-	r.write(hook)
-	r.Want("", presentSQL)
-	if out := r.convert(); out.Total.Imported != 1 {
-		t.Errorf("got %+v, want one row taken in", out.Total)
-	}
-
-	// A webhook's row that is confirmed moves to the provider's time, and holds that key.
-	r.backfill()
-	r.Want("2 confirmed; 4 confirmed", `SELECT id, state FROM label_events ORDER BY id`)
-	r.wantKeysKept([]mirror.Row{copied, second})
-	r.World.RenameLabel(r.Bug, "defect", r.Ann)
-	r.backfill()
-	copied.Label, second.Label = "defect", "defect"
-	r.wantKeysKept([]mirror.Row{copied, second})
-
-	// A row of ours holds no key, and takes in the mirror's rows of the same action.
-	r.Pass(time.Hour)
-	third := r.World.AddLabel(pr, r.Bug, r.Bob)
-	r.backfill("--full")
-	r.both(third)
-	r.Want("5", countSQL)
-	if out := r.convert(); out.Total.Merged != 2 {
-		t.Errorf("got %+v, want both rows merged", out.Total)
-	}
-	r.WantTruth()
-}
-
 func TestDedupBesideAServer(t *testing.T) {
 	r := seededMirror(t)
 	r.sql(`INSERT INTO repos VALUES ('acme/widgets', NULL, true), ('acme/quiet', 7, true), ('acme/other', NULL, false)`)
@@ -109,36 +71,6 @@ func TestDedupFollowsLabelsBeforeAnyRead(t *testing.T) {
 	r.Want("2; 4", `SELECT id FROM label_events WHERE action = 'labeled' ORDER BY id`)
 }
 
-// raceForKey runs a command while the mirror stores the very key that a row is about to take.
-func (r mirrorRig) raceForKey(row mirror.Row, args ...string) {
-	r.Helper()
-	tx, err := r.Pool.Begin(r.Context())
-	r.must(err)
-	defer tx.Rollback(r.Context())
-	_, err = tx.Exec(r.Context(), mirror.Insert, row.Values()...)
-	r.must(err)
-	p := testrig.Start(r.T, slices.Concat(r.env, r.credentials), args...)
-	r.Await("true", `SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'`)
-	r.must(tx.Commit(r.Context()))
-	if code := p.Wait(); code != 0 {
-		r.Fatalf("exit %d: %s", code, p.Logs())
-	}
-}
-
-func TestDedupLosesARaceForAKey(t *testing.T) {
-	r := seededMirror(t)
-	pr := r.Open(forge.PR)
-	r.both(r.World.AddLabel(pr, r.Docs, r.Ann))
-	copied, _ := rowsOf(r.World.AddLabel(pr, r.Bug, r.Ann))
-	shouted := copied
-	shouted.Repo = "ACME/widgets"
-	r.write(shouted)
-	r.run("migrate")
-	r.raceForKey(copied, "dedup")
-	r.Want("acme/widgets 2", `SELECT repo_full_name, count(*) FROM label_events GROUP BY 1`)
-	r.wantKeysKept([]mirror.Row{copied})
-}
-
 // The first read shows that two rows which were merged are two actions.
 func TestDedupTakesAWrongMergeBack(t *testing.T) {
 	r := seededMirror(t)
@@ -153,7 +85,8 @@ func TestDedupTakesAWrongMergeBack(t *testing.T) {
 	r.convert()
 	r.Want("2 merged 1", `SELECT id, fate, merged_into FROM label_events_archive`)
 
-	r.raceForKey(again, "backfill", "acme/widgets")
+	r.backfill()
+	r.write(again)
 	r.Want("2 altered 2", `SELECT id, fate, merged_into FROM label_events_archive`)
 	r.convert()
 	r.WantTruth()

@@ -64,8 +64,8 @@ func TestASchemaOfItsOwnAndTheDocumentedRole(t *testing.T) {
 			t.Errorf("%s: %s rows, %v", source, got, err)
 		}
 	}
-	if got, _ := count("labels_at(now())"); got != "3" {
-		t.Errorf("labels_at has %s rows", got)
+	if got, _ := count("present_labels"); got != "3" {
+		t.Errorf("present_labels has %s rows", got)
 	}
 
 	// A role that may only enter the schema reads nothing, by any name.

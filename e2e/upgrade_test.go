@@ -1,14 +1,10 @@
 package e2e
 
 import (
-	"errors"
-	"fmt"
 	"net/http"
 	"os"
 	"strings"
 	"testing"
-
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"labeltrail/db"
 	"labeltrail/internal/fake/fakegithub"
@@ -27,11 +23,14 @@ func restoredRig(t *testing.T, file string) hubRig {
 
 func TestUpgradeKeepsAnswersAndWhatUsersBuiltOnThem(t *testing.T) {
 	t.Parallel()
-	r := restoredRig(t, "testdata/format-1.sql")
+	for _, file := range []string{"format-1.sql", "format-2.sql"} {
+		t.Run(file, func(t *testing.T) { upgradeUnderUsersViews(t, restoredRig(t, "testdata/"+file)) })
+	}
+}
+
+func upgradeUnderUsersViews(t *testing.T, r hubRig) {
 	reader := "reader_" + r.Query(`SELECT current_database()`)
 	_, err := r.Pool.Exec(t.Context(), `
-		CREATE VIEW my_signs AS SELECT * FROM label_signs('{cy}');
-		CREATE VIEW my_days AS SELECT * FROM label_days('acme/gadgets', '2026-01-01', '2026-01-05');
 		CREATE VIEW my_times AS SELECT label_name, intervals, running FROM label_times('acme/gizmos');
 		CREATE VIEW my_labels AS SELECT * FROM labels_at('2100-01-01Z');
 		CREATE VIEW my_merges AS SELECT * FROM labels_at_merge;
@@ -45,7 +44,7 @@ func TestUpgradeKeepsAnswersAndWhatUsersBuiltOnThem(t *testing.T) {
 		defer tx.Rollback(t.Context())
 		_, err = tx.Exec(t.Context(), `SET LOCAL ROLE `+reader)
 		r.must(err)
-		for view := range strings.FieldsSeq("my_signs my_days my_times my_labels my_merges my_present my_intervals") {
+		for view := range strings.FieldsSeq("my_times my_labels my_merges my_present my_intervals") {
 			var rows string
 			r.must(tx.QueryRow(t.Context(), `SELECT coalesce(string_agg(v::text, ' ' ORDER BY v::text), '') FROM `+view+` v`).Scan(&rows))
 			all = append(all, view+": "+rows)
@@ -62,21 +61,16 @@ func TestUpgradeKeepsAnswersAndWhatUsersBuiltOnThem(t *testing.T) {
 	r.Want("acme/gizmos full true", `SELECT full_name, kind, background FROM lt_runs JOIN lt_repos r ON r.id = repo_id WHERE finished_at IS NULL`)
 }
 
-// These are the statements by which a merge of format 1 writes its target, with that release's session.
-func TestReplicaOfFormat1IsRefusedItsWrites(t *testing.T) {
+func TestUpgradeNamesAUsersViewThatIsInItsWay(t *testing.T) {
 	t.Parallel()
 	r := restoredRig(t, "testdata/format-1.sql")
-	r.run("migrate")
-	r.Want("0", `SELECT count(*) FROM lt_label_states`) // which it reads first
-	for _, sql := range []string{
-		`INSERT INTO lt_targets (id, repo_id, number, type) VALUES (4294967395, 1, 99, 'issue')`,
-		`UPDATE lt_targets SET status = 'open', came_with = NULL`,
-	} {
-		_, err := r.Pool.Exec(t.Context(), sql)
-		if refusal, ok := errors.AsType[*pgconn.PgError](err); !ok || !strings.HasPrefix(refusal.Code, "57") {
-			t.Errorf("%s: got %v, want the class of error that it answers with 503", sql, err)
-		}
+	r.Query(`CREATE VIEW my_signs AS SELECT * FROM label_signs()`)
+	if _, stderr, code := r.try("migrate"); code != 1 || !strings.Contains(stderr, "view my_signs depends on") {
+		t.Errorf("exit %d\n%s", code, stderr)
 	}
+	r.Query(`DROP VIEW my_signs`)
+	r.run("migrate")
+	wantScenario(r)
 }
 
 func TestInterruptedUpgradeResumes(t *testing.T) {
@@ -95,18 +89,20 @@ func TestInterruptedUpgradeResumes(t *testing.T) {
 	r.Want(want, presentSQL)
 }
 
-func TestViewsOfALaterReleaseStay(t *testing.T) {
+func TestAReleaseNeverWritesToANewerSchema(t *testing.T) {
 	t.Parallel()
-	r := newHubRig(t, fakegithub.Options{})
-	r.run("migrate")
-	const stampSQL = `SELECT obj_description('present_labels'::regclass)`
-	ours := r.Query(stampSQL)
-	for version, replaced := range map[int]bool{db.ViewsVersion - 1: true, db.ViewsVersion: true, db.ViewsVersion + 1: false} {
-		stamp := fmt.Sprintf("labeltrail views v%d 0123", version)
-		r.Query(`COMMENT ON VIEW present_labels IS '` + stamp + `'`)
-		if r.run("migrate"); replaced {
-			stamp = ours
-		}
-		r.Want(stamp, stampSQL)
+	r := seeded(t, fakegithub.Behaviour{})
+	r.serve()
+	r.deliver(labelDelivery("before", 1))
+	r.Query(`INSERT INTO lt_schema_version (version_id, is_applied) VALUES ($1, true)`, db.Version+1)
+	r.World.RenameLabel(r.Bug, "defect", r.Ann)
+	for _, d := range append(r.Courier.Take(), labelDelivery("after", 2)) {
+		r.expect(r.post(r.server, d), http.StatusServiceUnavailable, "")
+	}
+	r.expect(r.call("GET", "/api/v1/health", ""), http.StatusServiceUnavailable, "")
+	r.expect(r.call("GET", "/api/v1/issues/acme/gadgets/1/labels", ""), http.StatusOK, `"name":"bug"`)
+	r.Want("1 1", `SELECT count(*), (SELECT count(*) FROM processed_events) FROM label_events`)
+	if _, stderr, code := r.try("backfill", "acme/widgets"); code != 1 || !strings.Contains(stderr, "upgrade labeltrail") {
+		t.Errorf("exit %d\n%s", code, stderr)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"labeltrail/internal/backfill"
 	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/console"
+	"labeltrail/internal/dedup"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -71,6 +72,7 @@ func (a *app) backfill(ctx context.Context, args []string, req schedule.Request)
 	}
 	results, errs := []backfillResult{}, []error{}
 	keep := func(more []backfillResult, err error) { results, errs = append(results, more...), append(errs, err) }
+	keep(nil, dedup.Intake{Store: db, Settings: a.settings}.Once(ctx)) // first, so that the reads confirm them
 	if len(refs) == 0 {
 		runs, err := service.QueueAll(ctx, console.NewProgress(os.Stderr).Wait)
 		keep(nil, err)

@@ -20,6 +20,7 @@ func (a *app) dedupCommand() *cobra.Command {
 		Use: "dedup", Short: "Convert a mirror's label_events in place, so that each action stands once", Args: cobra.NoArgs,
 		Long: "Adopts a mirror's label_events, merges the rows that are surely one action, and archives every row\n" +
 			"that it removes or alters. It needs DATABASE_URL and no network, and can be stopped and run again.\n" +
+			"From then on, serve and backfill take in what the mirror writes.\n" +
 			"Read docs/dedup.md first: adoption locks the table while it is rewritten.",
 		Example: "  labeltrail dedup --dry-run\n  labeltrail dedup --repo acme/widgets\n  labeltrail dedup --undo",
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.dedup(cmd.Context(), o, undo) },
@@ -53,7 +54,7 @@ func (a *app) dedup(ctx context.Context, o dedup.Options, undo bool) error {
 	debug.SetMemoryLimit(120 << 20)
 	progress := console.NewProgress(os.Stderr)
 	out := dedup.NewPrinter(os.Stdout, a.json, o.DryRun, progress.Clear)
-	o.Host, o.Hosts, o.Owners = a.settings.GitHub.Host, a.settings.Hosts(), a.settings.Owners
+	o.Settings = a.settings
 	o.Say, o.Progress, o.Changed = progress.Say, progress.Show, out.Change
 	if undo {
 		restored, err := dedup.Undo(ctx, db, o)

@@ -1,13 +1,18 @@
 -- Formulas that several views share. None reads a table, so each is inlined, and needs no grant.
 
--- An actor's role at a time, from the period of lt_roles that holds that time, if one does.
-CREATE OR REPLACE FUNCTION lt_role(role text, actor_known boolean, first_listed_at timestamptz) RETURNS text
+-- The join to lt_roles: whether p is an account's period at a time. A login alone names no account.
+CREATE OR REPLACE FUNCTION lt_is_role_of(p lt_roles, repo_id integer, actor_id text, at timestamptz) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN CASE WHEN actor_known AND first_listed_at IS NOT NULL THEN coalesce(role, 'none') END;
+RETURN p.repo_id = repo_id AND p.actor_id = actor_id AND at >= p.valid_from AND at < p.valid_until;
 
-CREATE OR REPLACE FUNCTION lt_role_basis(changing boolean, actor_known boolean, first_listed_at timestamptz, last_listed_at timestamptz, at timestamptz)
+-- An actor's role at a time, from the period that holds that time, if one does.
+CREATE OR REPLACE FUNCTION lt_role(role text, actor_id text, first_listed_at timestamptz) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN actor_id IS NOT NULL AND first_listed_at IS NOT NULL THEN coalesce(role, 'none') END;
+
+CREATE OR REPLACE FUNCTION lt_role_basis(changing boolean, actor_id text, first_listed_at timestamptz, last_listed_at timestamptz, at timestamptz)
 RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN CASE WHEN NOT actor_known OR first_listed_at IS NULL THEN NULL
+RETURN CASE WHEN actor_id IS NULL OR first_listed_at IS NULL THEN NULL
             WHEN at < first_listed_at THEN 'assumed'
             WHEN at >= last_listed_at THEN 'pending'
             WHEN changing THEN 'changing'

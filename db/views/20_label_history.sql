@@ -14,14 +14,11 @@ SELECT e.id, e.repo_full_name, e.target_type, e.target_number,
        l.deleted_at IS NOT NULL OR coalesce(e.label_id = 0, false) AS label_deleted,
        t.gone AS target_gone, coalesce(t.confidential, false) AS confidential,
        e.seq, e.repo_id, e.target_id, coalesce(l.color, '') AS color,
-       lt_role(p.role, a.known, r.roles_first_listed_at) AS actor_role,
-       lt_role_basis(p.changing, a.known, r.roles_first_listed_at, r.roles_listed_at, e."timestamp") AS actor_role_basis
+       lt_role(p.role, e.actor_github_id, r.roles_first_listed_at) AS actor_role,
+       lt_role_basis(p.changing, e.actor_github_id, r.roles_first_listed_at, r.roles_listed_at, e."timestamp") AS actor_role_basis
 FROM label_events e
 LEFT JOIN lt_named_labels l ON l.repo_id = e.repo_id AND l.id = e.label_id
-LEFT JOIN lt_targets t ON t.id = e.target_id
 LEFT JOIN lt_repos r ON r.id = coalesce(e.repo_id, (SELECT id FROM lt_repos WHERE full_name = e.repo_full_name LIMIT 1))
-CROSS JOIN LATERAL (SELECT coalesce(e.actor_github_id, e.actor_login) IS NOT NULL AS known) a
--- A mirror's row may name its actor by login alone.
-LEFT JOIN lt_roles p ON p.repo_id = r.id AND e."timestamp" >= p.valid_from AND e."timestamp" < p.valid_until
-    AND p.actor_id = coalesce(e.actor_github_id, CASE WHEN e.actor_login IS NOT NULL THEN
-        (SELECT actor_id FROM lt_roles WHERE repo_id = r.id AND lower(actor_login) = lower(e.actor_login) ORDER BY valid_until DESC LIMIT 1) END);
+LEFT JOIN lt_targets t ON t.id = coalesce(e.target_id, lt_target_id(r.id, e.target_type, e.target_number))
+LEFT JOIN lt_roles p ON lt_is_role_of(p, r.id, e.actor_github_id, e."timestamp");
+

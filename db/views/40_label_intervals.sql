@@ -13,4 +13,4 @@ SELECT repo_full_name::varchar(255), target_type::varchar(5), target_number, lab
        earliest_start IS NOT NULL OR earliest_end IS NOT NULL AS estimated,
        CASE WHEN state <> 'unconfirmed' THEN row_id END AS start_row_id, end_row_id, label_id, color, platform, confidential,
        earliest_start, earliest_end, with_opening, closed_during AS target_closed_during, repo_id, target_id
-FROM lt_all_spans WHERE NOT continues;
+FROM lt_stored_spans WHERE NOT continues;

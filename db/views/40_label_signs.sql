@@ -8,14 +8,10 @@ FROM lt_repos r
 JOIN lt_targets t ON t.repo_id = r.id
 JOIN lt_signs s ON s.target_id = t.id AND s.repo_id = r.id
 LEFT JOIN lt_labels l ON l.repo_id = r.id AND l.id = s.label_id
-WHERE NOT EXISTS (SELECT FROM label_events e WHERE s.sign = 'put_back' AND e.target_id IS NULL AND e.repo_full_name = r.full_name
-                  AND e.target_number = t.number AND e.target_type = t.type AND e.label_name = l.name)
-UNION ALL
-SELECT *, NULL FROM lt_replayed_signs
 UNION ALL
 SELECT repo_full_name, target_type, target_number, 'not_maintainer', label_name, actor_github_id, actor_login, started_at, ARRAY[row_id], row_id,
        confidential, repo_id, target_id, roles_first_listed_at, roles_listed_at, with_opening, NULL
-FROM lt_all_spans WHERE row_id IS NOT NULL AND coalesce(actor_github_id, actor_login) IS NOT NULL
+FROM lt_stored_spans WHERE row_id IS NOT NULL AND actor_github_id IS NOT NULL
 UNION ALL
 -- A rename, once for each target that had the label then. A change of case fools nobody.
 SELECT s.repo_full_name, s.target_type, s.target_number, 'renamed', s.label_name, c.actor_id::varchar(255), c.actor_login::varchar(255), c.at,
@@ -25,26 +21,19 @@ JOIN lt_stored_spans s ON s.repo_id = c.repo_id AND s.label_id = c.label_id
 WHERE c.kind = 'renamed' AND lower(c.old_name) <> lower(c.new_name)
   AND s.row_id IS NOT NULL AND s.state <> 'unconfirmed' AND s.started_at < c.at AND (coalesce(s.credit_until, s.ended_at) < c.at) IS NOT TRUE
   -- Its webhook already had the new name: we were only late to learn of the rename.
-  AND NOT (s.by_webhook AND s.seen_name = c.new_name)
-  AND NOT EXISTS (SELECT FROM label_events e WHERE e.target_id IS NULL AND e.repo_full_name = s.repo_full_name AND e.target_number = s.target_number
-                  AND e.target_type = s.target_type AND e.label_name = s.label_name AND e."timestamp" > s.started_at AND e."timestamp" < c.at);
+  AND NOT (s.by_webhook AND s.seen_name = c.new_name);
 
 CREATE OR REPLACE VIEW lt_readable_signs AS
-SELECT s.*, lt_role(p.role, a.known, s.roles_first_listed_at) AS actor_role,
-       lt_role_basis(p.changing, a.known, s.roles_first_listed_at, s.roles_listed_at, s."timestamp") AS actor_role_basis
+SELECT s.*, lt_role(p.role, s.actor_github_id, s.roles_first_listed_at) AS actor_role,
+       lt_role_basis(p.changing, s.actor_github_id, s.roles_first_listed_at, s.roles_listed_at, s."timestamp") AS actor_role_basis
 FROM lt_sign_candidates s
-CROSS JOIN LATERAL (SELECT coalesce(s.actor_github_id, s.actor_login) IS NOT NULL AS known) a
-LEFT JOIN lt_roles p ON p.repo_id = s.repo_id AND s."timestamp" >= p.valid_from AND s."timestamp" < p.valid_until
-    AND p.actor_id = coalesce(s.actor_github_id, CASE WHEN s.actor_login IS NOT NULL THEN
-        (SELECT actor_id FROM lt_roles WHERE repo_id = s.repo_id AND lower(actor_login) = lower(s.actor_login) ORDER BY valid_until DESC LIMIT 1) END)
+LEFT JOIN lt_roles p ON lt_is_role_of(p, s.repo_id, s.actor_github_id, s."timestamp")
 WHERE lt_may_read('label_history') AND CASE
     WHEN s.sign <> 'not_maintainer' THEN true
     WHEN s.roles_first_listed_at IS NOT NULL THEN p.role IS NULL OR p.role = 'read'
     -- Until roles are listed it goes by today's maintainers, and with none known there is no sign.
     ELSE EXISTS (SELECT FROM maintainers m WHERE m.repo_full_name = lower(s.repo_full_name))
-        AND NOT EXISTS (SELECT FROM maintainers m WHERE m.repo_full_name = lower(s.repo_full_name) AND m.github_id = s.actor_github_id)
-        AND NOT EXISTS (SELECT FROM maintainers m WHERE s.actor_github_id IS NULL
-                        AND m.repo_full_name = lower(s.repo_full_name) AND lower(m.login) = lower(s.actor_login)) END;
+        AND NOT EXISTS (SELECT FROM maintainers m WHERE m.repo_full_name = lower(s.repo_full_name) AND m.github_id = s.actor_github_id) END;
 GRANT SELECT ON lt_readable_signs TO PUBLIC;
 
 -- Leads worth a look, none of them proof. row_ids are the rows behind each, oldest first.

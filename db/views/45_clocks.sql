@@ -19,6 +19,19 @@ LANGUAGE sql STABLE PARALLEL SAFE BEGIN ATOMIC
     WHERE i.started_at <= moment AND lt_is_clocked(i.target_closed_during, i.started_at, least(i.ended_at, moment));
 END;
 
+-- The figures for some rows of lt_clocks.
+CREATE OR REPLACE FUNCTION lt_clock_figures(all_seconds double precision[], all_running boolean[])
+RETURNS TABLE (intervals bigint, running bigint, estimated bigint, median_seconds double precision, p90_seconds double precision,
+               finished bigint, finished_median_seconds double precision, finished_p90_seconds double precision)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE BEGIN ATOMIC
+    SELECT count(*), count(*) FILTER (WHERE c.running), count(*) - count(c.seconds),
+           percentile_cont(0.5) WITHIN GROUP (ORDER BY c.seconds), percentile_cont(0.9) WITHIN GROUP (ORDER BY c.seconds),
+           count(*) FILTER (WHERE NOT c.running),
+           percentile_cont(0.5) WITHIN GROUP (ORDER BY c.seconds) FILTER (WHERE NOT c.running),
+           percentile_cont(0.9) WITHIN GROUP (ORDER BY c.seconds) FILTER (WHERE NOT c.running)
+    FROM (SELECT unnest(all_seconds) AS seconds, unnest(all_running) AS running) c;
+END;
+
 -- The day, in UTC, on which each open target began (1) and ceased (-1) to have a label. What
 -- happened before first_day is put on that day.
 CREATE OR REPLACE FUNCTION lt_day_changes(first_day date, last_day date)
@@ -43,3 +56,17 @@ LANGUAGE sql STABLE PARALLEL SAFE BEGIN ATOMIC
                                (greatest((coalesce(upper(p.period), 'infinity') AT TIME ZONE 'UTC')::date, first_day), -1)) d (day, change)
     WHERE d.day <= last_day;
 END;
+
+-- The counts that one label's rows of lt_day_changes add up to, each with the number of days for
+-- which it holds. Counts of zero are left out.
+CREATE OR REPLACE FUNCTION lt_day_counts(days date[], changes integer[], guesses boolean[], last_day date)
+RETURNS TABLE (day date, days_held integer, open_targets bigint, estimated bigint)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE BEGIN ATOMIC
+    SELECT * FROM (
+        SELECT c.day, lead(c.day, 1, last_day + 1) OVER w - c.day, (sum(sum(c.change)) OVER w)::bigint AS total,
+               (sum(sum(c.change * c.guess::integer)) OVER w)::bigint
+        FROM (SELECT unnest(days) AS day, unnest(changes) AS change, unnest(guesses) AS guess) c
+        GROUP BY c.day WINDOW w AS (ORDER BY c.day)) c
+    WHERE c.total > 0;
+END;
+

@@ -2,5 +2,5 @@
 CREATE OR REPLACE VIEW issue_labels_by_actor AS
 SELECT repo_full_name, target_number AS issue_number, label_name, actor_github_id, actor_association,
        state, actor_login, applied_at, platform, actor_role, actor_role_basis, with_opening
-FROM present_labels
+FROM lt_mirror_labels
 WHERE target_type = 'issue';

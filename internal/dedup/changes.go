@@ -52,7 +52,7 @@ type labelState struct {
 
 // presentLabels returns what the views say of a target, since a dry run has none to ask: our
 // present labels, unless an external row of the same name is newer than all our actions.
-// lt_replayed_spans is the same rule in SQL.
+// lt_deciding_rows is the same rule in SQL.
 func presentLabels(repo string, labels timeline.Labels, intervals []timeline.Interval, external []externalRow) map[labelKey]labelState {
 	states := newestByName(external)
 	for _, i := range intervals {

@@ -1,4 +1,5 @@
-// Package dedup converts a mirror's label_events in place, and can take that back.
+// Package dedup converts a mirror's label_events in place, goes on taking in what the mirror
+// writes (Intake), and can take all that back.
 //
 // Why it is safe to stop anywhere: a target's rows are converted in one transaction, which
 // also archives them, and the views answer for converted and unconverted targets alike.
@@ -9,9 +10,8 @@ package dedup
 import (
 	"context"
 
-	"labeltrail/internal/provider"
+	"labeltrail/internal/config"
 	"labeltrail/internal/store"
-	"labeltrail/internal/timeline"
 )
 
 // workers lets one batch be reconciled while the database writes another.
@@ -19,11 +19,9 @@ const workers = 3
 
 // Options say what to convert, and who is told.
 type Options struct {
-	Host   string // the GitHub that the mirror follows
-	Hosts  provider.Hosts
-	Owners timeline.Owners // whose repositories may be tracked
-	DryRun bool            // write nothing, and adopt nothing
-	Repos  []string        // all if empty
+	Settings config.Settings
+	DryRun   bool     // write nothing, and adopt nothing
+	Repos    []string // all if empty
 
 	Say      func(string) // told of anything that takes a while
 	Progress func(what string, done, total int)
@@ -73,7 +71,7 @@ type Report struct {
 func Run(ctx context.Context, s *store.Store, o Options) (Report, error) {
 	report := Report{Repos: []*Repo{}}
 	err := withMirrorDB(ctx, s, o, func(ctx context.Context, m *mirrorDB) error {
-		repos, err := m.survey(ctx)
+		repos, err := m.surveyAll(ctx)
 		if err != nil {
 			return err
 		}
@@ -82,6 +80,10 @@ func Run(ctx context.Context, s *store.Store, o Options) (Report, error) {
 			return err
 		}
 		report.Adopted = adopts
+		// First, so that the mirror finds its labels under its own names throughout.
+		if err := m.setIntake(ctx, repos, true); err != nil {
+			return err
+		}
 		if report.Deliveries, err = m.claimDeliveries(ctx); err != nil {
 			return err
 		}

@@ -47,38 +47,32 @@ func (m *mirrorDB) labelNames(ctx context.Context, spans []span) ([][]string, er
 
 // readExternalRows calls fn with each external row of the spans. Unless this is a dry run, it locks them.
 func (m *mirrorDB) readExternalRows(ctx context.Context, q pg.Querier, spans []span, fn func(span int, key timeline.TargetKey, row externalRow)) error {
-	mirrorShaped, lock := `true`, `FOR UPDATE`
-	if m.adopted { // a writer that fills in our columns is not a mirror
-		mirrorShaped = `github_node_id IS NULL AND platform = 'github'`
-	}
+	lock := `FOR UPDATE`
 	if m.DryRun {
 		lock = ``
 	}
 	from, args := m.spanRows(spans,
-		`id, repo_full_name, target_type, target_number, label_name, action, actor_github_id, actor_login, "timestamp", `+mirrorShaped+` AS mirror_shaped`, lock)
+		`id, repo_full_name, target_type, target_number, label_name, action, actor_github_id, actor_login, "timestamp", `+m.isUnderstood()+` AS understood`, lock)
 	var (
-		span                  int
-		key                   timeline.TargetKey
-		r                     externalRow
-		hasActorID, plausible bool
+		span int
+		key  timeline.TargetKey
+		r    externalRow
 	)
 	b := &pgx.Batch{}
 	// The last column is Import.Shared: a neighbouring row removes the label from another target at the same instant.
 	pg.Each(b, `
 		SELECT s.n, e.target_type, e.target_number, e.id, e.repo_full_name, e.label_name, e.action, e.actor_github_id,
-		       e.actor_github_id IS NOT NULL, e.actor_login, least(greatest(e."timestamp", '1999-01-01Z'), '2201-01-01Z'),
-		       e.mirror_shaped AND e."timestamp" BETWEEN '2000-01-01Z' AND '2200-01-01Z',
+		       e.actor_login, least(greatest(e."timestamp", '1999-01-01Z'), '2201-01-01Z'), e.understood,
 		       e.action = 'unlabeled' AND EXISTS (
 		           SELECT FROM (SELECT * FROM label_events WHERE id BETWEEN e.id - 2::bigint AND e.id + 2::bigint OFFSET 0) n
 		           WHERE (n."timestamp", n.action, n.label_name, n.repo_full_name) = (e."timestamp", e.action, e.label_name, e.repo_full_name)
 		             AND n.target_number <> e.target_number)`+from, args,
 		[]any{
 			&span, (*string)(&key.Type), &key.Number, &r.ID, &r.repo, &r.LabelName, (*string)(&r.Action), pg.NullText(&r.actorID),
-			&hasActorID, pg.NullText(&r.Actor.Login), &r.At, &plausible, &r.Shared,
+			pg.NullText(&r.Actor.Login), &r.At, &r.importable, &r.Shared,
 		},
 		func() {
-			r.Actor.ID = parseActorID(r.actorID)
-			r.importable = plausible && isTarget(key) && r.isLabelAction() && (!hasActorID || r.Actor.ID != 0)
+			r.Actor.ID, _ = strconv.ParseInt(r.actorID, 10, 64) // zero if it has none
 			fn(span, key, r)
 		})
 	return q.SendBatch(ctx, b).Close()
@@ -88,14 +82,12 @@ func isTarget(key timeline.TargetKey) bool {
 	return key.Type == timeline.Issue || key.Type == timeline.PR
 }
 
-func (r externalRow) isLabelAction() bool {
-	return r.ID > 0 && r.LabelName != "" && (r.Action == timeline.Labeled || r.Action == timeline.Unlabeled)
-}
-
-// parseActorID returns zero unless text is a positive number, spelled as we would write it back.
-func parseActorID(text string) int64 {
-	if id, _ := strconv.ParseInt(text, 10, 64); id > 0 && strconv.FormatInt(id, 10) == text {
-		return id
+// isUnderstood returns the condition for an external row that can be imported.
+func (m *mirrorDB) isUnderstood() string {
+	condition := `id > 0 AND target_number > 0 AND target_type IN ('issue', 'pr') AND label_name <> '' AND action IN ('labeled', 'unlabeled')
+		AND (actor_github_id ~ '^[1-9][0-9]{0,17}$') IS NOT FALSE AND "timestamp" BETWEEN '2000-01-01Z' AND '2200-01-01Z'`
+	if m.adopted { // a writer that fills in our columns is not a mirror
+		condition += ` AND github_node_id IS NULL AND platform = 'github'`
 	}
-	return 0
+	return condition
 }

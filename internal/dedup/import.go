@@ -51,6 +51,8 @@ func (m *mirrorDB) importSpans(ctx context.Context, spans []span) ([]spanResult,
 
 func (m *mirrorDB) importMode() store.ImportMode {
 	switch {
+	case m.intake:
+		return store.ImportUnlessLocked
 	case !m.DryRun:
 		return store.ImportWrites
 	case m.adopted:
@@ -94,7 +96,7 @@ func (b *importBatch) read(ctx context.Context, q pg.Querier, repos []store.Repo
 	for id, t := range b.targets {
 		target := store.ImportTarget{ID: id, Rows: make([]timeline.Import, 0, len(t.rows))}
 		for _, row := range t.rows {
-			if target.Respelled = target.Respelled || row.repo != t.repo; row.importable {
+			if row.importable {
 				target.Rows = append(target.Rows, row.Import)
 			}
 		}

@@ -13,6 +13,7 @@ type mirrorDB struct {
 	Options
 	store        *store.Store
 	adopted      bool     // its tables are ours
+	intake       bool     // it is no command that someone waits for, but a pass of the Intake
 	extraColumns []string // of label_events, quoted: neither the mirror's nor ours
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -65,7 +64,7 @@ func (m *mirrorDB) restoreRepo(ctx context.Context, repo *mirrorRepo, checkOnly 
 func (m *mirrorDB) restoreTargets(ctx context.Context, targets []importedTarget, checkOnly bool) (chunk restoredChunk, err error) {
 	err = m.store.Withdraw(ctx, store.Withdrawal{
 		Targets: pg.Column(targets, func(t *importedTarget) store.TargetID { return t.ID }),
-		DryRun:  checkOnly, QueueRestore: m.queueRestore,
+		DryRun:  checkOnly, ExtraColumns: m.extraColumns,
 		Allow: func(found []store.WithdrawnTarget) bool {
 			chunk = restoredChunk{}
 			for i, t := range found {
@@ -104,28 +103,11 @@ func isEdit(u reconcile.Update) bool {
 		(knownByNameOnly && u.Old.LabelName != u.New.LabelName)
 }
 
-// queueRestore rewrites the targets' imported rows as the mirror wrote them.
-func (m *mirrorDB) queueRestore(b *pgx.Batch, ids []store.TargetID) {
-	b.Queue(`
-		UPDATE label_events e SET
-			repo_full_name = i.repo_full_name, label_name = i.label_name, action = i.action, "timestamp" = i.at,
-			actor_github_id = i.actor_github_id, actor_login = i.actor_login,
-			natural_key = e.natural_key AND (e.repo_full_name, e.label_name, e.action, e."timestamp") = (i.repo_full_name, i.label_name, i.action, i.at),
-			github_node_id = NULL, state = DEFAULT, repo_id = NULL, target_id = NULL, label_id = NULL, event_id = NULL,
-			sighting_id = NULL, seq = DEFAULT, seen_name = NULL
-		FROM lt_imports i WHERE i.target_id = ANY($1) AND e.id = i.id AND e.target_id IS NOT NULL`, ids)
-	if columns := strings.Join(m.extraColumns, ", "); columns != "" {
-		b.Queue(`
-			UPDATE label_events e SET (`+columns+`) = (SELECT `+columns+` FROM jsonb_populate_record(e, i.extra))
-			FROM lt_imports i WHERE i.target_id = ANY($1) AND e.id = i.id AND i.row_id IS DISTINCT FROM i.id AND i.extra IS NOT NULL`, ids)
-	}
-}
-
 // forgetRepos ends an undo of some repositories, or with none of all. One that only the mirror
 // told of is no longer tracked, since a read of it would double the restored rows.
 func (m *mirrorDB) forgetRepos(ctx context.Context, only []*mirrorRepo) error {
 	ids, err := pg.List(ctx, m.store.DB, pgx.RowTo[store.RepoID], `
-		SELECT id FROM lt_repos WHERE (has_imports OR provider_id IS NULL) AND (cardinality($1::text[]) = 0 OR full_name = ANY($1)) ORDER BY id`,
+		SELECT id FROM lt_repos WHERE (imported OR provider_id IS NULL) AND (cardinality($1::text[]) = 0 OR full_name = ANY($1)) ORDER BY id`,
 		pg.Column(only, func(r **mirrorRepo) string { return (*r).name }))
 	for i := 0; i < len(ids) && err == nil; i++ {
 		err = m.store.EndImport(ctx, ids[i])

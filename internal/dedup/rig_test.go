@@ -7,12 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"labeltrail/internal/config"
 	"labeltrail/internal/dedup"
 	"labeltrail/internal/fake/forge"
 	"labeltrail/internal/fake/mirror"
-	"labeltrail/internal/github"
 	"labeltrail/internal/pg"
-	"labeltrail/internal/provider"
 	"labeltrail/internal/store"
 	"labeltrail/internal/testrig"
 )
@@ -81,9 +80,11 @@ func (b *bed) wantKeyKept(row mirror.Row) {
 	b.Want("", mirror.Insert+` RETURNING id`, row.Values()...)
 }
 
+var settings, _ = config.Load(func(string) string { return "" }) // the defaults are valid
+
 func options(dryRun bool) dedup.Options {
 	return dedup.Options{
-		Host: "github.com", Hosts: provider.Hosts{github.Site("github.com")}, DryRun: dryRun,
+		Settings: settings, DryRun: dryRun,
 		Say: func(string) {}, Progress: func(string, int, int) {}, Changed: func(dedup.ViewChange) error { return nil },
 	}
 }

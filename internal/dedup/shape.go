@@ -46,7 +46,7 @@ var (
 	// addedColumns are those that adoption adds to label_events.
 	addedColumns = []string{
 		"github_node_id", "state", "platform", "repo_id", "target_id", "label_id", "event_id", "sighting_id",
-		"seq", "changed_xid", "change", "seen_name", "natural_key",
+		"seq", "changed_xid", "change", "seen_name", "natural_key", "written_as",
 	}
 )
 

@@ -30,12 +30,17 @@ type mirrorRepo struct {
 	toTrack    bool
 }
 
-// survey returns the repositories that there is work for, or else those that Options.Repos names, by name.
-func (m *mirrorDB) survey(ctx context.Context) ([]*mirrorRepo, error) {
+// surveyAll is survey for the whole of label_events.
+func (m *mirrorDB) surveyAll(ctx context.Context) ([]*mirrorRepo, error) {
 	spellings, err := m.countRows(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("count label_events: %w", err)
 	}
+	return m.survey(ctx, spellings)
+}
+
+// survey returns the repositories that there is work for, or else those that Options.Repos names, by name.
+func (m *mirrorDB) survey(ctx context.Context, spellings []spelling) ([]*mirrorRepo, error) {
 	registered, hasRegister, err := m.registered(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read repos: %w", err)
@@ -87,17 +92,17 @@ func (m *mirrorDB) survey(ctx context.Context) ([]*mirrorRepo, error) {
 
 // isRepoName reports whether name is a GitHub repository's, with nothing around it.
 func (m *mirrorDB) isRepoName(name string) bool {
-	ref, err := m.Hosts.ParseRef(name)
+	ref, err := m.Settings.Hosts().ParseRef(name)
 	return err == nil && ref.Platform == timeline.GitHub && ref.FullName == name
 }
 
 func (m *mirrorDB) mayTrack(r *mirrorRepo) bool {
-	return r.validName && !r.known && m.Owners.Allow(m.describe(r).Owner())
+	return r.validName && !r.known && m.Settings.Owners.Allow(m.describe(r).Owner())
 }
 
 // describe returns what is known of a repository. It counts as private until a read says more.
 func (m *mirrorDB) describe(r *mirrorRepo) timeline.Repo {
-	return timeline.Repo{RepoKey: timeline.RepoKey{Host: m.Host}, Platform: timeline.GitHub, FullName: r.name, Private: true, CredentialKey: r.installation}
+	return timeline.Repo{RepoKey: timeline.RepoKey{Host: m.Settings.GitHub.Host}, Platform: timeline.GitHub, FullName: r.name, Private: true, CredentialKey: r.installation}
 }
 
 // spelling counts the rows that have one repo_full_name.
@@ -126,8 +131,12 @@ func (m *mirrorDB) registered(ctx context.Context) (repos []registration, hasReg
 	if hasRegister, err = hasColumns(ctx, m.store.DB, "repos", "repo_full_name", "registered"); err != nil || !hasRegister {
 		return nil, false, err
 	}
+	wanted := `registered`
+	if m.intake {
+		wanted += ` AND repo_full_name IN (TABLE lt_mirror_names)`
+	}
 	repos, err = pg.List(ctx, m.store.DB, pgx.RowToStructByPos[registration], `
-		SELECT repo_full_name, coalesce((to_jsonb(r) ->> 'installation_id')::bigint, 0) FROM repos r WHERE registered ORDER BY 1`)
+		SELECT repo_full_name, coalesce((to_jsonb(r) ->> 'installation_id')::bigint, 0) FROM repos r WHERE `+wanted+` ORDER BY 1`)
 	return repos, true, err
 }
 
@@ -146,7 +155,7 @@ func (m *mirrorDB) storedRepos(ctx context.Context) (map[string]storedRepo, erro
 	var r storedRepo
 	b := &pgx.Batch{}
 	pg.Each(b, `
-		SELECT n.name, r.full_name, r.has_imports, r.provider_id IS NOT NULL OR r.tracking <> 'released'
+		SELECT n.name, r.full_name, r.imported, r.provider_id IS NOT NULL OR r.tracking <> 'released'
 		FROM lt_repo_names n JOIN lt_repos r ON r.id = n.repo_id`, nil,
 		[]any{&name, &r.FullName, &r.HasImports, &r.Known}, func() { stored[name] = r })
 	return stored, m.store.DB.SendBatch(ctx, b).Close()

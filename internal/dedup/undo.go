@@ -24,7 +24,7 @@ func Undo(ctx context.Context, s *store.Store, o Options) ([]Restored, error) {
 		if !m.adopted {
 			return nil
 		}
-		repos, err := m.survey(ctx)
+		repos, err := m.surveyAll(ctx)
 		if err != nil {
 			return err
 		}
@@ -37,6 +37,9 @@ func Undo(ctx context.Context, s *store.Store, o Options) ([]Restored, error) {
 		case o.DryRun:
 			restored = planned
 			return nil
+		}
+		if err := m.setIntake(ctx, repos, false); err != nil {
+			return err
 		}
 		if restored, blocked, err = m.restore(ctx, repos, planned); err != nil {
 			return err

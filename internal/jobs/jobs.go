@@ -2,7 +2,7 @@
 //
 // River's leader deletes and rescues every job in the tables that it is given, and only
 // the leader's periodic jobs run. So our jobs have a schema to themselves (see
-// pg.JobTables), and every replica must register the same periodic jobs, whatever its
+// pg.JobSchema), and every replica must register the same periodic jobs, whatever its
 // settings. A replica that cannot do a kind of job leaves that job's queue to the others.
 package jobs
 
@@ -20,8 +20,7 @@ import (
 	"labeltrail/internal/pg"
 )
 
-// Queue is for the jobs that any replica can do. The name of every queue and kind of job
-// begins with "labeltrail", which is how pg.JobTables tells ours from another program's.
+// Queue is for the jobs that any replica can do.
 const Queue = "labeltrail"
 
 // Client inserts jobs.
@@ -119,19 +118,12 @@ func (r *Runner) Run(ctx context.Context) error {
 }
 
 func (r *Runner) start(ctx context.Context) error {
-	tables, err := r.db.JobTables(ctx)
+	schema, err := r.db.JobSchema(ctx)
 	if err != nil {
 		return err
 	}
 	config := r.config
-	config.Schema = tables.Schema
-	if tables.Schema == "" {
-		r.log.Warn("the jobs have no schema of their own, so another program that uses River here would stop the periodic ones",
-			"fix", tables.Fix, "stopped", tables.Shared)
-	}
-	if tables.Shared {
-		config.LeaderElectionDisabled, config.PeriodicJobs = true, nil
-	}
+	config.Schema = schema
 	if r.client, err = river.NewClient(riverpgxv5.New(r.db.Pool), &config); err != nil {
 		return err
 	}

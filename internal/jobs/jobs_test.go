@@ -3,9 +3,9 @@ package jobs_test
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"log/slog"
 	"net/url"
-	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -43,20 +43,20 @@ func exec(t *testing.T, db *pg.DB, sql string) {
 	must(t, err)
 }
 
-type ping struct{ Periodic bool }
+type ping struct{}
 
 func (ping) Kind() string { return "labeltrail_ping" }
 
-// run migrates, starts a runner, and returns once it has worked a job: a periodic one if it is to lead.
-func run(t *testing.T, db *pg.DB, leads bool) {
+// run migrates, starts a runner, and returns once it has led, and worked a periodic job.
+func run(t *testing.T, db *pg.DB) {
 	must(t, store.New(db, time.Minute).Migrate(t.Context()))
 	worked := make(chan bool, 2)
 	runner := jobs.New(db, slog.New(slog.NewTextHandler(t.Output(), nil)))
-	jobs.Handle(runner, time.Minute, func(_ context.Context, job *river.Job[ping]) error {
-		worked <- job.Args.Periodic
+	jobs.Handle(runner, time.Minute, func(_ context.Context, _ *river.Job[ping]) error {
+		worked <- true
 		return nil
 	})
-	runner.Every(time.Hour, jobs.Queue, ping{Periodic: true})
+	runner.Every(time.Hour, jobs.Queue, ping{})
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -66,17 +66,8 @@ func run(t *testing.T, db *pg.DB, leads bool) {
 		stop()
 	})
 	t.Cleanup(running.Wait)
-	if !leads {
-		client, err := runner.Client(ctx)
-		must(t, err)
-		_, err = client.Insert(ctx, ping{}, &river.InsertOpts{Queue: jobs.Queue})
-		must(t, err)
-	}
 	select {
-	case periodic := <-worked:
-		if periodic != leads {
-			t.Errorf("a periodic job ran: %t", periodic)
-		}
+	case <-worked:
 	case <-ctx.Done():
 		t.Fatal("no job was worked")
 	}
@@ -89,39 +80,24 @@ const foreignJobs = `
 	FROM unnest('{available,scheduled,running,completed,discarded}'::text[]) state, (SELECT now() - interval '30 days') t(old)`
 
 func TestAnotherProgramsJobsAreLeftAlone(t *testing.T) {
-	for _, setup := range []string{"new", "format 1", "a role that may not make a schema"} {
-		t.Run(setup, func(t *testing.T) {
-			t.Parallel()
-			dbURL, restricted := testrig.Database(t), strings.HasPrefix(setup, "a role")
-			if restricted {
-				dbURL = withRole(t, dbURL)
-			}
-			db := open(t, dbURL)
-			if setup == "format 1" {
-				dump, err := os.ReadFile("../../e2e/testdata/format-1.sql")
-				must(t, err)
-				exec(t, db, string(dump))
-				db.Reset() // a dump changes its session's settings
-			} else {
-				migrator, err := rivermigrate.New(riverpgxv5.New(db.Pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
-				must(t, err)
-				_, err = migrator.Migrate(t.Context(), rivermigrate.DirectionUp, nil)
-				must(t, err)
-			}
-			exec(t, db, foreignJobs)
-			theirs := func() string {
-				text, err := pg.One[string](t.Context(), db, `
-					SELECT concat((SELECT count(*) FROM public.river_leader), ' leaders; ', string_agg(state || ' ' || xmin, ', ' ORDER BY id))
-					FROM public.river_job WHERE kind = 'send_mail'`)
-				must(t, err)
-				return text
-			}
-			before := theirs()
-			run(t, db, !restricted)
-			if after := theirs(); after != before {
-				t.Errorf("their tables had %s, and now have %s", before, after)
-			}
-		})
+	t.Parallel()
+	db := open(t, testrig.Database(t))
+	migrator, err := rivermigrate.New(riverpgxv5.New(db.Pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+	must(t, err)
+	_, err = migrator.Migrate(t.Context(), rivermigrate.DirectionUp, nil)
+	must(t, err)
+	exec(t, db, foreignJobs)
+	theirs := func() string {
+		text, err := pg.One[string](t.Context(), db, `
+			SELECT concat((SELECT count(*) FROM public.river_leader), ' leaders; ', string_agg(state || ' ' || xmin, ', ' ORDER BY id))
+			FROM public.river_job WHERE kind = 'send_mail'`)
+		must(t, err)
+		return text
+	}
+	before := theirs()
+	run(t, db)
+	if after := theirs(); after != before {
+		t.Errorf("their tables had %s, and now have %s", before, after)
 	}
 }
 
@@ -141,9 +117,18 @@ func withOption(t *testing.T, dbURL, name, value string) string {
 	return u.String()
 }
 
-func TestRoleThatMayNotMakeASchemaStillLeads(t *testing.T) {
+func TestRoleThatMayNotMakeASchemaIsToldHowToGetOne(t *testing.T) {
 	t.Parallel()
-	run(t, open(t, withRole(t, testrig.Database(t))), true)
+	dbURL := testrig.Database(t)
+	db := open(t, withRole(t, dbURL))
+	must(t, store.New(db, time.Minute).Migrate(t.Context()))
+	err := jobs.New(db, slog.New(slog.DiscardHandler)).Run(t.Context())
+	fix := strings.Split(fmt.Sprint(err), "`")
+	if len(fix) != 3 {
+		t.Fatalf("got %v", err)
+	}
+	exec(t, open(t, dbURL), fix[1])
+	run(t, db)
 }
 
 func TestTwoInstallationsInOneDatabaseEachLead(t *testing.T) {
@@ -151,8 +136,8 @@ func TestTwoInstallationsInOneDatabaseEachLead(t *testing.T) {
 	dbURL := testrig.Database(t)
 	first := open(t, dbURL)
 	exec(t, first, `CREATE SCHEMA trail`)
-	run(t, first, true)
-	run(t, open(t, withOption(t, dbURL, "search_path", "trail")), true)
+	run(t, first)
+	run(t, open(t, withOption(t, dbURL, "search_path", "trail")))
 }
 
 func TestALeaseLostAtTheStartIsTakenAgain(t *testing.T) {
@@ -161,12 +146,12 @@ func TestALeaseLostAtTheStartIsTakenAgain(t *testing.T) {
 	must(t, store.New(open(t, dbURL), time.Minute).Migrate(t.Context()))
 	proxy := testrig.Proxy(t, dbURL)
 	// The look for the jobs' schema hangs, and meanwhile the lease's connection is cut.
-	proxy.OnSend("has_schema_privilege(to_regnamespace", func() testrig.Verdict {
+	proxy.OnSend("to_regnamespace(name) IS NULL", func() testrig.Verdict {
 		proxy.OnSend("-- ping", func() testrig.Verdict { return testrig.Drop })
 		<-t.Context().Done()
 		return testrig.Drop
 	})
-	run(t, open(t, proxy.URL()), true)
+	run(t, open(t, proxy.URL()))
 }
 
 func TestALockWaitThatRunsOutAtTheStartIsTriedAgain(t *testing.T) {
@@ -174,7 +159,7 @@ func TestALockWaitThatRunsOutAtTheStartIsTriedAgain(t *testing.T) {
 	dbURL := testrig.Database(t)
 	db := open(t, dbURL)
 	must(t, store.New(db, time.Minute).Migrate(t.Context()))
-	_, err := db.JobTables(t.Context())
+	_, err := db.JobSchema(t.Context())
 	must(t, err)
 	holder, err := db.Begin(t.Context())
 	must(t, err)
@@ -192,7 +177,7 @@ func TestALockWaitThatRunsOutAtTheStartIsTriedAgain(t *testing.T) {
 			t.Error(err)
 		}
 	})
-	run(t, open(t, withOption(t, dbURL, "lock_timeout", "200ms")), true)
+	run(t, open(t, withOption(t, dbURL, "lock_timeout", "200ms")))
 }
 
 // River gives up on a start that stalls for 5 s, as that of a suspended process does, with an error of no type.
@@ -203,7 +188,7 @@ func TestAStartThatStallsIsTriedAgain(t *testing.T) {
 		time.Sleep(6 * time.Second)
 		return testrig.Forward
 	})
-	run(t, open(t, proxy.URL()), true)
+	run(t, open(t, proxy.URL()))
 	select {
 	case <-stalled:
 	case <-time.After(testrig.Patience):

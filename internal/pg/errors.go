@@ -33,7 +33,7 @@ func Unavailable(err error) bool {
 // Contended reports whether err came of waiting for a lock, so that trying again can succeed.
 func Contended(err error) bool {
 	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	// A mirror can insert a natural key just as one of its rows is about to take it.
+	// A mirror can insert a natural key just as an undo gives it back to one of its rows.
 	return ok && (pgErr.Code == "40P01" || pgErr.Code == "55P03" || pgErr.ConstraintName == "uq_label_events_natural_key" || LostRace(err))
 }
 

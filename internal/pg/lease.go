@@ -109,6 +109,7 @@ func (l *Lease) Renew(ctx context.Context) error {
 const (
 	Migrating = iota
 	Importing
+	Writing // shared by the transactions that write, and taken by a migration
 )
 
 // Exclusively runs fn under a lease on a job, and calls waiting if another process has it.

@@ -21,7 +21,7 @@ const BriefWait = `SET LOCAL lock_timeout = '250ms'`
 // Transact runs fn in a transaction, and again for as long as it fails for want of a lock.
 // Only half of the pool may be trying again, so those that are stuck crowd out no other.
 func (d *DB) Transact(ctx context.Context, fn func(pgx.Tx) error) error {
-	err := pgx.BeginTxFunc(ctx, d.Writes, pgx.TxOptions{BeginQuery: "BEGIN; " + BriefWait}, fn)
+	err := pgx.BeginTxFunc(ctx, d.Writes, pgx.TxOptions{BeginQuery: "BEGIN; " + BriefWait + "; " + RequireSchema}, fn)
 	for Contended(err) {
 		select {
 		case d.retries <- struct{}{}:
@@ -29,7 +29,7 @@ func (d *DB) Transact(ctx context.Context, fn func(pgx.Tx) error) error {
 			return err
 		}
 		_ = d.EndStalled(ctx, StallTime) // the next try meets any fault of the database itself
-		err = pgx.BeginFunc(ctx, d.Writes, fn)
+		err = pgx.BeginTxFunc(ctx, d.Writes, pgx.TxOptions{BeginQuery: "BEGIN; " + RequireSchema}, fn)
 		<-d.retries
 	}
 	return err

@@ -2,28 +2,22 @@ package pg
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
-	"github.com/riverqueue/river/rivermigrate"
 
 	"labeltrail/db"
 )
 
-const (
-	versionTable = "lt_schema_version"
-	// riverMigration is our migration that brings River's tables to riverVersion.
-	// Both are fixed: a newer River gets a migration of its own.
-	riverMigration, riverVersion = 5, 8
-)
+const versionTable = "lt_schema_version"
+
+// RequireSchema begins each transaction that writes: a release never writes to a schema newer than its own.
+var RequireSchema = fmt.Sprintf(`SELECT lt_require_schema(%d)`, db.Version)
 
 // ErrMirror refuses a mirror's database to the commands that may not adopt it.
 var ErrMirror = errors.New("this database has a label_events table that labeltrail did not make, probably a mirror's: " +
@@ -31,35 +25,24 @@ var ErrMirror = errors.New("this database has a label_events table that labeltra
 
 // Schema is how far a database has been migrated.
 type Schema struct {
-	Have, Want int64
+	Have, Want int
 	OldViews   bool // an upgrade has not reached them yet
 	Foreign    bool // label_events stands, and is not yet ours
 }
 
 // Schema reports the database's version, changing nothing.
 func (d *DB) Schema(ctx context.Context) (Schema, error) {
-	schema := Schema{Want: riverMigration}
-	files, err := fs.Glob(db.Migrations, "migrations/*.sql")
-	if err != nil {
-		return schema, err
-	}
-	for _, file := range files {
-		version, err := goose.NumericComponent(file)
-		if err != nil {
-			return schema, err
-		}
-		schema.Want = max(schema.Want, version)
-	}
+	schema := Schema{Want: db.Version}
 	var versioned bool
-	err = d.Pool.QueryRow(ctx, `SELECT to_regclass($1) IS NOT NULL, to_regclass('label_events') IS NOT NULL`, versionTable).Scan(&versioned, &schema.Foreign)
+	err := d.Pool.QueryRow(ctx, `SELECT to_regclass($1) IS NOT NULL, to_regclass('label_events') IS NOT NULL`, versionTable).Scan(&versioned, &schema.Foreign)
 	if err == nil && versioned {
-		schema.Have, err = One[int64](ctx, d.Pool, `SELECT coalesce(max(version_id), 0) FROM `+versionTable)
+		schema.Have, err = One[int](ctx, d.Pool, `SELECT coalesce(max(version_id), 0) FROM `+versionTable)
 	}
 	if err != nil {
 		return schema, err
 	}
-	stamp, err := readViewsStamp(ctx, d.Pool)
-	schema.Foreign, schema.OldViews = schema.Foreign && schema.Have == 0, stamp.version < db.ViewsVersion
+	current, err := hasOurViews(ctx, d.Pool)
+	schema.Foreign, schema.OldViews = schema.Foreign && schema.Have == 0, !current
 	return schema, err
 }
 
@@ -73,7 +56,7 @@ func (s Schema) Check() error {
 	case s.Have < s.Want:
 		return fmt.Errorf("the database's schema is at version %d, and this release needs %d: run `labeltrail migrate`", s.Have, s.Want)
 	case s.OldViews:
-		return errors.New("the database's views are older than this release's: run `labeltrail migrate`, or wait for the one that is running")
+		return errors.New("the database's views are not this release's: run `labeltrail migrate`, or wait for the one that is running")
 	}
 	return nil
 }
@@ -156,28 +139,14 @@ func (d *DB) migrateTables(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	conn := stdlib.OpenDB(*d.Pool.Config().ConnConfig, stdlib.OptionAfterConnect(configure(sessionSettings+"SET "+briefLocks)))
+	holdWriters := fmt.Sprintf(`SET %s; SELECT pg_advisory_lock(%d, %d)`, briefLocks, LockSchema, Writing)
+	conn := stdlib.OpenDB(*d.Pool.Config().ConnConfig, stdlib.OptionAfterConnect(configure(sessionSettings+holdWriters)))
 	defer func() { _ = conn.Close() }()
-	river := goose.NewGoMigration(riverMigration, &goose.GoFunc{RunDB: d.migrateRiver}, nil)
-	p, err := goose.NewProvider(goose.DialectPostgres, conn, files,
-		goose.WithTableName(versionTable), goose.WithGoMigrations(river), goose.WithDisableGlobalRegistry(true))
+	conn.SetMaxOpenConns(1)
+	p, err := goose.NewProvider(goose.DialectPostgres, conn, files, goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}
 	_, err = p.Up(ctx)
-	return err
-}
-
-func (d *DB) migrateRiver(ctx context.Context, _ *sql.DB) error {
-	m, err := rivermigrate.New(riverpgxv5.New(d.Pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
-	if err != nil {
-		return err
-	}
-	// An interrupted run may have finished River's part already.
-	have, err := m.ExistingVersions(ctx)
-	if err != nil || len(have) >= riverVersion {
-		return err
-	}
-	_, err = m.Migrate(ctx, rivermigrate.DirectionUp, &rivermigrate.MigrateOpts{TargetVersion: riverVersion})
 	return err
 }

@@ -76,10 +76,9 @@ const applicationName = "labeltrail"
 
 // sessionSettings holds whatever the server's defaults are: a commit is durable, a statement
 // sees what the lock before it waited for, and a dead host or a suspended process frees its locks.
-// labeltrail.format gets our writes past the triggers that refuse those of format 1.
 const sessionSettings = `
 	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
-	SET default_transaction_isolation = 'read committed'; SET datestyle = 'ISO'; SET labeltrail.format = 2;
+	SET default_transaction_isolation = 'read committed'; SET datestyle = 'ISO';
 	SET jit = off; SET idle_in_transaction_session_timeout = '30s';
 	SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;`
 
@@ -136,7 +135,7 @@ func (d *DB) Close() {
 // Writable returns nil if a delivery could be stored just now, and ErrReadOnly if the database
 // answers but takes no writes. No slow question delays it.
 func (d *DB) Writable(ctx context.Context) error {
-	readOnly, err := One[bool](ctx, d.Writes, `SELECT current_setting('transaction_read_only')::bool`)
+	readOnly, err := One[bool](ctx, d.Writes, `SELECT current_setting('transaction_read_only')::bool FROM (`+RequireSchema+`) s`)
 	if readOnly {
 		return ErrReadOnly
 	}

@@ -77,10 +77,16 @@ func TestTextIsUTF8WhateverTheClientEncoding(t *testing.T) {
 	}
 }
 
+func migratedDB(t *testing.T, url string) *pg.DB {
+	db := openDB(t, url)
+	check(t, db.Migrate(t.Context(), func(context.Context) error { return nil }))
+	return db
+}
+
 func TestReadOnlyConnectionsAreReplaced(t *testing.T) {
 	t.Parallel()
 	url := testrig.Database(t)
-	admin := openDB(t, url)
+	admin := migratedDB(t, url)
 	alter := `ALTER DATABASE ` + ask(t, admin, `SELECT current_database()`)
 	run(t, admin, `CREATE TABLE notes (n int); `+alter+` SET default_transaction_read_only = on`)
 	db := openDB(t, url)
@@ -98,6 +104,7 @@ func TestReadOnlyConnectionsAreReplaced(t *testing.T) {
 func TestConnectionsLeaveAStandbyOnceThePrimaryAnswers(t *testing.T) {
 	t.Parallel()
 	primary := testrig.Cluster(t)
+	migratedDB(t, primary.URL()).Close()
 	standby := primary.Standby()
 	primary.Stop()
 	host := func(url string) string {
@@ -115,7 +122,7 @@ func TestConnectionsLeaveAStandbyOnceThePrimaryAnswers(t *testing.T) {
 
 func TestSlowQuestionsLeaveConnectionsForWrites(t *testing.T) {
 	t.Parallel()
-	db := openDB(t, testrig.Database(t))
+	db := migratedDB(t, testrig.Database(t))
 	for range db.Pool.Config().MaxConns {
 		conn, err := db.Acquire(t.Context())
 		check(t, err)

@@ -76,34 +76,33 @@ func (a *Answers) Days(ctx context.Context, scope Scope, f Filter, now time.Time
 		w := q.whereTargets().bind(pgx.NamedArgs{"first": first, "last": last})
 		q.narrowLabels(w, `h.label_name`)
 		result.Notes = q.Notes
-		var series LabelSeries
-		var offsets, changes, guesses []int
+		var label LabelSeries
+		var offset, held, open, estimated int
 		b := &pgx.Batch{}
 		pg.Each(b, `
-			SELECT label_name, max(color), array_agg(day - @first::date), array_agg(change), array_agg(guesses)
-			FROM (SELECT label_name, day, max(color) AS color, sum(change) AS change, sum(change * estimated::integer) AS guesses
-			      FROM lt_day_changes(@first, @last) h`+w.String()+`GROUP BY label_name, day) d
-			GROUP BY label_name HAVING sum(change * (@last::date - day + 1)) > 0 ORDER BY sum(change * (@last::date - day + 1)) DESC, label_name`,
-			[]any{w.args}, []any{&series.LabelName, &series.Color, &offsets, &changes, &guesses}, func() {
-				series.OpenTargets, series.Estimated = runningTotals(count, offsets, changes), runningTotals(count, offsets, guesses)
-				if slices.Max(series.Estimated) == 0 {
-					series.Estimated = nil
+			SELECT l.label_name, l.color, c.day - @first::date, c.days_held, c.open_targets, c.estimated
+			FROM (SELECT label_name, max(color) AS color, array_agg(day) AS days, array_agg(change) AS changes, array_agg(estimated) AS guesses
+			      FROM lt_day_changes(@first, @last) h`+w.String()+`GROUP BY label_name) l, lt_day_counts(l.days, l.changes, l.guesses, @last) c
+			ORDER BY sum(c.open_targets * c.days_held) OVER (PARTITION BY l.label_name) DESC, l.label_name`,
+			[]any{w.args}, []any{&label.LabelName, &label.Color, &offset, &held, &open, &estimated}, func() {
+				if n := len(result.Items); n == 0 || result.Items[n-1].LabelName != label.LabelName {
+					label.OpenTargets = make([]int, count)
+					result.Items = append(result.Items, label)
 				}
-				result.Items = append(result.Items, series)
+				result.Items[len(result.Items)-1].set(offset, held, open, estimated)
 			})
 		return q.tx.SendBatch(ctx, b).Close()
 	})
 	return result, err
 }
 
-// runningTotals returns, for each of some days, the sum of the changes up to that day.
-func runningTotals(days int, offsets, changes []int) []int {
-	totals := make([]int, days)
-	for i, offset := range offsets {
-		totals[offset] = changes[i]
+// set gives some days in a row their counts.
+func (s *LabelSeries) set(first, days, open, estimated int) {
+	copy(s.OpenTargets[first:], slices.Repeat([]int{open}, days))
+	if estimated > 0 {
+		if s.Estimated == nil {
+			s.Estimated = make([]int, len(s.OpenTargets))
+		}
+		copy(s.Estimated[first:], slices.Repeat([]int{estimated}, days))
 	}
-	for i := 1; i < days; i++ {
-		totals[i] += totals[i-1]
-	}
-	return totals
 }

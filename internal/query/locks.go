@@ -27,7 +27,7 @@ var waitTexts = map[string]string{
 	"repository": "Changes to names and targets wait",
 	"row":        "A write waits for a locked row",
 	"table":      "Queries wait for a locked table",
-	"schema":     "A start or a migration waits for another migration",
+	"schema":     "A start or a write waits for a migration",
 	"dedup":      "A dedup waits for another",
 	"rename":     "A new name has not reached some locked rows of label_events",
 	"feed":       "The feed waits for an open transaction",
@@ -58,7 +58,7 @@ var waitsSQL = fmt.Sprintf(`
 	waits (kind, repo_id, holder, since) AS (
 		SELECT CASE WHEN l.locktype = 'relation' THEN 'table' WHEN l.locktype <> 'advisory' THEN 'row'
 		            WHEN l.classid = %[1]d THEN 'names' WHEN l.classid = %[2]d THEN 'repository'
-		            WHEN (l.classid, l.objid) = (%[3]d, %[4]d) THEN 'schema' WHEN l.classid = %[3]d THEN 'dedup' END,
+		            WHEN (l.classid, l.objid) = (%[3]d, %[4]d) THEN 'dedup' WHEN l.classid = %[3]d THEN 'schema' END,
 		       (SELECT objid::integer FROM locks WHERE (pid, locktype, classid) = (l.pid, 'advisory', %[2]d) ORDER BY granted LIMIT 1),
 		       h.pid, h.xact_start
 		FROM locks l JOIN pg_stat_activity a ON a.pid = l.pid
@@ -73,7 +73,7 @@ var waitsSQL = fmt.Sprintf(`
 	SELECT kind, r.full_name, holder, nullif(h.application_name, ''), since
 	FROM waits LEFT JOIN lt_repos r ON r.id = repo_id LEFT JOIN pg_stat_activity h ON h.pid = holder
 	WHERE kind IS NOT NULL AND (repo_id IS NULL OR $1 IN (repo_id, 0)) ORDER BY since, kind, r.full_name`,
-	pg.LockNames, pg.LockRepo, pg.LockSchema, pg.Migrating)
+	pg.LockNames, pg.LockRepo, pg.LockSchema, pg.Importing)
 
 func queueWaits(b *pgx.Batch, only store.RepoID, waits *[]LockWait) {
 	b.Queue(waitsSQL, only).Query(func(rows pgx.Rows) (err error) {

@@ -15,7 +15,7 @@ import (
 	"labeltrail/internal/when"
 )
 
-// The views are unions, which PostgreSQL sorts whole before it applies a LIMIT. So a page
+// No index has a list's order, so PostgreSQL would sort it whole before a LIMIT. So a page
 // first asks an index how far its items probably reach, and reads the view only that far.
 // If a filter leaves too few, it reads on in growing steps.
 const (
@@ -35,7 +35,7 @@ type timeIndex struct {
 var (
 	byMerge         = &timeIndex{`lt_targets`, `derived_merged_at`, `id`, `number`}
 	byClose         = &timeIndex{`lt_targets`, `derived_closed_at`, `id`, `number`}
-	byIntervalStart = &timeIndex{`lt_intervals`, `started_at`, `target_id`, `(target_id & 2147483647)::integer`}
+	byIntervalStart = &timeIndex{`lt_intervals`, `started_at`, `target_id`, `lt_target_number(target_id)`}
 )
 
 const (

@@ -69,12 +69,11 @@ func (a *Answers) Times(ctx context.Context, scope Scope, f Filter) (times Label
 			moment = `least(now(), ` + w.arg(q.At.Last) + `)`
 		}
 		times.Notes = q.Notes
-		// OFFSET has each length worked out once, and not once for each use.
 		times.Items, err = pg.List(ctx, q.tx, pgx.RowToStructByPos[LabelTime], `
-			SELECT period, label_name, max(color), count(*), count(*) FILTER (WHERE running), count(*) - count(seconds), `+percentiles(`true`)+`,
-			       count(*) FILTER (WHERE NOT running), `+percentiles(`NOT running`)+`
-			FROM (SELECT `+q.By.periodOf(`h.started_at`)+` AS period, label_name, color, running, seconds FROM lt_clocks(`+moment+`) h`+w.String()+`OFFSET 0) i
-			GROUP BY period, label_name ORDER BY period, count(*) DESC, label_name`, w.args)
+			SELECT l.period, l.label_name, l.color, f.*
+			FROM (SELECT `+q.By.periodOf(`h.started_at`)+` AS period, label_name, max(color) AS color, array_agg(seconds) AS seconds, array_agg(running) AS running
+			      FROM lt_clocks(`+moment+`) h`+w.String()+`GROUP BY 1, 2) l, lt_clock_figures(l.seconds, l.running) f
+			ORDER BY l.period, f.intervals DESC, l.label_name`, w.args)
 		return err
 	})
 	return times, err

@@ -28,9 +28,9 @@ type Changes struct {
 func (c Changes) Empty() bool { return len(c.Insert)+len(c.Update)+len(c.Remove) == 0 }
 
 // Diff gives derived rows the IDs of the stored rows that they continue, and returns
-// what must be written. A row keeps its ID by its event, or else as one of its
-// imports, or else by its sighting, so confirming it changes no ID. stored must be in
-// ID order.
+// what must be written. A row keeps its ID by its event, or else by its sighting if it is
+// older than its imports, or else as one of those, so neither confirming it nor a mirror's
+// copy changes its ID. stored must be in ID order.
 func Diff(stored []timeline.Row, derived []Row) Changes {
 	var c Changes
 	byEvent := make(map[int64]*Row, min(len(stored), len(derived)))
@@ -61,6 +61,10 @@ func Diff(stored []timeline.Row, derived []Row) Changes {
 			rest = append(rest, old)
 		}
 	}
+	rest = slices.DeleteFunc(rest, func(old timeline.Row) bool {
+		r := bySighting[old.SightingID]
+		return r != nil && len(r.Imports) > 0 && old.ID < slices.Min(r.Imports) && keep(old, r)
+	})
 	byImport, rest := keepImports(rest, derived, keep)
 	for _, old := range rest {
 		r := cmp.Or(byEvent[old.EventID], byImport[old.ID], bySighting[old.SightingID])

@@ -96,6 +96,7 @@ func TestImportsAfterARead(t *testing.T) {
 		{"a folded re-add", "+0A -0A +0A", "+0.1A -0.2A +0.3A +0A -0A", on, "4=1c 5=2c 3c on:A"},
 		{"the copy names a hidden actor", "+0?", "+0A", on, "1c on:A"},
 		{"a rename", "+0A", "old:+0.5A old:+0A old:-500.5B +500.5A +0A", on, "5=2=1c made-up:[3 4] on:A"},
+		{"a rename soon after the add, by its labeller", "+0A", "old:+0.5A old:-40.5A +40.5A", on, "1c made-up:[2 3] on:A"},
 		{"a rename just before a real add", "+0A -510A +520A", "old:+0.5A old:-500.5A +500.5A -510.5A +520.5A", on, "3c 1u 2u 4c 5c on:A"},
 		{"an exchange for a label that has vanished", "+0A -5B +500A", "old:+0.5A old:-500.5A +500.5A", on, "c 1u c 3c 2u on:A"},
 		{"a rename that left no rows", "+0A -5B", "old:+0A old:-5.5B", off, "1c 2c"},
@@ -119,6 +120,14 @@ func TestAnImportAndASightingAreOneRow(t *testing.T) {
 	ev := evidence("", "+1A -40A", -1, false)
 	ev.Imports = imported("+2.5A +0A")
 	if got, want := describe(Target(ev, window)), "+0A:p -40A:p"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestARenameThatWebhooksShowNeedsNoRead(t *testing.T) {
+	ev := evidence("", "+0A", -1, false)
+	ev.Sightings[0].Label.Name, ev.Imports = "old", imported("old:+0.5A old:-40.5B +40.5A")
+	if got, want := describeImports(Target(ev, window)), "1 made-up:[2 3] on:A"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

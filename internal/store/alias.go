@@ -20,7 +20,7 @@ func (n *namesTx) mergeRepoAlias(ctx context.Context, from Repo, into RepoID) er
 	b := &pgx.Batch{}
 	b.Queue(`UPDATE lt_repos SET folds_into = $2, tracking = 'untracked' WHERE id = $1`, from.ID, into)
 	b.Queue(`
-		UPDATE lt_repos SET has_imports = true, labels_version = gen_random_uuid(),
+		UPDATE lt_repos SET imported = true, labels_version = gen_random_uuid(),
 			tracking = CASE WHEN $2 AND tracking = 'released' THEN 'tracked' ELSE tracking END
 		WHERE id = $1`, into, from.Tracking == Tracked)
 	b.Queue(`UPDATE lt_repo_names SET repo_id = $2 WHERE repo_id = $1`, from.ID, into)
@@ -69,7 +69,7 @@ func (m *merge) moveImports(ctx context.Context, old []TargetID, into RepoID) er
 	queueMakeTargets(m.batch, slices.Sorted(slices.Values(slices.Concat(old, m.ids))))
 	const moves = ` FROM unnest($1::bigint[], $2::bigint[]) n(old, new) WHERE target_id = n.old`
 	m.batch.Queue(`UPDATE lt_imports SET target_id = n.new`+moves, old, m.ids)
-	m.batch.Queue(`UPDATE label_events SET target_id = n.new, repo_id = n.new >> 32, repo_full_name = $3, natural_key = false`+moves, old, m.ids, repo.FullName)
+	m.batch.Queue(`UPDATE label_events SET target_id = n.new, repo_id = lt_target_repo(n.new), repo_full_name = $3, natural_key = false`+moves, old, m.ids, repo.FullName)
 	queueDeleteTargets(m.batch, old, `true`)
 	if err := m.loadTargets(ctx); err != nil {
 		return err
@@ -77,7 +77,6 @@ func (m *merge) moveImports(ctx context.Context, old []TargetID, into RepoID) er
 	for _, t := range m.targets {
 		t.askAboutImports(repo, m.now)
 	}
-	m.archive.rekeyed = slices.Clone(m.ids)
 	_, err = m.save(ctx)
 	return err
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -56,7 +55,6 @@ type archive struct {
 	added        []owned[importLink]
 	relinked     []owned[importLink]
 	returning    []owned[int64]
-	rekeyed      []TargetID // they may have imports that can take a natural key
 }
 
 // note records what becomes of a target's imports.
@@ -86,12 +84,6 @@ func (a *archive) note(t *targetState, res reconcile.Result, changes reconcile.C
 			a.returning = append(a.returning, owned[int64]{t.id, r.ID})
 		}
 	}
-	if len(changes.Insert) > 0 || (len(changes.Remove) > 0 && len(t.importedInto) > 0) ||
-		slices.ContainsFunc(changes.Update, func(u reconcile.Update) bool {
-			return u.Old.LabelName != u.New.LabelName || !u.Old.At.Equal(u.New.At)
-		}) {
-		a.rekeyed = append(a.rekeyed, t.id)
-	}
 }
 
 // queueBeforeRows queues the writes that must come before any to label_events.
@@ -104,7 +96,7 @@ func (a *archive) queueBeforeRows(b *pgx.Batch) {
 		}
 		b.Queue(`
 			INSERT INTO lt_imports (target_id, id, row_id, shared, at, repo_full_name, label_name, action, actor_github_id, actor_login, extra)
-			SELECT n.target_id, n.id, nullif(n.row_id, 0), n.shared, e."timestamp", e.repo_full_name, e.label_name, e.action,
+			SELECT n.target_id, n.id, nullif(n.row_id, 0), n.shared, e."timestamp", coalesce(e.written_as, e.repo_full_name), e.label_name, e.action,
 			       e.actor_github_id, e.actor_login, `+extra+`
 			FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::boolean[]) n(target_id, id, row_id, shared)
 			JOIN label_events e ON e.id = n.id`,
@@ -126,23 +118,6 @@ func (a *archive) queueBeforeRows(b *pgx.Batch) {
 const restoreRows = `
 	INSERT INTO label_events (id, repo_full_name, target_number, target_type, label_name, action, actor_github_id, actor_login, "timestamp", natural_key)
 	OVERRIDING SYSTEM VALUE
-	SELECT id, repo_full_name, target_id & 2147483647, CASE WHEN target_id & 2147483648 = 0 THEN 'issue' ELSE 'pr' END,
+	SELECT id, repo_full_name, lt_target_number(target_id), lt_target_type(target_id),
 	       label_name, action, actor_github_id, actor_login, at, false
 	FROM lt_imports i WHERE `
-
-// queueReclaimKeys puts the rows that came from a mirror back under the natural key,
-// one for each key that is free.
-func queueReclaimKeys(b *pgx.Batch, targets []TargetID) {
-	if len(targets) == 0 {
-		return
-	}
-	b.Queue(`
-		UPDATE label_events SET natural_key = true WHERE id = ANY(ARRAY(
-			SELECT min(e.id) FROM lt_imports i
-			CROSS JOIN LATERAL (SELECT * FROM label_events WHERE id = i.id OFFSET 0) e
-			WHERE i.target_id = ANY($1) AND NOT e.natural_key AND NOT EXISTS (
-				SELECT FROM label_events h
-				WHERE h.natural_key AND (h.repo_full_name, h.target_number, h.target_type, h.label_name, h.action, h."timestamp")
-				    = (e.repo_full_name, e.target_number, e.target_type, e.label_name, e.action, e."timestamp") OFFSET 0)
-			GROUP BY e.repo_full_name, e.target_number, e.target_type, e.label_name, e.action, e."timestamp"))`, targets)
-}

@@ -49,7 +49,7 @@ func (s *Store) Check(ctx context.Context, reads Reads, others []timeline.Target
 		var actor string
 		pg.Each(m.batch, `
 			SELECT target_type, target_number, label_name, actor_github_id, actor_login
-			FROM (SELECT DISTINCT id & 2147483647 FROM unnest($2::bigint[]) id) n(number),
+			FROM (SELECT DISTINCT lt_target_number(id) FROM unnest($2::bigint[]) id) n(number),
 			LATERAL (SELECT * FROM present_labels WHERE repo_full_name = $1 AND target_number = n.number::integer OFFSET 0) p`,
 			[]any{repo.FullName, m.ids}, []any{&key.Type, &key.Number, &h.Label, pg.NullText(&actor), pg.NullText(&h.Actor.Login)},
 			func() { h.Actor.ID = actorID(actor); inViews[key] = append(inViews[key], h) })

@@ -15,7 +15,7 @@ type (
 	stateChange = timeline.StateChange
 )
 
-var inRepo = map[string]string{"repo_id": "n.target >> 32"}
+var inRepo = map[string]string{"repo_id": "lt_target_repo(n.target)"}
 
 var intervalsTable = newTable(tableSpec[interval]{
 	name: "lt_intervals", target: "target_id", implied: inRepo,

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
+
 	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
@@ -16,9 +18,10 @@ type ImportMode int
 
 // The modes of an import.
 const (
-	ImportWrites    ImportMode = iota
-	ImportDryRun               // it reads the stored evidence, and writes nothing
-	ImportUnadopted            // a dry run where none of our tables exist yet
+	ImportWrites       ImportMode = iota
+	ImportUnlessLocked            // it writes, but soon gives up on a lock
+	ImportDryRun                  // it reads the stored evidence, and writes nothing
+	ImportUnadopted               // a dry run where none of our tables exist yet
 )
 
 // Import is a merge that takes external rows of label_events in as evidence.
@@ -37,9 +40,8 @@ type Import struct {
 
 // ImportTarget is the rows to import of one target.
 type ImportTarget struct {
-	ID        TargetID
-	Rows      []timeline.Import
-	Respelled bool // some name the repository otherwise than it is stored
+	ID   TargetID
+	Rows []timeline.Import
 }
 
 // ImportResult is what an import did to one target.
@@ -58,7 +60,15 @@ type ImportResult struct {
 // Import runs an import in one transaction, and returns its results by target id.
 // A dry run does all the same work, but for the writes.
 func (s *Store) Import(ctx context.Context, in Import) (results []ImportResult, err error) {
-	err = s.mergeWhenUnlocked(ctx, func(m *merge) error {
+	run := s.mergeWhenUnlocked
+	if in.Mode == ImportUnlessLocked {
+		run, in.Mode = s.merge, ImportWrites
+	}
+	err = run(ctx, func(m *merge) error {
+		if in.Mode == ImportUnadopted { // there is no version to check
+			m.batch = &pgx.Batch{}
+			m.batch.Queue(`BEGIN READ ONLY`)
+		}
 		repos, err := m.lockImportRepos(ctx, in)
 		if err != nil {
 			return err
@@ -170,9 +180,6 @@ func (m *merge) addImports(ctx context.Context, mode ImportMode, targets []Impor
 			t.rows = append(t.rows, timeline.Row{ID: r.ID, LabelName: r.LabelName, Action: r.Action, Actor: r.Actor, At: r.At})
 		}
 		slices.SortFunc(t.rows, func(a, b timeline.Row) int { return cmp.Compare(a.ID, b.ID) })
-		if added.Respelled {
-			m.archive.rekeyed = append(m.archive.rekeyed, added.ID)
-		}
 		t.askAboutImports(m.repos[repoOfTarget(added.ID)], m.now)
 	}
 	return nil

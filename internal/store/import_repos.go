@@ -25,10 +25,10 @@ func (s *Store) PrepareImport(ctx context.Context, repos []ImportRepo) error {
 			if err != nil {
 				return err
 			}
-			// Wait for merges that loaded has_imports = false.
+			// Wait for merges that loaded imported = false.
 			err = n.exec(ctx, `
-				UPDATE lt_repos SET has_imports = true
-				WHERE id = (SELECT id FROM (SELECT id, pg_advisory_xact_lock($2, id) FROM lt_repos WHERE id = $1 AND NOT has_imports OFFSET 0) r)`, id, pg.LockRepo)
+				UPDATE lt_repos SET imported = true
+				WHERE id = (SELECT id FROM (SELECT id, pg_advisory_xact_lock($2, id) FROM lt_repos WHERE id = $1 AND NOT imported OFFSET 0) r)`, id, pg.LockRepo)
 			if err != nil {
 				return err
 			}
@@ -73,7 +73,7 @@ func (s *Store) EndImport(ctx context.Context, id RepoID) error {
 		}
 		first, last := TargetRange(id)
 		unknown, err := pg.List(ctx, n.tx, pgx.RowTo[bool], `
-			UPDATE lt_repos SET has_imports = false
+			UPDATE lt_repos SET imported = false
 			WHERE id = $1 AND NOT EXISTS (SELECT FROM lt_imports WHERE target_id BETWEEN $2 AND $3)
 			RETURNING provider_id IS NULL AND NOT EXISTS (SELECT FROM lt_targets WHERE repo_id = $1)`, id, first, last)
 		if err != nil || !slices.Contains(unknown, true) {

@@ -30,7 +30,7 @@ func (m *merge) queueLockRepoIDs(ids []RepoID) {
 
 func (m *merge) queueLoadRepos(where string, args ...any) {
 	var r repoState
-	pg.Each(m.batch, `SELECT now(), labels_version, has_imports, `+alertsAfter+`, `+RepoColumns+` FROM lt_repos r WHERE `+where, args,
+	pg.Each(m.batch, `SELECT now(), labels_version, imported, `+alertsAfter+`, `+RepoColumns+` FROM lt_repos r WHERE `+where, args,
 		append([]any{&m.now, &r.version, &r.hasImports, pg.NullTime(&r.alertsAfter)}, r.Fields()...),
 		func() { m.repos[r.ID] = new(r) })
 }

@@ -107,6 +107,7 @@ func (s *Store) mergeOnce(ctx context.Context, fn func(*merge) error) error {
 	defer conn.Release() // drops a connection that is still in a transaction
 	m := &merge{store: s, conn: conn.Conn(), batch: &pgx.Batch{}, repos: map[RepoID]*repoState{}}
 	m.batch.Queue(`BEGIN`)
+	m.batch.Queue(pg.RequireSchema)
 	if err = fn(m); err == nil {
 		m.batch.Queue(`COMMIT`)
 		err = m.flush(ctx)

@@ -40,8 +40,8 @@ func (s *Store) Relabel(ctx context.Context) (worked bool, err error) {
 		// A new rename starts from the first target, and need not wait for a retry.
 		due, err := pg.List(ctx, tx, pgx.RowToStructByPos[place], `
 			SELECT relabel_from, relabel_held_since IS NOT NULL FROM lt_repos
-			WHERE relabel_from IS NOT NULL AND (relabel_retry_at IS NULL OR relabel_retry_at <= now() OR relabel_from & 4294967295 = 0)
-			ORDER BY relabel_from & 4294967295 LIMIT 1 FOR NO KEY UPDATE`)
+			WHERE relabel_from IS NOT NULL AND (relabel_retry_at IS NULL OR relabel_retry_at <= now() OR lt_target_number(relabel_from) = 0)
+			ORDER BY lt_target_type(relabel_from), lt_target_number(relabel_from) LIMIT 1 FOR NO KEY UPDATE`)
 		if worked = len(due) > 0; err != nil || !worked {
 			return err
 		}
@@ -78,7 +78,6 @@ func relabelFrom(ctx context.Context, tx pgx.Tx, from TargetID, skipHeld bool) e
 		WITH stale AS MATERIALIZED (`+staleRows+`)
 		UPDATE label_events e SET repo_full_name = s.full_name, label_name = s.label_name, natural_key = false
 		FROM stale s WHERE e.id = s.id AND e.id = ANY(ARRAY(SELECT id FROM stale))`, repo, ids)
-	queueReclaimKeys(b, ids)
 	b.Queue(`UPDATE lt_repos SET relabel_from = $2, relabel_skipped = least(relabel_skipped, $3), relabel_retry_at = NULL WHERE id = $1`, repo, next, firstHeld)
 	if next == nil { // the longer a row has been held, the less often a pass comes back for it
 		b.Queue(`

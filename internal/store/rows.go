@@ -51,20 +51,19 @@ var insertRows = `
 	INSERT INTO label_events (id, repo_full_name, platform, repo_id, target_id, target_number, target_type, label_id, label_name,
 		seen_name, action, actor_github_id, actor_login, "timestamp", seq, state, event_id, github_node_id, sighting_id, natural_key)
 	OVERRIDING SYSTEM VALUE
-	SELECT id, repo_full_name, platform, target_id >> 32, target_id, target_id & 2147483647,
-		CASE WHEN target_id & 2147483648 = 0 THEN 'issue' ELSE 'pr' END, label_id, label_name, nullif(seen_name, ''), action,
+	SELECT id, repo_full_name, platform, lt_target_repo(target_id), target_id, lt_target_number(target_id),
+		lt_target_type(target_id), label_id, label_name, nullif(seen_name, ''), action,
 		nullif(actor_id, 0), nullif(actor_login, ''), at, seq, state, nullif(event_id, 0), nullif(node_id, ''), nullif(sighting_id, 0), false
 	FROM ` + newRows
 
-// A mirror's row whose key changes leaves the natural key, which another row may hold;
-// queueReclaimKeys gives it back where none does.
+// A row that is taken in leaves the natural key, or the mirror's next insert of it could wait for a merge.
 var updateRows = `
 	UPDATE label_events e SET
-		target_id = n.target_id, repo_id = n.target_id >> 32, repo_full_name = n.repo_full_name,
+		target_id = n.target_id, repo_id = lt_target_repo(n.target_id), repo_full_name = n.repo_full_name,
 		label_id = n.label_id, label_name = n.label_name, seen_name = nullif(n.seen_name, ''), action = n.action,
 		actor_github_id = nullif(n.actor_id, 0), actor_login = nullif(n.actor_login, ''), "timestamp" = n.at, seq = n.seq,
 		state = n.state, event_id = nullif(n.event_id, 0), github_node_id = nullif(n.node_id, ''), sighting_id = nullif(n.sighting_id, 0),
-		natural_key = e.natural_key AND (e.repo_full_name, e.label_name, e.action, e."timestamp") = (n.repo_full_name, n.label_name, n.action, n.at)
+		natural_key = false, written_as = NULL
 	FROM ` + newRows + `
 	WHERE e.id = n.id`
 
@@ -101,7 +100,7 @@ func queueRemoveRows(b *pgx.Batch, removals []owned[reconcile.Removal]) {
 			DELETE FROM label_events e USING unnest($1::bigint[], $2::bigint[], $3::bigint[]) n(target_id, id, merged_into)
 			WHERE e.id = n.id RETURNING n.*, e.repo_full_name)
 		INSERT INTO lt_removed_rows (id, merged_into, repo_id, target_id, repo_full_name)
-		SELECT id, nullif(merged_into, 0), target_id >> 32, target_id, repo_full_name FROM gone
+		SELECT id, nullif(merged_into, 0), lt_target_repo(target_id), target_id, repo_full_name FROM gone
 		ON CONFLICT (id) DO UPDATE SET changed_xid = EXCLUDED.changed_xid, merged_into = EXCLUDED.merged_into,
 			repo_id = EXCLUDED.repo_id, target_id = EXCLUDED.target_id, repo_full_name = EXCLUDED.repo_full_name`,
 		targetsOf(removals),

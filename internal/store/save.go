@@ -87,7 +87,6 @@ func (m *merge) write(ctx context.Context) (Counts, error) {
 	queueRemoveRows(m.batch, rows.removals)
 	m.queueRows(updateRows, rows.updates)
 	m.queueRows(insertRows, rows.inserts)
-	queueReclaimKeys(m.batch, m.archive.rekeyed)
 	derived.queue(m.batch)
 	alerts.queue(m.batch)
 	for _, id := range m.ids {

@@ -11,10 +11,6 @@ import (
 // that the mirror made up.
 func (p *placer) matchImportsToEvents(groups []*group) {
 	for _, g := range groups {
-		g.labels = p.labelsNamed(g.name)
-	}
-	p.followRenames(groups)
-	for _, g := range groups {
 		p.matchInWindow(g)
 	}
 	for _, g := range groups {

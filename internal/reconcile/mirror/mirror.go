@@ -45,6 +45,10 @@ func Place(ev timeline.Evidence, window time.Duration, events []*Entry) (unmatch
 	p := &placer{Evidence: ev, window: window}
 	p.indexEvents(events)
 	groups := groupByName(ev.Imports)
+	for _, g := range groups {
+		g.labels = p.labelsNamed(g.name)
+	}
+	p.followRenames(groups)
 	if ev.Read != nil || len(events) > 0 {
 		p.matchImportsToEvents(groups)
 		p.labelBlankedEvents(events)

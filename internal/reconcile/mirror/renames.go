@@ -2,17 +2,19 @@ package mirror
 
 import (
 	"slices"
+	"time"
 
 	"labeltrail/internal/reconcile/match"
 	"labeltrail/internal/timeline"
 )
 
-// followRenames marks the covered pairs of rows that the mirror made up for a rename, and
-// lets the events of each new name account for the rows under the old.
+// followRenames marks the pairs of rows that the mirror made up for a rename, and lets the
+// events of each new name account for the rows under the old. A pair is one if both names
+// are one label's, or if a read covers it and shows no swap.
 func (p *placer) followRenames(groups []*group) {
 	var removals []*row
 	for _, g := range groups {
-		for _, r := range p.pending(g) {
+		for _, r := range g.rows {
 			if r.mayStartRename() {
 				removals = append(removals, r)
 			}
@@ -21,10 +23,10 @@ func (p *placer) followRenames(groups []*group) {
 	// The newest first, so that a label passes back along a chain of names.
 	slices.SortStableFunc(removals, func(a, b *row) int { return b.At.Compare(a.At) })
 	for _, r := range removals {
-		if p.mayBeSwap(r, r.renameHalf) {
+		from, to := r.group, r.renameHalf.group
+		if !p.nameOneLabel(from, to) && (!p.Read.CoversImport(*r.Import) || p.mayBeSwap(r, r.renameHalf)) {
 			continue
 		}
-		from, to := r.group, r.renameHalf.group
 		if len(from.labels) == 0 && from.renamedTo == nil && !p.nameInUse(from.name) {
 			from.renamedTo = to
 		}
@@ -40,6 +42,12 @@ func (p *placer) followRenames(groups []*group) {
 	}
 }
 
+// nameOneLabel reports whether the evidence knows one label by both groups' names.
+func (p *placer) nameOneLabel(a, b *group) bool {
+	label := p.labelOf(a)
+	return label == p.labelOf(b) && !slices.ContainsFunc(slices.Concat(a.labels, b.labels), func(l timeline.LabelID) bool { return l != label })
+}
+
 // mayBeSwap reports whether a removal and an add of one instant can be real: one edit can
 // exchange two labels, and its webhooks arrive together.
 func (p *placer) mayBeSwap(removal, add *row) bool {
@@ -49,7 +57,7 @@ func (p *placer) mayBeSwap(removal, add *row) bool {
 		return true
 	}
 	// One twin is enough, since the other label may be deleted, and its events with it.
-	return removal.Actor.MayBe(add.Actor) && (p.hasTwin(removal) || p.hasTwin(add) || p.swappedEarlier(removal, add))
+	return removal.Actor.MayBe(add.Actor) && (p.hasTwin(removal, nil) || p.hasTwin(add, removal.group.rows) || p.swappedEarlier(removal, add))
 }
 
 // swappedEarlier reports whether the two rows can be late webhooks of two events that lie
@@ -65,13 +73,17 @@ func (p *placer) swappedEarlier(removal, add *row) bool {
 // fits reports whether r has e's action, and can have its actor.
 func (r *row) fits(e *Entry) bool { return r.Action == e.Action && r.Actor.MayBe(e.Actor) }
 
-// hasTwin reports whether an event or a copy in the window can be a hook's action.
-func (p *placer) hasTwin(hook *row) bool {
-	isCopy := func(r *row) bool {
-		return r != hook && r.Copied() && r.Action == hook.Action && hook.Actor.MayBe(r.Actor)
+// hasTwin reports whether an event or a copy in the window can be a hook's action, and lies
+// no nearer to a rival row. With an add at 0:00, a hook "old" at 0:01 and a hook "new" at 0:40,
+// the add is the first hook's, and the second was made up for a rename.
+func (p *placer) hasTwin(hook *row, rivals []*row) bool {
+	isTwin := func(at time.Time, action timeline.Action, actor timeline.Actor) bool {
+		return action == hook.Action && hook.Actor.MayBe(actor) && !slices.ContainsFunc(match.Within(rivals, at, p.window), func(r *row) bool {
+			return r.Action == action && r.Actor.MayBe(actor) && match.Gap(r.At, at) < match.Gap(hook.At, at)
+		})
 	}
-	return slices.ContainsFunc(match.Within(p.eventsOf(hook.group.labels), hook.At, p.window), hook.fits) ||
-		slices.ContainsFunc(match.Within(hook.group.rows, hook.At, p.window), isCopy)
+	return slices.ContainsFunc(match.Within(p.eventsOf(hook.group.labels), hook.At, p.window), func(e *Entry) bool { return isTwin(e.At, e.Action, e.Actor) }) ||
+		slices.ContainsFunc(match.Within(hook.group.rows, hook.At, p.window), func(r *row) bool { return r != hook && r.Copied() && isTwin(r.At, r.Action, r.Actor) })
 }
 
 // formerLabel finds the label that once had a group's name, where no rows tell of the
