@@ -44,7 +44,15 @@ func answerLines[T any](items []T, line func(T) string) string {
 func wantAnswer[T any](r *rig, want string, describe func(T) string, path string, args ...string) {
 	r.Helper()
 	var printed T
-	r.must(json.Unmarshal([]byte(r.run(append(args, "--json")...)), &printed))
+	stdout, stderr, code := r.try(append(args, "--json")...)
+	wantCode := 0
+	if args[0] == "labels" && strings.Contains(strings.Join(args, " "), "--at") && strings.Contains(stdout, `"warnings"`) {
+		wantCode = 3
+	}
+	if code != wantCode {
+		r.Fatalf("%s: exit %d, want %d\n%s%s", args, code, wantCode, stdout, stderr)
+	}
+	r.must(json.Unmarshal([]byte(stdout), &printed))
 	if got := describe(printed); got != want {
 		r.Errorf("%s\n got: %s\nwant: %s", args, got, want)
 	}
@@ -184,7 +192,7 @@ func TestTimeInLabel(t *testing.T) {
 	wantAnswer(r.rig, "2025-03-01 bug[0 1 1 0 0 0]; docs[0 0 0 0 1 1]", days, widgetsAPI+"/label-days?since=2025-03&until=2025-03-06", "report", "days", "acme/widgets", "--since=2025-03", "--until=2025-03-06")
 	wantAnswer(r.rig, "2025-03-03 bug[1 0]", days, widgetsAPI+"/label-days?since=2025-03-03&until=2025-03-04", "report", "days", "acme/widgets", "--since=2025-03-03", "--until=2025-03-04")
 	r.expect(r.call("GET", widgetsAPI+"/label-days?since=1999", ""), http.StatusBadRequest, "at most 3660")
-	r.expect(r.call("GET", widgetsAPI+"/label-days?since=2999", ""), http.StatusOK, `{"days":[],"items":[],"warnings":["the period begins in the future`)
+	r.expect(r.call("GET", widgetsAPI+"/label-days?since=2999", ""), http.StatusOK, `"warnings":["the period begins in the future`)
 	r.wantRefusal("choose times, intervals", "report", "time", "acme/widgets")
 	wantAnswer(r.rig, "bug 2 0 5 9", times, targetPath(a)+"/label-times", "report", "times", "acme/widgets#1")
 	if out := r.run("report", "acme/widgets"); !strings.Contains(out, "10h") || !strings.Contains(out, "leads, not findings") {

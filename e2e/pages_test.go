@@ -111,7 +111,7 @@ func pagesRepository(b browser) {
 	b.seePart(".problem", "minutes or months")
 	b.enter(http.StatusOK, "[name=since]", "2025-03-05")
 	b.see("#times tbody tr", "bug 1 2d 2d 1 2d 2d 0 0")
-	export := b.eval(`document.querySelector("#latest [download]").href`)
+	export := b.eval(`document.querySelector("#latest .download").href`)
 	if got := b.exportedColumn(send("GET", export, http.Header{"X-Api-Key": {apiKey}}, nil).Body, "actor_login"); !slices.Equal(got, []string{"bob", "ann"}) {
 		b.Errorf("%s has %v", export, got)
 	}

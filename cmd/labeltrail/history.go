@@ -44,7 +44,7 @@ func printHistory(ctx context.Context, q question) (err error) {
 	if err != nil {
 		return err
 	}
-	q.warn(all)
+	q.note(all)
 	if h.Items, h.LabelChanges, h.TargetEvents, h.Notes = all.Items, all.LabelChanges, all.TargetEvents, all.Notes; q.format == export.JSON {
 		return console.JSON(os.Stdout, h)
 	}

@@ -16,13 +16,14 @@ import (
 func (a *app) labelsCommand() *cobra.Command {
 	return a.asking(&cobra.Command{
 		Use: "labels [SCOPE]", Short: "Show the labels now or at any moment, and who applied them", Args: cobra.MaximumNArgs(1),
+		Long: "Shows the labels now or at any moment, and who applied them.\nWith --at, it exits 3 if the answer has a warning.",
 		Example: "  labeltrail labels acme/widgets#7 --at merged\n  labeltrail labels acme/widgets --at 2026-03-04 --label bug\n" +
-			"  labeltrail labels acme --at merged --since 2026-03 --until 2026-03 --author ann --label-glob 'bounty*' --min-role triage",
+			"  labeltrail labels acme --at merged --period 2026-03 --author ann --label-glob 'bounty*' --min-role triage",
 	}, asks{parseScope, query.LabelFilters, anyFormat}, printLabels)
 }
 
 func printLabels(ctx context.Context, q question) error {
-	return printList(ctx, q, q.answers.StreamLabels, table[query.LabelPage, query.PresentLabel]{
+	err := printList(ctx, q, q.answers.StreamLabels, table[query.LabelPage, query.PresentLabel]{
 		before: func(query.LabelPage) {
 			if at := q.filter.At.Time; !at.IsZero() {
 				fmt.Fprintln(os.Stderr, "as of", when.Format(at))
@@ -42,4 +43,8 @@ func printLabels(ctx context.Context, q question) error {
 				console.Count(t.Labels), console.Count(t.Provisional), console.Count(t.Unconfirmed), console.Count(t.Pending), console.Count(t.Estimated))
 		},
 	})
+	if err == nil && q.filter.IsAsOf() {
+		return q.doubt()
+	}
+	return err
 }

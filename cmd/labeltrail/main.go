@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"labeltrail/internal/console"
+	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
 )
 
@@ -38,7 +39,7 @@ func main() {
 	os.Exit(run(ctx))
 }
 
-// run returns the exit code: 1 for a failure, 2 for a wrong call.
+// run returns the exit code: 1 for a failure, 2 for a wrong call, 3 for an answer that is not safe to act on.
 func run(ctx context.Context) int {
 	a := &app{}
 	cmd, err := a.root().ExecuteContextC(ctx)
@@ -58,6 +59,9 @@ func run(ctx context.Context) int {
 	}
 	if !a.started || errors.Is(err, timeline.ErrInvalid) {
 		return 2
+	}
+	if errors.Is(err, query.ErrWarned) {
+		return 3
 	}
 	return 1
 }

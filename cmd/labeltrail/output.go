@@ -34,7 +34,7 @@ func outputFlags(cmd *cobra.Command, formats []export.Format) func() (output, er
 	name, json := "", false
 	cmd.Flags().StringVar(&name, "format", "", fmt.Sprintf("one of %s (default %s)", formats, formats[0]))
 	cmd.Flags().BoolVar(&json, "json", false, "the same as --format "+string(formats[1]))
-	cmd.Flags().BoolVar(&o.bom, "bom", false, "write CSV, beginning with the mark by which Excel knows UTF-8")
+	cmd.Flags().BoolVar(&o.bom, "bom", false, "write CSV for a spreadsheet: with the mark by which Excel knows UTF-8, and with plain times in --tz")
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	return func() (_ output, err error) {
 		if json {
@@ -67,7 +67,7 @@ func printList[A query.Answer, T any](ctx context.Context, q question, stream qu
 	case export.JSON:
 		write = func(answer A, items []T) error { return document.Write(answer, items) }
 	default:
-		file, err := export.NewWriter[T](dataOut(), q.format, q.bom)
+		file, err := export.NewWriter[T](dataOut(), q.format, q.bom, q.filter.Zone())
 		if err != nil {
 			return err
 		}
@@ -75,7 +75,7 @@ func printList[A query.Answer, T any](ctx context.Context, q question, stream qu
 	}
 	err = stream(ctx, q.scope, q.filter, func(answer A, items []T) error {
 		last = answer
-		q.warn(answer)
+		q.note(answer)
 		return write(answer, items)
 	})
 	switch {
@@ -116,7 +116,7 @@ func printSummary[A query.Summary[T], T any](ctx context.Context, q question, ge
 	if err != nil {
 		return err
 	}
-	q.warn(answer)
+	q.note(answer)
 	return console.JSON(os.Stdout, answer)
 }
 

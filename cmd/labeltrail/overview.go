@@ -11,6 +11,7 @@ import (
 	"labeltrail/internal/console"
 	"labeltrail/internal/export"
 	"labeltrail/internal/query"
+	"labeltrail/internal/timeline"
 )
 
 // overviewSigns is how many signs the overview's table shows.
@@ -29,10 +30,13 @@ func (a *app) overviewCommand() *cobra.Command {
 			return cobra.ExactArgs(1)(cmd, args)
 		},
 	}, asks{parse: parseScope, filters: slices.Concat(query.DayFilters, []string{"trust", "at"})}, func(ctx context.Context, q question) error {
-		if q.scope.IsTarget() && !q.filter.At.IsPresent() {
-			q.warn(query.Notes{Warnings: []string{"--at is ignored for one target's intervals: see `labeltrail report times`"}})
+		if at := q.filter.At; q.scope.IsTarget() && !at.IsPresent() {
+			return timeline.Errorf(timeline.ErrInvalid, "one target's intervals take no --at: leave it out, or use `labeltrail report times`")
+		} else if !at.Last.IsZero() && (q.filter.Until.IsZero() || q.filter.Until.After(at.Last)) {
+			q.filter.Until = at.Last // the signs end there too
 		}
 		if json {
+			q.format = export.JSON
 			return printOverviewJSON(ctx, q)
 		}
 		return printOverview(ctx, q)
@@ -55,7 +59,7 @@ func printOverview(ctx context.Context, q question) error {
 	if err != nil {
 		return err
 	}
-	q.warn(signs)
+	q.note(signs)
 	fmt.Println("\nSigns of gaming")
 	err = q.signsTable().writer()(signs, signs.Items)
 	if signs.NextCursor != nil {
@@ -71,24 +75,23 @@ type overview struct {
 	Signs     query.SignPage      `json:"signs"`
 }
 
-// Warned returns the warnings of the part that streams.
-func (o overview) Warned() []string { return o.Signs.Warnings }
+// Noted returns the notes of the part that streams.
+func (o overview) Noted() query.Notes { return o.Signs.Notes }
 
 func printOverviewJSON(ctx context.Context, q question) (err error) {
 	var o overview
 	if q.scope.IsTarget() {
 		o.Intervals = &query.IntervalPage{}
 		*o.Intervals, err = q.answers.Intervals(ctx, q.scope, q.filter, query.All)
-		q.warn(o.Intervals)
+		q.note(o.Intervals)
 	} else {
 		o.Times = &query.LabelTimes{}
 		*o.Times, err = q.answers.Times(ctx, q.scope, q.filter)
-		q.warn(o.Times)
+		q.note(o.Times)
 	}
 	if err != nil {
 		return err
 	}
-	q.format = export.JSON
 	return printList(ctx, q, func(ctx context.Context, scope query.Scope, f query.Filter, emit query.Emit[overview, query.Sign]) error {
 		return q.answers.StreamSigns(ctx, scope, f, func(signs query.SignPage, items []query.Sign) error {
 			o.Signs = signs

@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +15,7 @@ import (
 	"labeltrail/internal/export"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
+	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
 
@@ -22,17 +25,36 @@ type question struct {
 	scope   query.Scope
 	filter  query.Filter
 	output
-	warned map[string]bool
+	noted *noted
 }
 
-// warn prints those of an answer's warnings that are new.
-func (q question) warn(answer query.Answer) {
-	for _, warning := range answer.Warned() {
-		if !q.warned[warning] {
-			q.warned[warning] = true
+// noted is what has been said on stderr about the parts of an answer.
+type noted struct {
+	query.Notes
+	readThrough bool
+}
+
+// note prints those of an answer's notes that are new. JSON has read_through in a field.
+func (q question) note(answer query.Answer) {
+	notes := answer.Noted()
+	if notes.ReadThrough != nil && q.format != export.JSON && !q.noted.readThrough {
+		q.noted.readThrough = true
+		fmt.Fprintln(os.Stderr, "read through", notes.ReadThrough.In(q.filter.Zone()).Format(time.RFC3339))
+	}
+	for _, warning := range notes.Warnings {
+		if !slices.Contains(q.noted.Warnings, warning) {
+			q.noted.Warn(warning)
 			fmt.Fprintln(os.Stderr, "warning:", console.Text(warning))
 		}
 	}
+}
+
+// doubt is the error, for exit code 3, of an answer that people pay on and that had a warning.
+func (q question) doubt() error {
+	if len(q.noted.Warnings) == 0 {
+		return nil
+	}
+	return timeline.Errorf(query.ErrWarned, "the answer may be incomplete, or not the one meant: see the warnings above")
 }
 
 // asks is what a command's question can be.
@@ -42,25 +64,31 @@ type asks struct {
 	formats []export.Format // none if it has only its own
 }
 
+// filterFlag gathers a flag's values as a URL's parameters, so that both are read by one rule.
+type filterFlag struct {
+	name   string
+	params url.Values
+}
+
+func (f filterFlag) Set(value string) error { f.params.Add(f.name, value); return nil }
+func (f filterFlag) String() string         { return f.params.Get(f.name) }
+func (filterFlag) Type() string             { return "string" }
+
 // asking completes a command that answers a question about its argument, or about the whole
 // store if it has none.
 func (a *app) asking(cmd *cobra.Command, can asks, answer func(context.Context, question) error) *cobra.Command {
-	var typed query.TypedFilter
-	for _, p := range typed.Params(can.filters) {
-		if name := strings.ReplaceAll(p.Name, "_", "-"); p.Many != nil {
-			cmd.Flags().StringArrayVar(p.Many, name, nil, p.Help)
-		} else {
-			cmd.Flags().StringVar(p.One, name, "", p.Help)
-		}
+	params := url.Values{}
+	for _, p := range new(query.TypedFilter).Params(can.filters) {
+		cmd.Flags().Var(filterFlag{p.Name, params}, strings.ReplaceAll(p.Name, "_", "-"), p.Help)
 	}
 	readOutput := func() (output, error) { return output{}, nil }
 	if can.formats != nil {
 		readOutput = outputFlags(cmd, can.formats)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		q, ref := question{warned: map[string]bool{}}, timeline.Ref{}
+		q, ref := question{noted: &noted{}}, timeline.Ref{}
 		if q.output, err = readOutput(); err == nil {
-			q.filter, err = typed.Parse(time.Now())
+			q.filter, err = query.ReadFilter(params, can.filters).Parse(time.Now().In(a.settings.Zone))
 		}
 		if err == nil && len(args) > 0 {
 			ref, err = can.parse(a.settings.Hosts(), args[0])
@@ -72,7 +100,7 @@ func (a *app) asking(cmd *cobra.Command, can asks, answer func(context.Context, 
 		if err != nil {
 			return err
 		}
-		if q.answers = query.New(db); len(args) > 0 {
+		if q.answers = a.answers(db); len(args) > 0 {
 			if q.scope, err = q.answers.Subject(cmd.Context(), ref, false); err != nil {
 				return err
 			}
@@ -80,6 +108,12 @@ func (a *app) asking(cmd *cobra.Command, can asks, answer func(context.Context, 
 		return answer(cmd.Context(), q)
 	}
 	return cmd
+}
+
+func (a *app) answers(db *store.Store) *query.Answers {
+	answers := query.New(db)
+	answers.ReadInterval = a.settings.Interval
+	return answers
 }
 
 var parseScope = provider.Hosts.ParseScope

@@ -41,7 +41,7 @@ func (a *app) status(ctx context.Context, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	status, err := query.New(db).StatusOf(ctx, repos)
+	status, err := a.answers(db).StatusOf(ctx, repos)
 	if err != nil {
 		return err
 	}

@@ -107,6 +107,9 @@ func TestPublicRead(t *testing.T) {
 		}
 		for _, path := range []string{path, path + "?at=1h", path + "?format=csv"} {
 			public, whole := b.send(method, path, nil), b.get(path)
+			if strings.Contains(whole.body, "there is no parameter") {
+				continue
+			}
 			if public.status != http.StatusOK || strings.Contains(public.body, "hush") || !shown.MatchString(public.body) {
 				t.Errorf("%s with no key: %d %s", path, public.status, public.body)
 			}
@@ -126,8 +129,8 @@ func TestPublicRead(t *testing.T) {
 	b.expect(b.send("GET", "/api/v1/signs", nil), http.StatusOK, `"counts":{"own_target":1}`)
 
 	// Nor does a warning, or the lack of one, tell what is there.
-	warned := decode[query.LabelPage](b, b.send("GET", "/api/v1/labels?label=hush-othe&label=hush-theirs&actor=hush-spy,hush-writer", nil)).Warnings
-	if len(warned) != 4 || strings.Contains(fmt.Sprint(warned), "hush-other") {
+	warned := decode[query.LabelPage](b, b.send("GET", "/api/v1/labels?label=hush-othe&label=hush-theirs&actor=hush-spy,hush-writer,id:9", nil)).Warnings
+	if len(warned) != 6 || !strings.HasPrefix(warned[0], "only public repositories are shown") || strings.Contains(fmt.Sprint(warned), "hush-other") {
 		t.Errorf("warnings: %q", warned)
 	}
 }

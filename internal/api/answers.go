@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -17,27 +18,27 @@ func (s *server) routeAnswers() {
 	routeList(s, list{
 		operation: operation{
 			name: "labels", summary: "Labels and who applied them, now or as of a moment",
-			filters: query.LabelFilters, lenient: later("actor", "trust", "since", "until"),
+			filters: query.LabelFilters, strict: query.Filter.IsAsOf,
 		},
 		byTarget: true, counts: new(false),
 	}, a.Labels, a.StreamLabels)
 	routeList(s, list{
 		operation: operation{
 			name: "label-events", summary: "Label actions, oldest first",
-			filters: query.HistoryFilters, lenient: later("trust"),
+			filters: query.HistoryFilters,
 		},
 	}, a.History, a.StreamHistory)
 	routeList(s, list{
 		operation: operation{
 			name: "label-intervals", summary: "Each stretch for which a label was on",
-			filters: query.IntervalFilters, lenient: later(),
+			filters: query.IntervalFilters,
 		},
 		byTarget: true,
 	}, a.Intervals, a.StreamIntervals)
 	routeList(s, list{
 		operation: operation{
 			name: "signs", summary: "Leads that labels may have been gamed, newest first",
-			filters: query.SignFilters, lenient: later(),
+			filters: query.SignFilters,
 		},
 		counts: new(true),
 	}, a.Signs, a.StreamSigns)
@@ -52,11 +53,11 @@ func (s *server) routeAnswers() {
 	routeSummary(s, operation{name: "flow", summary: "Count, median and 90th percentile of the time from one milestone to another", filters: query.FlowFilters}, a.Flow)
 	routeSummary(s, operation{
 		name: "label-times", summary: "Count, median and 90th percentile of the time in each label",
-		filters: query.TimeFilters, lenient: later("at"),
+		filters: query.TimeFilters,
 	}, a.Times)
 	routeSummary(s, operation{
 		name: "label-days", summary: "Open targets with each label, by day; the last 90 days by default",
-		filters: query.DayFilters, lenient: later(),
+		filters: query.DayFilters,
 	},
 		func(ctx context.Context, scope query.Scope, f query.Filter) (query.LabelDays, error) {
 			return a.Days(ctx, scope, f, time.Now())
@@ -67,11 +68,6 @@ func (s *server) routeAnswers() {
 	s.routeExport()
 }
 
-// later returns the filters that the first release ignored on every route, and some more.
-func later(more ...string) []string {
-	return append(more, "label_glob", "author", "min_role", "status", "type", "opening", "by")
-}
-
 // list is a question whose answer comes in pages.
 type list struct {
 	operation
@@ -79,50 +75,42 @@ type list struct {
 	counts   *bool // whether it counts over all pages by default; nil if it never does
 }
 
-// warnable is a pointer to an answer.
-type warnable[A any] interface {
-	*A
-	Warn(warnings ...string)
-}
-
-func routeList[A any, P warnable[A], S query.Answer, T any](
+func routeList[A any, S query.Answer, T any](
 	s *server, l list, getPage func(context.Context, query.Scope, query.Filter, query.Page) (A, error), stream query.Stream[S, T],
 ) {
 	for _, kind := range everyScope {
 		op, paged := l.withFiles(), !l.byTarget || kind.target == ""
-		if paged {
-			op.params = append(op.params, cursorParam.describe(), limitParam.describe())
-		}
+		op.params = append(op.params, cursorParam.describe(), limitParam.describe())
 		if l.counts != nil {
 			counts := countsParam.describe()
 			counts.Schema.Default = *l.counts
 			op.params = append(op.params, counts)
 		}
-		register[A](s, op, kind, orDownload(s, op, stream, func(w http.ResponseWriter, r *request) (err error) {
-			page := query.All
-			if paged {
-				if page, err = l.readPage(r); err != nil {
-					return err
-				}
+		register[A](s, op, kind, orDownload(s, op, stream, func(w http.ResponseWriter, r *request) error {
+			page, err := l.readPage(r)
+			if err != nil {
+				return err
+			}
+			if !paged {
+				page = query.All
 			}
 			answer, err := getPage(r.Context(), r.scope, r.filter, page)
-			P(&answer).Warn(r.Warnings...)
 			return s.writeJSON(w, answer, err)
 		}))
 	}
 }
 
 func (l list) readPage(r *request) (query.Page, error) {
-	limit, err := limitParam.read(r.params)
-	return query.Page{Cursor: r.params.Get(cursorParam.name), Limit: limit, SkipCounts: l.counts == nil || !r.readBool(countsParam, *l.counts)}, err
+	limit, limitErr := limitParam.read(r.params)
+	counts, countsErr := countsParam.readBool(r.params, l.counts != nil && *l.counts)
+	return query.Page{Cursor: r.params.Get(cursorParam.name), Limit: limit, SkipCounts: !counts}, cmp.Or(limitErr, countsErr)
 }
 
-func routeSummary[A query.Summary[T], P warnable[A], T any](s *server, op operation, get func(context.Context, query.Scope, query.Filter) (A, error)) {
+func routeSummary[A query.Summary[T], T any](s *server, op operation, get func(context.Context, query.Scope, query.Filter) (A, error)) {
 	op = op.withFiles()
 	for _, kind := range everyScope {
 		register[A](s, op, kind, orDownload(s, op, query.StreamOf(get), func(w http.ResponseWriter, r *request) error {
 			answer, err := get(r.Context(), r.scope, r.filter)
-			P(&answer).Warn(r.Warnings...)
 			return s.writeJSON(w, answer, err)
 		}))
 	}
@@ -130,6 +118,9 @@ func routeSummary[A query.Summary[T], P warnable[A], T any](s *server, op operat
 
 func (op operation) withFiles() operation {
 	op.files, op.params = true, slices.Concat(op.params, []*huma.Param{formatParam.describe(), bomParam.describe()})
+	if op.strict != nil {
+		op.params = append(op.params, forceParam.describe())
+	}
 	return op
 }
 
@@ -137,10 +128,17 @@ func (op operation) withFiles() operation {
 func orDownload[A query.Answer, T any](s *server, op operation, stream query.Stream[A, T], inJSON handler) handler {
 	return func(w http.ResponseWriter, r *request) error {
 		format, err := export.ParseFormat(r.params.Get(formatParam.name), export.JSON, export.CSV, export.JSONL)
-		if r.ignore(formatParam.name, err); err != nil || format == export.JSON {
+		if err != nil {
+			return err
+		}
+		f, err := readFile(r, op, format)
+		if err != nil {
+			return err
+		}
+		if format == export.JSON {
 			return inJSON(w, r)
 		}
-		return download(s, w, r, op.name, format, stream)
+		return download(s, w, r, f, stream)
 	}
 }
 
@@ -155,7 +153,7 @@ func routeTarget[A any](s *server, op operation, get func(context.Context, query
 
 func (s *server) routeExport() {
 	op := operation{
-		name: "export", summary: "The rows of label_events, oldest first, as CSV or JSON Lines", filters: query.HistoryFilters, lenient: later("trust"), files: true,
+		name: "export", summary: "The rows of label_events, oldest first, as CSV or JSON Lines", filters: query.HistoryFilters, files: true,
 		params: []*huma.Param{param{formatParam.name, huma.TypeString, "csv, the default, or jsonl."}.describe(), bomParam.describe()},
 	}
 	for _, kind := range everyScope {
@@ -164,7 +162,11 @@ func (s *server) routeExport() {
 			if err != nil {
 				return err
 			}
-			return download(s, w, r, "label-events", format, s.Answers.Export)
+			f, err := readFile(r, operation{name: "label-events"}, format)
+			if err != nil {
+				return err
+			}
+			return download(s, w, r, f, s.Answers.Export)
 		})
 	}
 }

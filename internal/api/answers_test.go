@@ -49,7 +49,7 @@ func TestPaging(t *testing.T) {
 		widgets + "/labels?":                            {1, 12, 11},
 		"/api/v1/owners/acme/labels?at=2999&":           {5, 12, 3},
 		widgets + "/label-intervals?label=bug&":         {1, 31, 1}, // a target is never split
-		"/api/v1/pulls/acme/widgets/1/labels?":          {0, 2, 1},  // which takes no limit
+		"/api/v1/pulls/acme/widgets/1/labels?":          {1, 2, 1},
 	} {
 		whole, _ := b.pages(path + "limit=1000")
 		if paged, pages := b.pages(fmt.Sprint(path, "limit=", c.limit)); len(whole) != c.items || !slices.Equal(paged, whole) || pages != c.pages {
@@ -74,7 +74,34 @@ func TestPaging(t *testing.T) {
 	}
 }
 
-func TestAFilterThatDoesNothingWarns(t *testing.T) {
+func TestAFilterThatCannotBeObeyedIsRefused(t *testing.T) {
+	b := newBed(t)
+	b.Repo("acme/widgets").Read()
+	for path, want := range map[string]string{
+		"/labels?lable=bug":                   `no parameter \"lable\" here: choose from label, label_glob, `,
+		"/label-times?actor=ann":              `no parameter \"actor\"`,
+		"/changes?label=bug":                  "choose from cursor, limit, wait",
+		"/label-events?label=100%":            "the query cannot be read",
+		"/signs?since=2025&since=2024":        "since takes one value",
+		"/signs?limit=1&limit=2":              "limit takes one value",
+		"/labels?at=merged&until=2026-02-30":  "not on the calendar",
+		"/labels?at=merged&author=":           "author is empty",
+		"/label-events?status=opn":            "not a status",
+		"/labels?min_role=triager":            "not a role",
+		"/labels?min-role=triage":             "min_role",
+		"/labels?only=pendng&format=csv":      "has no part",
+		"/label-times?at=soon":                "not a time",
+		"/signs?format=xml":                   "not a format",
+		"/signs?counts=no":                    "write true or false",
+		"/signs?bom=true":                     "bom is for CSV",
+		"/signs?format=csv&limit=5":           "a file holds the whole list",
+		"/labels?format=csv&at=now&force=yes": "write true or false",
+	} {
+		b.expect(b.get(widgets+path), http.StatusBadRequest, want)
+	}
+}
+
+func TestAFilterThatNamesNothingWarns(t *testing.T) {
 	b := newBed(t)
 	repo := b.Repo("acme/widgets")
 	repo.Open(issue, bob, 1).Add("évolution", ann, 2)
@@ -83,28 +110,42 @@ func TestAFilterThatDoesNothingWarns(t *testing.T) {
 
 	for path, want := range map[string]string{
 		"/labels?label=%C3%89VOLUTION&label=": "",
-		"/labels?lable=bug":                   `the parameter "lable" is ignored: this route takes label, label_glob, `,
-		"/label-times?actor=ann":              `the parameter "actor" is ignored`,
-		"/changes?label=bug":                  `the parameter "label" is ignored: this route takes cursor, limit, wait`,
-		"/label-events?label=100%":            "part of the query is ignored",
-		"/signs?since=2025&since=2024":        "since takes one value",
+		"/labels?actor=id:1&author=ID:2":      "",
 		"/label-intervals?label=evolution":    `no label is named "evolution"; did you mean "évolution"?`,
 		"/label-days?label=evolution":         `no label is named "evolution"`,
-		"/label-events?status=confirmed":      `status is ignored: "confirmed" is not a status`,
-		"/labels?since=2026&until=2025":       "since and until are ignored",
-		"/label-times?at=soon":                "at is ignored",
-		"/signs?format=xml":                   "format is ignored",
-		"/signs?counts=no":                    "counts is ignored",
 		"/signs?trust=anne":                   `no account named "anne" is known in acme/widgets`,
+		"/labels?author=id:77":                `no account named "id:77" is known in acme/widgets`,
 	} {
 		if got := strings.Join(decode[query.Notes](b, b.get(widgets+path)).Warnings, "|"); !strings.HasPrefix(got, want) || (got == "") != (want == "") {
 			t.Errorf("%s: got %q, want %q", path, got, want)
 		}
 	}
-	b.expect(b.get(widgets+"/labels?min_role=triager&type=issue"), http.StatusOK, `{"items":[],"next_cursor":null,"warnings":["no role passes min_role`)
-	b.expect(b.get(widgets+"/waiting?status=confirmed"), http.StatusBadRequest, "not a status")
-	got := b.get(widgets + "/export?label=evolution&x%0D%0A=1").header.Values("Labeltrail-Warning")
-	if len(got) != 2 || got[1] != `no label is named "evolution"; did you mean "\u00e9volution"?` {
+	got := b.get(widgets + "/export?label=evolution").header.Values("Labeltrail-Warning")
+	if len(got) != 1 || got[0] != `no label is named "evolution"; did you mean "\u00e9volution"?` {
 		t.Errorf("a file's warnings are %q", got)
+	}
+}
+
+func TestEveryAnswerSaysWhatItMayLack(t *testing.T) {
+	b := newBed(t)
+	repo := b.Repo("acme/widgets")
+	repo.Open(pr, bob, 1).Add("bounty", ann, 2).Do(timeline.Merge, ann, 3)
+	repo.Read()
+	const through = "2025-04-02T00:00:00Z"
+	b.Exec(`UPDATE lt_syncs SET watermark = $1`, through)
+	b.expect(b.get(widgets+"/labels?at=merged&period=2025-03&format=csv"), http.StatusOK, "bounty")
+
+	b.Exec(`UPDATE lt_syncs SET last_error = 'SAML'`)
+	for _, route := range []string{"labels", "label-events", "label-intervals", "signs", "waiting", "flow", "flow-targets", "label-times", "label-days", "changes"} {
+		b.expect(b.get(widgets+"/"+route), http.StatusOK, `"read_through":"`+through+`","warnings":["the last read of acme/widgets failed`)
+	}
+	for _, format := range []string{"csv", "jsonl"} {
+		path := widgets + "/labels?format=" + format
+		b.expect(b.get(path+"&at=merged"), http.StatusConflict, "the last read of acme/widgets failed")
+		for _, file := range []reply{b.get(path + "&at=merged&force=true"), b.get(path)} {
+			if b.expect(file, http.StatusOK, "bounty"); file.header.Get("Labeltrail-Read-Through") != through || file.header.Get("Labeltrail-Warning") == "" {
+				t.Errorf("the header is %v", file.header)
+			}
+		}
 	}
 }

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -27,7 +29,8 @@ type Config struct {
 	Answers   *query.Answers
 	Backfill  *backfill.Service
 	Access    access.Guard
-	PublicURL string // empty if unknown
+	PublicURL string         // empty if unknown
+	Zone      *time.Location // of a question that names none; nil for UTC
 	Metrics   http.Handler
 	GateState func() string
 	Open      context.Context // ends when the server begins to stop, and long polls with it
@@ -92,6 +95,10 @@ const (
 	adminPrefix = "/api/v1/admin/"
 )
 
+// SignInParam marks a download from a page that was signed in, and names that page. Once the
+// session has ended it leads to the sign-in form, since the public rows would pass for all.
+const SignInParam = "signed_in_on"
+
 type anonymousKey struct{}
 
 // anonymous reports whether a request came with no key, and so may see only what is public.
@@ -113,6 +120,12 @@ func (s *server) guard(mux *http.ServeMux) http.Handler {
 		if err != nil && needs > access.None {
 			p := s.problem(r.Context(), err)
 			httperr.Write(w, p.StatusCode, p.Message)
+			return
+		}
+		if page := r.URL.Query().Get(SignInParam); page != "" && level < access.Reader {
+			w.Header().Set("Refresh", "0; url="+s.PublicURL+"/login?next="+url.QueryEscape(page))
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			httperr.Write(w, http.StatusUnauthorized, "your session has ended: sign in, and download again")
 			return
 		}
 		if level < access.Reader {

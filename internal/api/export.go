@@ -9,32 +9,60 @@ import (
 	"time"
 
 	"labeltrail/internal/export"
+	"labeltrail/internal/httperr"
 	"labeltrail/internal/query"
+	"labeltrail/internal/timeline"
+	"labeltrail/internal/when"
 )
 
 // stallTimeout ends a download whose client has stopped reading, since it holds a connection.
 const stallTimeout = 30 * time.Second
 
-// warningHeader carries the warnings of a file, which has no field for them.
-const warningHeader = "Labeltrail-Warning"
+// These headers carry the notes of a file, which has no field for them.
+const (
+	warningHeader     = "Labeltrail-Warning"
+	readThroughHeader = "Labeltrail-Read-Through"
+)
 
 // maxWarningHeaders keeps a reply's header within what proxies take.
 const maxWarningHeaders = 5
 
+// file is how a list is to be sent.
+type file struct {
+	name        string
+	format      export.Format
+	bom, strict bool
+}
+
+// readFile reads the parameters about files, and refuses those that the format cannot obey.
+func readFile(r *request, op operation, format export.Format) (file, error) {
+	bom, bomErr := bomParam.readBool(r.params, false)
+	force, forceErr := forceParam.readBool(r.params, false)
+	switch {
+	case bom && format != export.CSV:
+		return file{}, timeline.Errorf(timeline.ErrInvalid, "bom is for CSV: leave it out, or add format=csv")
+	case format != export.JSON && r.params.Get(cursorParam.name)+r.params.Get(limitParam.name) != "":
+		return file{}, timeline.Errorf(timeline.ErrInvalid, "a file holds the whole list: leave out cursor and limit, or format")
+	}
+	return file{op.name, format, bom, op.strict != nil && op.strict(r.filter) && !force}, cmp.Or(bomErr, forceErr)
+}
+
 // download sends all of a list as a file.
-func download[A query.Answer, T any](s *server, w http.ResponseWriter, r *request, name string, format export.Format, stream query.Stream[A, T]) error {
-	file, err := export.NewWriter[T](stallWriter{w}, format, r.readBool(bomParam, false))
+func download[A query.Answer, T any](s *server, w http.ResponseWriter, r *request, f file, stream query.Stream[A, T]) error {
+	out, err := export.NewWriter[T](stallWriter{w}, f.format, f.bom, r.filter.Zone())
 	if err != nil {
 		return err
 	}
 	sending := false
 	err = stream(r.Context(), r.scope, r.filter, func(answer A, items []T) error {
 		if !sending {
-			r.Warn(answer.Warned()...)
-			setFileHeader(w.Header(), r, name, format)
+			if doubt := answer.Noted().Doubt(); doubt != nil && f.strict {
+				return httperr.New(http.StatusConflict, doubt.Error()+". Add force=true to get the file all the same")
+			}
+			setFileHeader(w.Header(), r.scope, f, answer.Noted())
 		}
 		sending = true
-		return file.Write(items)
+		return out.Write(items)
 	})
 	if err != nil && sending {
 		s.Log.Warn("an export was cut short", "error", err)
@@ -43,15 +71,18 @@ func download[A query.Answer, T any](s *server, w http.ResponseWriter, r *reques
 	return err
 }
 
-func setFileHeader(h http.Header, r *request, name string, format export.Format) {
-	about := cmp.Or(r.scope.Name(), "all")
-	if r.scope.IsTarget() {
-		about = r.scope.String()
+func setFileHeader(h http.Header, scope query.Scope, f file, notes query.Notes) {
+	about := cmp.Or(scope.Name(), "all")
+	if scope.IsTarget() {
+		about = scope.String()
 	}
-	filename := strings.NewReplacer("/", "-", " ", "-").Replace(about) + "-" + name + "." + string(format)
-	h.Set("Content-Type", format.ContentType())
+	filename := strings.NewReplacer("/", "-", " ", "-").Replace(about) + "-" + f.name + "." + string(f.format)
+	h.Set("Content-Type", f.format.ContentType())
 	h.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": filename}))
-	for _, warning := range r.Warnings[:min(len(r.Warnings), maxWarningHeaders)] {
+	if notes.ReadThrough != nil {
+		h.Set(readThroughHeader, when.Format(*notes.ReadThrough))
+	}
+	for _, warning := range notes.Warnings[:min(len(notes.Warnings), maxWarningHeaders)] {
 		quoted := strconv.QuoteToASCII(warning)
 		h.Add(warningHeader, strings.ReplaceAll(quoted[1:min(len(quoted)-1, 500)], `\"`, `"`))
 	}

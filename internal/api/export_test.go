@@ -28,7 +28,7 @@ func TestFilesKeepTextAsText(t *testing.T) {
 	repo.Read()
 
 	for path, column := range map[string]string{"export": "label_name", "labels": "name", "label-events": "label_name", "label-intervals": "label_name", "signs": "label_name", "label-times": "label_name"} {
-		if got := b.column(b.get(widgets+"/"+path+"?format=csv&limit=1"), column); !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(cells))) {
+		if got := b.column(b.get(widgets+"/"+path+"?format=csv"), column); !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(cells))) {
 			t.Errorf("%s: got %q\nwant %q", path, got, cells)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // maxWaiting bounds the long polls, each of which asks the database a few times a second.
 const maxWaiting = 100
 
-// feedReply is a page of the feed, and any warnings.
+// feedReply is a page of the feed, and what the store may lack.
 type feedReply struct {
 	query.FeedPage
 	query.Notes
@@ -39,8 +39,12 @@ func (s *server) routeFeed() {
 			if err := cmp.Or(limitErr, waitErr); err != nil {
 				return err
 			}
+			notes, err := s.Answers.Notes(r.Context(), r.scope)
+			if err != nil {
+				return err
+			}
 			page, err := s.follow(r.Context(), r.scope, query.Page{Cursor: r.params.Get(feedCursor.name), Limit: limit}, time.Duration(wait)*time.Second)
-			return s.writeJSON(w, feedReply{page, r.Notes}, err)
+			return s.writeJSON(w, feedReply{page, notes}, err)
 		})
 	}
 }

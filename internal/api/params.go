@@ -2,7 +2,6 @@ package api
 
 import (
 	"cmp"
-	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
@@ -20,15 +19,13 @@ func (p param) describe() *huma.Param {
 	return &huma.Param{Name: p.name, In: "query", Description: p.help, Schema: &huma.Schema{Type: p.kind}}
 }
 
-// readBool warns of a wrong value, as readFilter does.
-func (r *request) readBool(p param, fallback bool) bool {
-	text := r.params.Get(p.name)
+func (p param) readBool(params url.Values, fallback bool) (bool, error) {
+	text := params.Get(p.name)
 	value, err := strconv.ParseBool(cmp.Or(text, strconv.FormatBool(fallback)))
 	if err != nil {
-		r.ignore(p.name, fmt.Errorf("%.40q is neither true nor false", text))
-		return fallback
+		return false, timeline.Errorf(timeline.ErrInvalid, "%s is %.40q: write true or false", p.name, text)
 	}
-	return value
+	return value, nil
 }
 
 // numberParam is a parameter that is a whole number.
@@ -60,7 +57,8 @@ var (
 	limitParam  = numberParam{name: "limit", least: 1, most: 1000, fallback: 50}
 	countsParam = param{"counts", huma.TypeBoolean, "Whether to count over all pages, which takes a pass over them."}
 	formatParam = param{"format", huma.TypeString, "csv or jsonl gives the whole list as a file, and takes no cursor or limit."}
-	bomParam    = param{"bom", huma.TypeBoolean, "Begin CSV with the mark by which Excel knows UTF-8."}
+	bomParam    = param{"bom", huma.TypeBoolean, "CSV for a spreadsheet: with the mark by which Excel knows UTF-8, and with plain times in tz."}
+	forceParam  = param{"force", huma.TypeBoolean, "Send the file despite a warning, which otherwise gets 409."}
 )
 
 // describeFilters gives the filters that have some names as parameters.

@@ -2,8 +2,6 @@ package api
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
 	"reflect"
@@ -16,6 +14,7 @@ import (
 	"labeltrail/internal/export"
 	"labeltrail/internal/httperr"
 	"labeltrail/internal/query"
+	"labeltrail/internal/timeline"
 )
 
 // Questions are served without huma's input structs, of which each would need one for every
@@ -26,14 +25,14 @@ type operation struct {
 	name, summary string
 	filters       []string      // of query.TypedFilter
 	params        []*huma.Param // the others
-	lenient       []string      // the filters that it once ignored; see readFilter
-	files         bool          // it can answer with CSV or JSON Lines
+	// strict reports whether a question's file is refused if it has a warning. Nil for never.
+	strict func(query.Filter) bool
+	files  bool // it can answer with CSV or JSON Lines
 }
 
 // request is a question that has been read.
 type request struct {
 	*http.Request
-	query.Notes
 	params url.Values
 	scope  query.Scope
 	filter query.Filter
@@ -69,8 +68,10 @@ func register[A any](s *server, op operation, kind scopeKind, handle handler) {
 
 	s.mux.HandleFunc("GET "+path, func(w http.ResponseWriter, sent *http.Request) {
 		r := &request{Request: sent}
-		r.readParams(params)
-		err := r.readFilter(op)
+		err := r.readParams(params)
+		if err == nil {
+			r.filter, err = query.ReadFilter(r.params, op.filters).Parse(time.Now().In(cmp.Or(s.Zone, time.UTC)))
+		}
 		if err == nil {
 			r.scope, err = s.findScope(sent, kind)
 		}
@@ -84,63 +85,19 @@ func register[A any](s *server, op operation, kind scopeKind, handle handler) {
 	})
 }
 
-// readFilter refuses a wrong value, unless an earlier release ignored that parameter: a call
-// that it answered must not begin to fail.
-func (r *request) readFilter(op operation) (err error) {
-	now := time.Now()
-	taken := slices.DeleteFunc(slices.Clone(op.filters), func(name string) bool { return slices.Contains(op.lenient, name) })
-	if r.filter, err = query.ReadFilter(r.params, taken).Parse(now); err != nil {
-		return err
-	}
-	noRole := false
-	for _, name := range op.filters {
-		if !slices.Contains(op.lenient, name) || !r.params.Has(name) {
-			continue
-		}
-		switch f, err := query.ReadFilter(r.params, append(taken, name)).Parse(now); {
-		case err == nil:
-			r.filter, taken = f, append(taken, name)
-		case name == "min_role": // to ignore it would pay anybody
-			noRole = true
-			r.Warn("no role passes min_role: " + err.Error())
-		default:
-			r.ignore(name, err)
-		}
-	}
-	if noRole {
-		r.filter.MinRole = "unknown"
-	}
-	return nil
-}
-
-// ignore warns that a parameter could not be read, if there is an error.
-func (r *request) ignore(name string, err error) {
-	if err != nil {
-		r.Warn(name + " is ignored: " + err.Error())
-	}
-}
-
-// maxIgnored is how many parameters a reply warns of.
-const maxIgnored = 10
-
-// readParams warns of each parameter that will have no effect, since an answer that a filter
-// did not narrow looks like one that it did.
-func (r *request) readParams(known []*huma.Param) {
-	var err error
+// readParams refuses whatever would have no effect.
+func (r *request) readParams(known []*huma.Param) (err error) {
 	if r.params, err = url.ParseQuery(r.URL.RawQuery); err != nil {
-		r.Warn(fmt.Sprintf("part of the query is ignored (%.80s): write %% as %%25 and ; as %%3B", err))
+		return timeline.Errorf(timeline.ErrInvalid, "the query cannot be read (%.80s): write %% as %%25 and ; as %%3B", err)
 	}
+	r.params.Del(SignInParam)
 	var names []string
 	for _, p := range known {
-		if names = append(names, p.Name); p.Explode == nil && len(r.params[p.Name]) > 1 {
-			r.Warn(fmt.Sprintf("%s takes one value, and all but the first are ignored", p.Name))
+		if names = append(names, p.Name); p.Explode == nil && len(slices.Compact(slices.Clone(r.params[p.Name]))) > 1 {
+			return timeline.Errorf(timeline.ErrInvalid, "%s takes one value: leave the others out", p.Name)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.params)) {
-		if !slices.Contains(names, name) && len(r.Warnings) < maxIgnored {
-			r.Warn(fmt.Sprintf("the parameter %.40q is ignored: this route takes %s", name, cmp.Or(strings.Join(names, ", "), "none")))
-		}
-	}
+	return query.CheckParams(r.params, names)
 }
 
 // writeJSON sends an answer, unless getting it failed.

@@ -13,6 +13,7 @@ import (
 	"labeltrail/internal/access"
 	"labeltrail/internal/github"
 	"labeltrail/internal/timeline"
+	"labeltrail/internal/when"
 )
 
 // Settings is everything that the environment and flags decide.
@@ -24,6 +25,7 @@ type Settings struct {
 	ValkeyURL   string
 	Access      access.Policy
 	Owners      timeline.Owners
+	Zone        *time.Location
 
 	Window, ClaimTTL       time.Duration
 	Interval, FullInterval time.Duration
@@ -100,6 +102,9 @@ func Load(lookup func(name string) string) (Settings, error) {
 		r.fail("LOG_LEVEL must be debug, info, warn or error, not %q", level)
 	}
 	var err error
+	if s.Zone, err = when.ParseZone(r.text("TIME_ZONE")); err != nil {
+		r.fail("TIME_ZONE: %w", err)
+	}
 	s.GitHub, err = github.NewEndpoints(r.text("GITHUB_API_URL"), r.text("GITHUB_GRAPHQL_URL"))
 	return s, errors.Join(append(r.errs, err)...)
 }

@@ -14,14 +14,12 @@ import (
 	"github.com/jszwec/csvutil"
 
 	"labeltrail/internal/query"
-	"labeltrail/internal/when"
 )
 
 // leadingColumns say what a row is about, and come first where it has them.
 var leadingColumns = []string{"id", "repo_full_name", "target_type", "target_number"}
 
 var cells = csvutil.NewMarshalers(
-	csvutil.MarshalFunc(func(t time.Time) ([]byte, error) { return []byte(when.Format(t)), nil }),
 	csvutil.MarshalFunc(func(f float64) ([]byte, error) { return strconv.AppendFloat(nil, f, 'f', -1, 64), nil }),
 	csvutil.MarshalFunc(func(e query.SignEvents) ([]byte, error) { return []byte(e.String()), nil }),
 	csvutil.MarshalFunc(func(c query.LabelChange) ([]byte, error) { return []byte(c.OldName), nil }),
@@ -29,7 +27,7 @@ var cells = csvutil.NewMarshalers(
 
 // newCSV writes a heading, and returns what writes rows. The columns are T's JSON fields.
 // encoding/csv takes w for its own buffer, so flushing w is enough.
-func newCSV[T any](w *bufio.Writer) (encode func(any) error, err error) {
+func newCSV[T any](w *bufio.Writer, formatTime func(time.Time) string) (encode func(any) error, err error) {
 	var item T
 	columns, err := csvutil.Header(item, "json")
 	if err != nil {
@@ -43,7 +41,7 @@ func newCSV[T any](w *bufio.Writer) (encode func(any) error, err error) {
 	e := csvutil.NewEncoder(inertWriter{csv.NewWriter(w)})
 	e.Tag = "json"
 	e.SetHeader(columns)
-	e.WithMarshalers(cells)
+	e.WithMarshalers(csvutil.NewMarshalers(cells, csvutil.MarshalFunc(func(t time.Time) ([]byte, error) { return []byte(formatTime(t)), nil })))
 	return e.Encode, e.EncodeHeader(item)
 }
 

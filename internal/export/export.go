@@ -7,8 +7,10 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"labeltrail/internal/timeline"
+	"labeltrail/internal/when"
 )
 
 // Format is a kind of output, spelt as its file's extension.
@@ -60,8 +62,9 @@ type Writer[T any] struct {
 	encode func(any) error
 }
 
-// NewWriter begins a file. With bom, CSV begins with the mark by which Excel knows UTF-8.
-func NewWriter[T any](w io.Writer, f Format, bom bool) (_ *Writer[T], err error) {
+// NewWriter begins a file. With bom, CSV is for a spreadsheet: it begins with the mark by which
+// Excel knows UTF-8, and its times are in a zone, with no offset or fraction to make them text.
+func NewWriter[T any](w io.Writer, f Format, bom bool, zone *time.Location) (_ *Writer[T], err error) {
 	file := &Writer[T]{out: bufio.NewWriterSize(w, bufferSize)}
 	if f == JSONL {
 		e := json.NewEncoder(file.out)
@@ -69,10 +72,12 @@ func NewWriter[T any](w io.Writer, f Format, bom bool) (_ *Writer[T], err error)
 		file.encode = e.Encode
 		return file, nil
 	}
+	formatTime := when.Format
 	if bom {
+		formatTime = func(t time.Time) string { return t.In(zone).Format(time.DateTime) }
 		_, _ = file.out.WriteString("\uFEFF") // it fits the buffer
 	}
-	file.encode, err = newCSV[T](file.out)
+	file.encode, err = newCSV[T](file.out, formatTime)
 	return file, err
 }
 

@@ -34,8 +34,15 @@ type Filter struct {
 	Only     string // the part of a list that one of its counts stands for
 	Opening  *bool  // whether a sign's label came with its target's opening
 
-	warnings []string
+	asOf bool
+	zone *time.Location
 }
+
+// Zone is where the question's days, weeks and months begin.
+func (f Filter) Zone() *time.Location { return cmp.Or(f.zone, time.UTC) }
+
+// IsAsOf reports whether a moment was named, even if it is "now".
+func (f Filter) IsAsOf() bool { return f.asOf }
 
 // withoutActors is f for a question in which nobody acts, and spares looking them up.
 func (f Filter) withoutActors() Filter {
@@ -51,37 +58,96 @@ type TypedFilter struct {
 	Statuses, Signs                []string
 	Type, MinRole, Only, Opening   string
 	Since, Until, At, From, To, By string
+	Period, Zone                   string
+
+	errs []error // of ReadFilter
 }
 
-// Parse checks and reads t.
+func invalid(format string, args ...any) error {
+	return timeline.Errorf(timeline.ErrInvalid, format, args...)
+}
+
+// Parse checks and reads t. Unless t names a zone, it is in now's.
 func (t TypedFilter) Parse(now time.Time) (Filter, error) {
+	if t.Zone != "" {
+		zone, err := when.ParseZone(t.Zone)
+		if err != nil {
+			return Filter{}, err
+		}
+		now = now.In(zone)
+	}
 	f := Filter{
 		Labels: names(t.Labels), Globs: names(t.Globs), Without: names(t.Without),
 		Actors: words(t.Actors), Authors: words(t.Authors), Trusted: words(t.Trusted),
 		From: parseMilestone(t.From), To: parseMilestone(t.To), Only: timeline.Text(strings.ToLower(strings.TrimSpace(t.Only))),
+		asOf: t.At != "", zone: now.Location(),
 	}
 	var errs [8]error
 	var opening string
 	f.Signs, errs[0] = chooseEach(t.Signs, "kind of sign", SignKinds)
 	f.Statuses, errs[1] = chooseEach(t.Statuses, "status", []timeline.Status{timeline.Open, timeline.Closed, timeline.Merged})
 	f.Type, errs[2] = choose(t.Type, "type", []timeline.TargetType{timeline.Issue, timeline.PR})
-	f.Period, errs[3] = when.ParsePeriod(t.Since, t.Until, now)
+	f.Period, errs[3] = t.parsePeriod(now)
 	f.At, errs[4] = when.ParseMoment(t.At, now)
 	f.MinRole, errs[5] = choose(t.MinRole, "role", timeline.Roles)
 	f.By, errs[6] = choose(t.By, "step", []Step{Week, Month})
 	if opening, errs[7] = choose(t.Opening, "value of opening", []string{"true", "false"}); opening != "" {
 		f.Opening = new(opening == "true")
 	}
-	if f.Since.After(now) {
-		f.warnings = append(f.warnings, "the period begins in the future, at "+when.Format(f.Since))
-	}
-	if err := errors.Join(errs[:]...); err != nil {
+	if err := errors.Join(slices.Concat(t.errs, errs[:])...); err != nil {
 		return Filter{}, err
 	}
 	if max(len(f.Labels), len(f.Globs), len(f.Without), len(f.Actors), len(f.Authors), len(f.Trusted), len(f.Signs), len(f.Statuses)) > maxFilterValues {
 		return Filter{}, timeline.Errorf(timeline.ErrInvalid, "a filter takes at most %d values: ask in several parts", maxFilterValues)
 	}
-	return f, nil
+	return f, f.checkCanMatch()
+}
+
+func (t TypedFilter) parsePeriod(now time.Time) (when.Period, error) {
+	switch {
+	case t.Period == "":
+		return when.ParsePeriod(t.Since, t.Until, now)
+	case t.Since != "" || t.Until != "":
+		return when.Period{}, invalid("period takes the place of since and until: give it, or them")
+	}
+	return when.ParseWholePeriod(t.Period, now)
+}
+
+// checkCanMatch refuses parts that contradict each other, since "none" would pass for an answer.
+func (f Filter) checkCanMatch() error {
+	needsMerge := f.At.Anchor == when.Merged || f.From.Event == "merged" || f.To.Event == "merged" ||
+		onlyHas(f.Statuses, timeline.Merged) || onlyHas(f.Signs, "after_merge")
+	switch {
+	case !f.At.Last.IsZero() && f.At.Last.Before(f.Since):
+		return invalid("at (%s) is before the period begins (%s), so nothing can match: give a later at, or an earlier period", when.Format(f.At.Time), when.Format(f.Since))
+	case needsMerge && f.Type == timeline.Issue:
+		return invalid("an issue is never merged, so nothing can match: leave out type, or ask about closed")
+	case f.At.Anchor == when.Merged && !f.allowsStatus(timeline.Merged), f.At.Anchor == when.Closed && onlyHas(f.Statuses, timeline.Open):
+		return invalid("no target is %s at the moment when it is %s, so nothing can match: leave out status", f.Statuses[0], f.At.Anchor)
+	case f.From.or("opened").is(f.To.or("closed")):
+		return invalid("from and to are the same milestone: by default they are opened and closed")
+	case len(f.Labels) > 0 && len(f.Globs) == 0 && !slices.ContainsFunc(f.Labels, f.allowsLabel):
+		return invalid("%.40q is in both label and without, so nothing can match: leave one out", f.Labels[0])
+	}
+	for _, name := range slices.Concat(f.Actors, f.Authors, f.Trusted) {
+		if id, ok := typedID(name); ok && !accountID.MatchString(id) {
+			return invalid("%.40q is not an account's id: write a number, as in id:123, or a login", name)
+		}
+	}
+	return nil
+}
+
+// onlyHas reports whether a list lets one value by, and no other.
+func onlyHas[T comparable](list []T, value T) bool {
+	return len(list) > 0 && !slices.ContainsFunc(list, func(other T) bool { return other != value })
+}
+
+func (f Filter) allowsStatus(status timeline.Status) bool {
+	return len(f.Statuses) == 0 || slices.Contains(f.Statuses, status)
+}
+
+func (f Filter) allowsLabel(name string) bool {
+	return !slices.ContainsFunc(f.Without, func(other string) bool { return fold(other) == fold(name) })
 }
 
 // synonyms are what the providers, and their users, call our words.

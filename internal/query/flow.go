@@ -27,6 +27,13 @@ func parseMilestone(typed string) Milestone {
 	return Milestone{Label: strings.TrimSpace(strings.TrimPrefix(name, labelPrefix))}
 }
 
+// or returns m, or an event if none was named.
+func (m Milestone) or(event string) Milestone { return cmp.Or(m, Milestone{Event: event}) }
+
+func (m Milestone) is(other Milestone) bool {
+	return m.Event == other.Event && fold(m.Label) == fold(other.Label)
+}
+
 // Flow sums up the rows of the function label_flow.
 type Flow struct {
 	Period    *string  `json:"period,omitempty" doc:"With by: the month, or the Monday of the week, in which the targets started."`
@@ -63,9 +70,9 @@ type FlowTarget struct {
 type FlowTargetPage struct{ List[FlowTarget] }
 
 // milestones returns what a milestone is to label_flow, in each repository.
-func (q *question) milestones(m Milestone, fallback string) func(repo string) []string {
+func (q *question) milestones(m Milestone) func(repo string) []string {
 	if m.Label == "" {
-		return func(string) []string { return []string{cmp.Or(m.Event, fallback)} }
+		return func(string) []string { return []string{m.Event} }
 	}
 	found := q.labelsNamed(m.Label)
 	return func(repo string) []string {
@@ -76,7 +83,7 @@ func (q *question) milestones(m Milestone, fallback string) func(repo string) []
 // flowFrom returns label_flow as a relation called h, and its conditions. It makes one call for
 // each meaning of the milestones, since a label's former name has one in some repositories only.
 func (q *question) flowFrom() (string, *where) {
-	from, to := q.milestones(q.From, "opened"), q.milestones(q.To, "closed")
+	from, to := q.milestones(q.From.or("opened")), q.milestones(q.To.or("closed"))
 	reposBy := map[string][]string{}
 	for _, repo := range namesOf(q.repos) {
 		meaning := strings.Join(from(repo), "\x00") + "\x00\x00" + strings.Join(to(repo), "\x00")

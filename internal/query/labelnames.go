@@ -79,7 +79,7 @@ func (q *question) labelsNamed(typed ...string) (found values) {
 			}
 		}
 		if len(matches) == 0 {
-			q.warnf("no label is named %q%s", name, q.suggestLabels(folded))
+			q.warnUnknown(UnknownName{name, fmt.Sprintf("no label is named %q", name), q.suggestLabels(folded)})
 		}
 		for _, l := range matches {
 			if !l.isFormer() {
@@ -114,7 +114,11 @@ func (q *question) namesLike(globs []string) []string {
 			}
 		}
 		if !fits {
-			q.warnf("no label's name fits %q%s", glob, cmp.Or(former, q.suggestLabels(strings.Trim(fold(glob), "*?"))))
+			unknown := UnknownName{Typed: glob, Problem: fmt.Sprintf("no label's name fits %q%s", glob, former)}
+			if former == "" {
+				unknown.Suggestions = q.suggestLabels(strings.Trim(fold(glob), "*?"))
+			}
+			q.warnUnknown(unknown)
 		}
 	}
 	return slices.Collect(maps.Keys(names))
@@ -123,8 +127,8 @@ func (q *question) namesLike(globs []string) []string {
 // maxSuggestions is how many near names a warning gives.
 const maxSuggestions = 5
 
-// suggestLabels ends a warning with the names that hold a folded one, or are a slip away from it.
-func (q *question) suggestLabels(folded string) string {
+// suggestLabels returns the names that hold a folded one, or are a slip away from it.
+func (q *question) suggestLabels(folded string) []string {
 	distances, slip := map[string]int{}, max(2, utf8.RuneCountInString(folded)/4)
 	for _, l := range q.labelNames {
 		if _, seen := distances[l.present]; seen || l.repo == "" {
@@ -135,9 +139,5 @@ func (q *question) suggestLabels(folded string) string {
 		}
 	}
 	near := slices.SortedFunc(maps.Keys(distances), func(a, b string) int { return cmp.Or(distances[a]-distances[b], cmp.Compare(a, b)) })
-	if len(near) == 0 {
-		return ""
-	}
-	quoted := pg.Column(near[:min(len(near), maxSuggestions)], func(name *string) string { return `"` + *name + `"` })
-	return "; did you mean " + strings.Join(quoted, " or ") + "?"
+	return near[:min(len(near), maxSuggestions)]
 }

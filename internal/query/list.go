@@ -107,6 +107,9 @@ const streamBatch = 2000
 // stream passes all the items to emit, a batch at a time. A cursor leaves the connection
 // free between batches, for what must be read about them.
 func (s statement[T]) stream(ctx context.Context, q *question, emit func([]T) error) error {
+	if q.refusal != nil {
+		return q.refusal
+	}
 	if _, err := q.tx.Exec(ctx, `DECLARE items NO SCROLL CURSOR FOR `+s.query+s.where.String()+`ORDER BY `+s.order, s.where.args); err != nil {
 		return err
 	}

@@ -3,6 +3,8 @@ package query
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -63,6 +65,25 @@ const (
 	byActor  = ` WHERE target_id BETWEEN s.first AND s.last AND ` + isWanted
 )
 
+// unknownIDs finds the ids that no action, target or role in the scope has.
+const unknownIDs = `
+	SELECT wanted FROM unnest(@ids::text[]) wanted WHERE NOT EXISTS (
+		SELECT FROM unnest(@names::text[], @firsts::bigint[], @lasts::bigint[]) s (name, first, last)
+		CROSS JOIN LATERAL (
+			SELECT NULL::bigint FROM label_actor_roles WHERE repo_full_name = s.name AND NOT @public AND actor_github_id = wanted
+			UNION ALL
+			SELECT id FROM lt_targets WHERE id BETWEEN s.first AND s.last AND author_id = wanted::bigint
+			UNION ALL
+			SELECT target_id FROM label_events WHERE repo_full_name = s.name AND actor_github_id = wanted
+		) seen (target_id)
+		WHERE NOT (@public AND EXISTS (SELECT FROM lt_targets t WHERE t.id = seen.target_id AND t.confidential)))`
+
+var accountID = regexp.MustCompile(`^\d{1,18}$`)
+
+func (q *question) warnUnknownAccount(name string) {
+	q.warnUnknown(UnknownName{Typed: name, Problem: fmt.Sprintf("no account named %q is known in %s", name, cmp.Or(q.scope.Name(), "any repository"))})
+}
+
 // spellings returns the logins that a typed one may be: "x" also names the bot x[bot].
 func spellings(typed string) []string {
 	return []string{strings.ToLower(typed), strings.ToLower(typed) + timeline.BotSuffix}
@@ -71,19 +92,32 @@ func spellings(typed string) []string {
 // findAccounts looks up the filter's logins. For one target too it asks the whole repository,
 // so that a login means one account there.
 func (q *question) findAccounts(ctx context.Context) (err error) {
-	var logins []string
+	var logins, ids []string
 	for _, name := range slices.Concat(q.Actors, q.Authors, q.Trusted) {
-		if _, isID := typedID(name); !isID {
+		if id, isID := typedID(name); isID {
+			ids = append(ids, id)
+		} else {
 			logins = append(append(logins, spellings(name)...), withoutBotSuffix(name))
+		}
+	}
+	args := pgx.NamedArgs{
+		"logins": logins, "ids": ids, "public": q.scope.PublicOnly, "names": namesOf(q.repos),
+		"hosts": pg.Column(q.repos, func(r *store.Repo) string { return r.Host }),
+	}
+	args["firsts"], args["lasts"] = q.targetRanges()
+	if len(ids) > 0 {
+		unknown, err := pg.List(ctx, q.tx, pgx.RowTo[string], unknownIDs, args)
+		if err != nil {
+			return err
+		}
+		for _, name := range slices.Concat(q.Actors, q.Authors, q.Trusted) {
+			if id, isID := typedID(name); isID && slices.Contains(unknown, id) {
+				q.warnUnknownAccount(name)
+			}
 		}
 	}
 	var holders []holder
 	if len(logins) > 0 {
-		args := pgx.NamedArgs{
-			"logins": logins, "public": q.scope.PublicOnly, "names": namesOf(q.repos),
-			"hosts": pg.Column(q.repos, func(r *store.Repo) string { return r.Host }),
-		}
-		args["firsts"], args["lasts"] = q.targetRanges()
 		if holders, err = pg.List(ctx, q.tx, pgx.RowToStructByPos[holder], lastHolders, args); err != nil {
 			return err
 		}
@@ -130,7 +164,7 @@ func (q *question) accountsNamed(typed []string, holders []holder) accounts {
 			}
 		}
 		if !known {
-			q.warnf("no account named %q is known in %s", name, cmp.Or(q.scope.Name(), "any repository"))
+			q.warnUnknownAccount(name)
 		}
 	}
 	return found

@@ -1,13 +1,16 @@
 package query
 
 import (
+	"cmp"
+	"maps"
 	"net/url"
 	"slices"
+	"strings"
 )
 
 // The filters that each question takes.
 var (
-	targetFilters     = []string{"author", "status", "type", "since", "until"}
+	targetFilters     = []string{"author", "status", "type", "period", "since", "until", "tz"}
 	DayFilters        = slices.Concat(targetFilters, []string{"label", "label_glob"})
 	TimeFilters       = slices.Concat(DayFilters, []string{"at", "by"})
 	IntervalFilters   = slices.Concat(DayFilters, []string{"only"})
@@ -42,23 +45,46 @@ func (t *TypedFilter) Params(names []string) []Param {
 		{Name: "sign", Many: &t.Signs, Help: "only these `kinds`: not_maintainer, own_target, after_merge, after_close, put_back, renamed, unconfirmed"},
 		{Name: "opening", One: &t.Opening, Help: "`true` for only the signs on labels that came with their target's opening, as from a template; false for only the others"},
 		{Name: "only", One: &t.Only, Help: "only this `part`, which one of the counts stands for, such as estimated"},
-		{Name: "since", One: &t.Since, Help: "from this `time`, age (30d) or start of a date; UTC unless it has a zone"},
+		{Name: "period", One: &t.Period, Help: "only this `span`, in place of since and until: 2026-03, 2026-Q1, 2026-W10 or last month"},
+		{Name: "since", One: &t.Since, Help: "from this `time`, age (30d) or start of a date"},
 		{Name: "until", One: &t.Until, Help: "up to and including this `time`, age or date"},
-		{Name: "at", One: &t.At, Help: "as of this `moment`: a time, the end of a date, or for labels, merged or closed; UTC unless it has a zone"},
+		{Name: "at", One: &t.At, Help: "as of this `moment`: a time, the end of a date, or for labels, merged or closed"},
+		{Name: "tz", One: &t.Zone, Help: "the time `zone` of dates, and of times that name none, such as Europe/Berlin; TIME_ZONE by default"},
 		{Name: "from", One: &t.From, Help: "start at this `milestone`: a label's first add, opened (the default), merged or closed; write label:merged for a label of such a name"},
 		{Name: "to", One: &t.To, Help: "end at this `milestone`; closed by default"},
 		{Name: "by", One: &t.By, Help: "give the trend, by this `step`: week or month"},
 	}, func(p Param) bool { return !slices.Contains(names, p.Name) })
 }
 
-// ReadFilter takes the named filters from a URL's parameters.
+// ReadFilter takes the named filters from a URL's parameters or a command's flags. Parse
+// refuses one that is given with no value, as an unset shell variable leaves it, or with two
+// where it takes one: either would give a wider answer than was meant.
 func ReadFilter(params url.Values, names []string) (t TypedFilter) {
 	for _, p := range t.Params(names) {
-		if p.Many != nil {
-			*p.Many = params[p.Name]
-		} else {
-			*p.One = params.Get(p.Name)
+		given := slices.DeleteFunc(slices.Clone(params[p.Name]), func(value string) bool { return strings.Trim(value, " \t\r\n,") == "" })
+		switch {
+		case len(given) == 0:
+			if params.Has(p.Name) && p.Name != "trust" { // to trust nobody widens no payout
+				t.errs = append(t.errs, invalid("%s is empty: give it a value, or leave it out", p.Name))
+			}
+		case p.Many != nil:
+			*p.Many = given
+		case len(slices.Compact(given)) > 1:
+			t.errs = append(t.errs, invalid("%s takes one value, and has %.40q and %.40q: leave one out", p.Name, given[0], given[1]))
+		default:
+			*p.One = given[0]
 		}
 	}
 	return t
+}
+
+// CheckParams refuses a parameter that is not one of some names, since an answer that a
+// mistyped filter did not narrow looks like one that it did.
+func CheckParams(params url.Values, names []string) error {
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		if !slices.Contains(names, name) {
+			return invalid("there is no parameter %.40q here: choose from %s", name, cmp.Or(strings.Join(names, ", "), "none"))
+		}
+	}
+	return nil
 }

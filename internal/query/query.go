@@ -6,6 +6,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -29,6 +30,9 @@ const (
 
 // Answers is the answers that a store gives.
 type Answers struct {
+	// ReadInterval is the time between a repository's reads, by which one is overdue.
+	ReadInterval time.Duration
+
 	store *store.Store
 	db    *pg.DB
 
@@ -37,7 +41,7 @@ type Answers struct {
 
 // New returns a store's answers. They are limited together, so a process has one.
 func New(s *store.Store) *Answers {
-	return &Answers{store: s, db: s.DB, reports: semaphore.NewWeighted(maxReports), streams: semaphore.NewWeighted(maxStreams)}
+	return &Answers{ReadInterval: 15 * time.Minute, store: s, db: s.DB, reports: semaphore.NewWeighted(maxReports), streams: semaphore.NewWeighted(maxStreams)}
 }
 
 // ask runs fn on a question. One about more than a target waits its turn, and gets reportTimeout.
@@ -83,10 +87,11 @@ func (a *Answers) inSnapshot(ctx context.Context, scope Scope, f Filter, fn func
 		options = pg.ReadOnlySnapshot
 	}
 	return pgx.BeginTxFunc(ctx, a.db, options, func(tx pgx.Tx) error {
-		q, err := newQuestion(ctx, tx, scope, f)
+		q, err := a.newQuestion(ctx, tx, scope, f)
 		if err != nil {
 			return err
 		}
-		return fn(ctx, q)
+		err = fn(ctx, q)
+		return cmp.Or(q.refusal, err)
 	})
 }

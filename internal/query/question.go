@@ -1,26 +1,69 @@
 package query
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/store"
+	"labeltrail/internal/timeline"
 )
 
-// Notes is the part of every answer that speaks of the question.
+// Notes is the part of every answer that says what it may lack.
 type Notes struct {
-	Warnings []string `json:"warnings,omitempty" doc:"Why the answer may not be the one meant, as when a filter names nothing."`
+	ReadThrough *time.Time `json:"read_through" doc:"All of the scope has been read up to this time. Null if some of it has not been read."`
+	Warnings    []string   `json:"warnings,omitempty" doc:"Why the answer may be incomplete, or not the one meant."`
+
+	Unknown []UnknownName `json:"-"` // each has a warning too
+}
+
+// UnknownName is a label, a pattern or an account in a filter that names nothing.
+type UnknownName struct {
+	Typed, Problem string
+	Suggestions    []string // labels with a like name
+}
+
+// Warning is the problem, with the suggestions.
+func (u UnknownName) Warning() string {
+	if len(u.Suggestions) == 0 {
+		return u.Problem
+	}
+	return u.Problem + `; did you mean "` + strings.Join(u.Suggestions, `" or "`) + `"?`
 }
 
 // Answer is any answer.
-type Answer interface{ Warned() []string }
+type Answer interface{ Noted() Notes }
 
-// Warned returns the warnings.
-func (n Notes) Warned() []string { return n.Warnings }
+// Noted returns an answer's notes.
+func (n Notes) Noted() Notes { return n }
+
+// Doubt returns ErrWarned if there is a warning.
+func (n Notes) Doubt() error {
+	if len(n.Warnings) == 0 {
+		return nil
+	}
+	return timeline.Errorf(ErrWarned, "the answer may be incomplete, or not the one meant: %s", strings.Join(n.Warnings, ". "))
+}
+
+// ErrWarned is for an answer that people pay on, and that has a warning.
+var ErrWarned = errors.New("the answer has a warning")
+
+// NamesNothing reports whether one of f's filters has only unknown names, so that the
+// answer's counts mean nothing.
+func (n Notes) NamesNothing(f Filter) bool {
+	known := func(name string) bool {
+		return !slices.ContainsFunc(n.Unknown, func(u UnknownName) bool { return u.Typed == name })
+	}
+	return slices.ContainsFunc([][]string{slices.Concat(f.Labels, f.Globs), f.Without, f.Actors, f.Authors, {f.From.Label}, {f.To.Label}},
+		func(names []string) bool { return len(names) > 0 && !slices.ContainsFunc(names, known) })
+}
 
 // Warn adds warnings that the answer lacks.
 func (n *Notes) Warn(warnings ...string) {
@@ -39,17 +82,21 @@ type question struct {
 	scope Scope
 	repos []store.Repo // by name, byte for byte
 
+	refusal error // why the filter cannot be obeyed, if it cannot
+
 	labelNames               []labelName
 	labels, without          values
 	globbed                  []string
 	actors, authors, trusted accounts
 }
 
-func newQuestion(ctx context.Context, tx pgx.Tx, scope Scope, f Filter) (q *question, err error) {
+func (a *Answers) newQuestion(ctx context.Context, tx pgx.Tx, scope Scope, f Filter) (q *question, err error) {
 	q = &question{Filter: f, tx: tx, scope: scope}
-	q.Warn(f.warnings...)
 	if q.repos, err = reposOf(ctx, tx, scope); err != nil {
 		return nil, err
+	}
+	if err := q.findCoverage(ctx, a.overdueAfter()); err != nil {
+		return nil, fmt.Errorf("find what has been read: %w", err)
 	}
 	if err := q.findLabels(ctx); err != nil {
 		return nil, fmt.Errorf("find labels: %w", err)
@@ -68,6 +115,17 @@ func newQuestion(ctx context.Context, tx pgx.Tx, scope Scope, f Filter) (q *ques
 }
 
 func (q *question) warnf(format string, args ...any) { q.Warn(fmt.Sprintf(format, args...)) }
+
+func (q *question) warnUnknown(name UnknownName) {
+	q.Unknown = append(q.Unknown, name)
+	q.Warn(name.Warning())
+}
+
+// refuse fails the question, for a filter that this kind of question cannot obey. A list
+// is then not read, and any other answer is dropped.
+func (q *question) refuse(format string, args ...any) {
+	q.refusal = cmp.Or(q.refusal, invalid(format, args...))
+}
 
 func idsOf(repos []store.Repo) []store.RepoID {
 	return pg.Column(repos, func(r *store.Repo) store.RepoID { return r.ID })

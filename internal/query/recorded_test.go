@@ -166,7 +166,8 @@ func (b bed) checkPayout(all []*recorded) {
 	}
 	authors := slices.SortedFunc(maps.Keys(byAuthor), func(x, y string) int { return cmp.Or(len(byAuthor[y])-len(byAuthor[x]), cmp.Compare(x, y)) })
 	for _, author := range authors[:3] {
-		got := collect(b, b.Answers.StreamLabels, query.Scope{Owner: "leanprover-community"}, b.filter("at=closed&since=2024-10&until=2024-10&label_glob=T-*&author="+author))
+		params := strings.TrimSuffix("at=closed&period=2024-10&label_glob=T-*&author="+author, "&author=")
+		got := collect(b, b.Answers.StreamLabels, query.Scope{Owner: "leanprover-community"}, b.filter(params))
 		b.wantLines("the payout of "+author, each(got, labelLine), byAuthor[author])
 	}
 }

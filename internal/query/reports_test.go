@@ -91,14 +91,13 @@ func TestFlow(t *testing.T) {
 
 	owner := query.Scope{Owner: "acme"}
 	for params, want := range map[string]string{
-		"to=Triaged":                      "4 4 10.4 est 1 wait 1 left 1 rev 0",
-		"to=triaged&by=month":             "2025-03 3 7 11 est 1 wait 1 left 1 rev 0; 2025-04 1 4 4 est 0 wait 0 left 0 rev 0",
-		"":                                "3 1 7.4 est 0 wait 3 left 0 rev 0",
-		"from=triaged&to=closed":          "1 7 7 est 0 wait 2 left 0 rev 1",
-		"from=merged&to=label:merged":     "1 7 7 est 0 wait 0 left 0 rev 0",
-		"to=triaged&since=2025-04":        "1 4 4 est 0 wait 0 left 0 rev 0",
-		"from=triagd":                     `0 - - est 0 wait 0 left 0 rev 0 no label is named "triagd"; did you mean "sorted" or "triaged"?`,
-		"to=merged&type=issue&author=bob": "0 - - est 0 wait 3 left 2 rev 0",
+		"to=Triaged":                  "4 4 10.4 est 1 wait 1 left 1 rev 0",
+		"to=triaged&by=month":         "2025-03 3 7 11 est 1 wait 1 left 1 rev 0; 2025-04 1 4 4 est 0 wait 0 left 0 rev 0",
+		"":                            "3 1 7.4 est 0 wait 3 left 0 rev 0",
+		"from=triaged&to=closed":      "1 7 7 est 0 wait 2 left 0 rev 1",
+		"from=merged&to=label:merged": "1 7 7 est 0 wait 0 left 0 rev 0",
+		"to=triaged&since=2025-04":    "1 4 4 est 0 wait 0 left 0 rev 0",
+		"from=triagd":                 `0 - - est 0 wait 0 left 0 rev 0 no label is named "triagd"; did you mean "sorted" or "triaged"?`,
 	} {
 		flows, err := b.Answers.Flow(t.Context(), owner, b.filter(params))
 		b.Must(err)

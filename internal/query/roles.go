@@ -2,9 +2,7 @@ package query
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -40,10 +38,7 @@ func (q *question) narrowRoles(w *where) {
 	if q.MinRole == "" {
 		return
 	}
-	enough := []timeline.Role{} // for a word that is no role
-	if least := slices.Index(timeline.Roles, q.MinRole); least >= 0 {
-		enough = timeline.Roles[least:]
-	}
+	enough := timeline.Roles[slices.Index(timeline.Roles, q.MinRole):]
 	term := `h.actor_role = ANY (` + w.arg(enough) + `::text[])`
 	if len(q.Trusted) > 0 {
 		term += ` OR ` + q.trusted.includeActor(w)
@@ -64,16 +59,10 @@ func (q *question) unlistedRepos(ctx context.Context) ([]unlisted, error) {
 		WHERE r.roles_first_listed_at IS NULL ORDER BY s.name COLLATE "C"`, idsOf(q.repos), namesOf(q.repos))
 }
 
-// maxNamedRepos is how many repositories a warning names.
-const maxNamedRepos = 3
-
 func (q *question) warnUnlisted(repos []unlisted, consequence string) {
 	if len(repos) == 0 {
 		return
 	}
-	names := strings.Join(pg.Column(repos[:min(len(repos), maxNamedRepos)], func(r *unlisted) string { return r.Name }), ", ")
-	if len(repos) > maxNamedRepos {
-		names += fmt.Sprintf(" and %d more", len(repos)-maxNamedRepos)
-	}
+	names := someOf(pg.Column(repos, func(r *unlisted) string { return r.Name }))
 	q.warnf("roles are unknown in %s, so %s. A backfill lists them, if its credential may; see `labeltrail status`", names, consequence)
 }

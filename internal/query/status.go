@@ -40,6 +40,8 @@ type RepoStatus struct {
 	RolesKnown    bool              `json:"roles_known" doc:"Its people have been listed. Until then actor_role is null."`
 	RolesListedAt *time.Time        `json:"roles_listed_at"`
 	RolesError    *string           `json:"roles_error" doc:"Why its roles are unknown or old. Cleared when a listing succeeds."`
+	ReadThrough   *time.Time        `json:"read_through" doc:"All of it has been read up to this time."`
+	Trouble       Trouble           `json:"trouble,omitempty" enum:"untracked,failing,unread,partial,overdue" doc:"Why answers about it warn."`
 	ID            store.RepoID      `json:"-"`
 }
 
@@ -68,11 +70,12 @@ func (a *Answers) Status(ctx context.Context, only store.RepoID) (Status, error)
 		       (SELECT count(*) FROM label_events e WHERE e.repo_id = r.id AND e.state = 'unconfirmed'),
 		       (SELECT count(*) FROM lt_targets t WHERE t.repo_id = r.id AND t.read_due_at IS NOT NULL),
 		       (SELECT `+pointsLeft+` FROM lt_accounts a
-		        WHERE a.host = r.host AND a.installation IN (r.installation, -1) AND a.points_limit > 0 ORDER BY a.used_at DESC LIMIT 1)
-		FROM lt_repos r JOIN lt_syncs y ON y.repo_id = r.id
-		WHERE $1 IN (r.id, 0) ORDER BY lower(r.full_name)`, []any{only},
+		        WHERE a.host = r.host AND a.installation IN (r.installation, -1) AND a.points_limit > 0 ORDER BY a.used_at DESC LIMIT 1),
+		       c.read_through, `+troubleOf("$2")+`
+		FROM lt_repos r JOIN lt_syncs y ON y.repo_id = r.id JOIN label_coverage c ON c.repo_id = r.id
+		WHERE $1 IN (r.id, 0) ORDER BY lower(r.full_name)`, []any{only, a.overdueAfter()},
 		[]any{&r.ID, &r.FullName, &r.Platform, &r.Private, &r.Tracking, &r.LastReadAt, &r.LastFullAt, &r.LastError, &r.LastErrorAt,
-			&r.RolesKnown, &r.RolesListedAt, &r.RolesError, &r.Unread, &r.Provisional, &r.Unconfirmed, &r.Marked, &r.PointsLeft},
+			&r.RolesKnown, &r.RolesListedAt, &r.RolesError, &r.Unread, &r.Provisional, &r.Unconfirmed, &r.Marked, &r.PointsLeft, &r.ReadThrough, &r.Trouble},
 		func() {
 			index[r.ID], r.Jobs = len(status.Repos), []schedule.Run{}
 			status.Repos = append(status.Repos, r)

@@ -171,6 +171,6 @@ func (q *question) narrowToPart(w *where, parts map[string]string) {
 	if term, ok := parts[q.Only]; ok {
 		w.add(term, nil)
 	} else if q.Only != "" {
-		q.warnf("only is ignored: this list has no part %.40q, but has %s", q.Only, strings.Join(slices.Sorted(maps.Keys(parts)), ", "))
+		q.refuse("only: this list has no part %.40q: choose from %s", q.Only, strings.Join(slices.Sorted(maps.Keys(parts)), ", "))
 	}
 }

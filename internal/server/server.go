@@ -71,6 +71,7 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 		}
 	}
 	answers := query.New(db)
+	answers.ReadInterval = s.Interval
 	srv.notifier = &notify.Notifier{Settings: alerts, Store: db, Answers: answers, Hosts: s.Hosts(), Log: log}
 	srv.notifier.Register(srv.jobs)
 	meter := metrics.New(answers, gate.State)
@@ -93,7 +94,7 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	open, srv.closing = context.WithCancel(context.Background())
 	guard := access.Guard{Policy: s.Access, DB: db.DB}
 	rest := api.New(api.Config{
-		Store: db, Answers: answers, Backfill: srv.Backfill, Access: guard, PublicURL: s.PublicURL.String(),
+		Store: db, Answers: answers, Backfill: srv.Backfill, Access: guard, PublicURL: s.PublicURL.String(), Zone: s.Zone,
 		Metrics: meter.Handler(), GateState: gate.State, Open: open, Version: version, Log: log,
 	})
 	for _, path := range []string{"/api/", "/metrics", "/openapi.json"} {
@@ -101,7 +102,7 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	}
 	mux.Handle("/", web.New(web.Config{
 		Answers: answers, Access: guard, Hosts: s.Hosts(), GitHubHost: s.GitHub.Host, PublicURL: s.PublicURL,
-		ReadInterval: s.Interval, CanRead: srv.Backfill.CanRead, FailedChecks: srv.Monitor.FailedChecks, Version: version, Log: log,
+		Zone: s.Zone, CanRead: srv.Backfill.CanRead, FailedChecks: srv.Monitor.FailedChecks, Version: version, Log: log,
 	}))
 
 	srv.http = &http.Server{

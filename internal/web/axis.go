@@ -3,6 +3,8 @@ package web
 import (
 	"strconv"
 	"time"
+
+	"labeltrail/internal/when"
 )
 
 // percent places things in a drawing that stretches with the page, while its text does not.
@@ -34,8 +36,9 @@ const (
 	maxTicks = 8
 )
 
-// ticks marks round times, in UTC, keeping clear of both edges.
-func (a axis) ticks() []tick {
+// ticks marks the times that are round on a zone's clocks, keeping clear of both edges.
+func (a axis) ticks(zone *time.Location) []tick {
+	a = axis{when.Wall(a.from.In(zone)), when.Wall(a.to.In(zone))}
 	first, next, layout := a.step()
 	var ticks []tick
 	for t := first; t.Before(a.to); t = next(t) {

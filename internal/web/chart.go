@@ -96,7 +96,7 @@ func newChart(days query.LabelDays) *chart {
 		below = edge
 	}
 	if first, err := time.Parse(time.DateOnly, days.Days[0]); err == nil && last >= 5 {
-		c.X = axis{first, first.AddDate(0, 0, last)}.ticks()
+		c.X = axis{first, first.AddDate(0, 0, last)}.ticks(time.UTC)
 	} else {
 		for i, name := range days.Days {
 			c.X = append(c.X, tick{At: percent(5 + 90*i/max(last, 1)), Text: name[len("2006-"):]})

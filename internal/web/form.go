@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -22,6 +23,7 @@ var fields = []field{
 	{Name: "at", Caption: "As of", Hint: "now"},
 	{Name: "from", Caption: "From", Hint: "opened"},
 	{Name: "to", Caption: "To", Hint: "closed"},
+	{Name: "period", Caption: "Period", Hint: "2026-03, or last month"},
 	{Name: "since", Caption: "Since", Hint: "a date, or 30d"},
 	{Name: "until", Caption: "Until", Hint: "now"},
 	{Name: "label", Caption: "Label", Hint: "any", IsLabel: true},
@@ -34,6 +36,7 @@ var fields = []field{
 	{Name: "status", Caption: "Status", Hint: "any", Choices: []string{"open", "closed", "merged"}},
 	{Name: "type", Caption: "Type", Hint: "any", Choices: []string{"issue", "pr"}},
 	{Name: "by", Caption: "Trend", Hint: "none", Choices: []string{"week", "month"}},
+	{Name: "tz", Caption: "Time zone", Hint: "such as Europe/Berlin"},
 	{Name: "only", Caption: "Only", Hint: "all"}, // each list has its own choices
 }
 
@@ -52,7 +55,11 @@ type preset struct {
 }
 
 func (q params) preset(name, since, until string) preset {
-	return preset{name, q.With("since", since, "until", until), q.Get("since") == since && q.Get("until") == until}
+	return preset{name, q.With("since", since, "until", until, "period", ""), q.Get("since") == since && q.Get("until") == until && q.Get("period") == ""}
+}
+
+func (q params) periodPreset(period string) preset {
+	return preset{capital(period), q.With("period", period, "since", "", "until", ""), q.Get("period") == period}
 }
 
 func (f *form) fill(q params, l list) {
@@ -105,37 +112,47 @@ func (box field) holding(values []string) (boxes []field) {
 // period is the times that a form's boxes were taken to mean.
 type period struct {
 	when.Period
-	NotBegun  bool
-	FixedLink string
+	NotBegun bool
 }
 
 // newPeriod returns nil for all time.
-func newPeriod(p when.Period, q params, now time.Time) *period {
+func newPeriod(p when.Period, now time.Time) *period {
 	if p == (when.Period{}) {
 		return nil
 	}
-	return &period{p, p.Since.After(now), fixedLink(q, now)}
+	return &period{p, p.Since.After(now)}
 }
 
 // fixedLink returns the address of the same answer with its times written out, if one was
 // typed as "yesterday" or "30d" and so means another time tomorrow. Otherwise it returns "".
-func fixedLink(q params, now time.Time) string {
-	var pairs []string
-	for _, name := range []string{"since", "until", "at"} {
+func fixedLink(q params, filters []string, now time.Time) string {
+	relative := func(name string) (when.Span, bool) {
 		span, err := when.Parse(q.Get(name), now)
-		if later, _ := when.Parse(q.Get(name), now.AddDate(1, 0, 1)); err != nil || later.First.Equal(span.First) {
-			continue
+		later, _ := when.Parse(q.Get(name), now.AddDate(2, 0, 1))
+		return span, err == nil && !later.First.Equal(span.First)
+	}
+	var pairs []string
+	if _, ok := relative("period"); ok {
+		p, _ := when.ParseWholePeriod(q.Get("period"), now) // the filter has been read
+		pairs = append(pairs, "period", "", "since", when.Format(p.Since), "until", when.Format(cmp.Or(p.Until, now)))
+	}
+	if span, ok := relative("since"); ok {
+		pairs = append(pairs, "since", when.Format(span.First))
+	}
+	for _, name := range []string{"until", "at"} {
+		if span, ok := relative(name); ok {
+			pairs = append(pairs, name, when.Format(span.Last))
 		}
-		if name == "since" {
-			span.Last = span.First
-		}
-		pairs = append(pairs, name, when.Format(span.Last))
 	}
 	if pairs == nil {
 		return ""
 	}
+	// What was left out means "now", which moves too.
 	if q.Get("since") != "" && q.Get("until") == "" {
 		pairs = append(pairs, "until", when.Format(now))
+	}
+	if slices.Contains(filters, "at") && q.Get("at") == "" {
+		pairs = append(pairs, "at", when.Format(now))
 	}
 	return q.With(pairs...)
 }

@@ -27,13 +27,23 @@ var functions = template.FuncMap{
 	"length":       when.Length,
 	"exact":        when.Format,
 	"share":        func(part, whole int) percent { return 100 * percent(part) / percent(max(whole, part, 1)) },
-	"stamp":        stamp,
-	"ago":          ago,
 	"sentence":     sentence,
 	"kind":         func(k query.SignKind) string { return signNames[k] },
 	"deref":        console.Cell[string],
 	"repo":         func(name string) repoName { return repoName(name) },
 }
+
+// inZone returns the functions that write times.
+func inZone(zone *time.Location) template.FuncMap {
+	return template.FuncMap{
+		"stamp": func(t time.Time) string { return stamp(t, zone) },
+		"day":   func(t time.Time) string { return t.In(zone).Format(dayLayout) },
+		"ago":   func(t time.Time) string { return ago(t.In(zone)) },
+		"zone":  zone.String,
+	}
+}
+
+const dayLayout = "2 Jan 2006"
 
 // chip is a label as it is drawn.
 type chip struct{ Name, Color string }
@@ -64,9 +74,11 @@ func who(login *string) string {
 }
 
 // stamp writes a time as the boxes read it.
-func stamp(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05") }
+func stamp(t time.Time, zone *time.Location) string {
+	return t.In(zone).Format(dayLayout + ", 15:04:05")
+}
 
-func date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+func (v visit) date(t time.Time) string { return t.In(v.now.Location()).Format(time.DateOnly) }
 
 // ago is a time's age, or its date once the age would say little.
 func ago(t time.Time) string {
@@ -75,7 +87,7 @@ func ago(t time.Time) string {
 		return "just now"
 	}
 	if age > 30*day {
-		return t.UTC().Format("2 Jan 2006")
+		return t.Format(dayLayout)
 	}
 	largest, _, _ := strings.Cut(when.Length(age.Seconds()), " ")
 	return largest + " ago"

@@ -48,11 +48,13 @@ const rolesUnknown = "Roles are unknown, so nothing shows who had the right to l
 
 func (s *site) healthOf(v visit, r query.RepoStatus) health {
 	h := health{LastReadAt: r.LastReadAt}
-	h.Tone, h.Summary, h.Caveat = s.judge(r)
+	if h.Tone, h.Summary = judge(r); r.Trouble != "" {
+		h.Caveat = sentence(r.Trouble.Warning(r.FullName))
+	}
 	if !r.RolesKnown {
 		h.Roles = rolesUnknown
 	} else if r.RolesError != nil {
-		h.Roles = "Roles were last listed on " + stamp(*r.RolesListedAt) + ", and may have changed."
+		h.Roles = "Roles were last listed on " + stamp(*r.RolesListedAt, v.now.Location()) + ", and may have changed."
 	}
 	if v.publicOnly() {
 		return h
@@ -67,37 +69,32 @@ func (s *site) healthOf(v visit, r query.RepoStatus) health {
 	return h
 }
 
-func (s *site) judge(r query.RepoStatus) (_ tone, summary, caveat string) {
-	const unread = "Its history has not been read in full, so actions may be missing."
-	stale := unread
-	if r.LastFullAt != nil && r.LastReadAt != nil {
-		stale = "Actions since " + stamp(*r.LastReadAt) + " may be missing."
+func judge(r query.RepoStatus) (_ tone, summary string) {
+	switch r.Trouble {
+	case query.Untracked:
+		return plain, "Not followed"
+	case query.Failing:
+		return bad, "Last read failed"
+	case query.NotRead:
+		if len(r.Jobs) > 0 && r.Jobs[0].Total > 0 {
+			return busy, fmt.Sprintf("Reading, %d%%", min(100*r.Jobs[0].Counts.Targets/r.Jobs[0].Total, 99))
+		}
+		return warn, "Not read yet"
+	case query.PartlyRead:
+		return warn, "Partly read"
+	case query.Overdue:
+		return warn, "Read overdue"
 	}
-	firstRead := r.LastFullAt == nil
-	switch {
-	case r.Tracking != store.Tracked:
-		return plain, "Not followed", stale
-	case r.LastError != nil:
-		return bad, "Last read failed", stale
-	case firstRead && len(r.Jobs) > 0 && r.Jobs[0].Total > 0:
-		return busy, fmt.Sprintf("Reading, %d%%", min(100*r.Jobs[0].Counts.Targets/r.Jobs[0].Total, 99)), unread
-	case r.LastReadAt == nil:
-		return warn, "Not read yet", unread
-	case firstRead || len(r.Unread) > 0:
-		return warn, "Partly read", unread
-	case time.Since(*r.LastReadAt) > 2*s.ReadInterval+time.Minute:
-		return warn, "Read overdue", stale
-	case r.Marked > 0 || r.Provisional > 0 || len(r.Jobs) > 0:
-		return busy, "Catching up", ""
+	if r.Marked > 0 || r.Provisional > 0 || len(r.Jobs) > 0 {
+		return busy, "Catching up"
 	}
-	return good, "In sync", ""
+	return good, "In sync"
 }
 
 // scopeHealth is the sync of a scope's repositories.
 type scopeHealth struct {
 	Repos        []health
 	Unlisted     int
-	Doubtful     int // those with a caveat
 	WithoutRoles int // those whose roles are unknown or old
 }
 
@@ -119,9 +116,7 @@ func (s *site) sumUp(v visit, status query.Status, repos []store.Repo) (sum scop
 		if r, ok := byID[repo.ID]; ok {
 			h = s.healthOf(v, r)
 		}
-		if h.Repo, h.Platform, h.Private = repoName(repo.FullName), s.Hosts.Site(repo.Platform).Name, repo.Private; h.Caveat != "" {
-			sum.Doubtful++
-		}
+		h.Repo, h.Platform, h.Private = repoName(repo.FullName), s.Hosts.Site(repo.Platform).Name, repo.Private
 		if h.Roles != "" {
 			sum.WithoutRoles++
 		}

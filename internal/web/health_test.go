@@ -14,14 +14,11 @@ func TestHealthIsTheSameOnEveryPageAndForEveryone(t *testing.T) {
 	issue := r.Open(r.repo, forge.Issue, r.bob, "A fault", r.bug)
 	want := func(summary, caveat, cause string) {
 		t.Helper()
-		for _, path := range []string{"/", "/repos/acme/widgets", "/issues/acme/widgets/1"} {
-			signedIn, visitor := r.get(path).seePart(".notice:not(.roles, .warning)", cause), r.visit(path)
+		for _, path := range []string{"/", "/repos/acme/widgets", "/repos/acme/widgets/labels"} {
+			signedIn, visitor := r.get(path).seePart(".notice:not(.roles)", cause), r.visit(path)
 			for _, v := range []view{signedIn, visitor} {
-				if caveat == "" {
-					v.see(".notice:not(.roles, .warning)", "")
-				}
-				if v.seePart(".notice:not(.roles, .warning)", caveat); caveat != "" || !strings.HasPrefix(path, "/issues") {
-					v.seePart(".health, .notice", summary)
+				if v.see(".health", summary).seePart(".notice:not(.roles)", caveat); caveat == "" {
+					v.see(".notice:not(.roles)", "")
 				}
 			}
 			if cause != "" && strings.Contains(visitor.texts("main"), cause) {
@@ -41,12 +38,13 @@ func TestHealthIsTheSameOnEveryPageAndForEveryone(t *testing.T) {
 	r.deliver()
 	want("Catching up", "", "")
 	r.exec(`UPDATE lt_syncs SET gaps = '{150 of 250}'`)
-	want("Partly read", "has not been read in full", "")
+	want("Partly read", "Some targets of acme/widgets could not be read", "")
 	r.exec(`UPDATE lt_syncs SET gaps = '{}'`)
 	r.exec(`UPDATE lt_syncs SET last_read_at = '2025-03-04 05:06:07Z'`)
-	want("Read overdue", "Actions since 4 Mar 2025, 05:06:07 may be missing", "")
+	want("Read overdue", "A read of acme/widgets is overdue", "")
 	r.exec(`UPDATE lt_syncs SET last_error = 'a secret/name was refused'`)
 	want("Last read failed", "may be missing", "secret/name was refused")
+	r.get(issuePath).seePart(".warning", "The last read of acme/widgets issue 1 failed").seePart(".notice", "secret/name was refused")
 }
 
 func TestFailureEndsWhenReadsWorkAgain(t *testing.T) {

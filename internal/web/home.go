@@ -1,8 +1,6 @@
 package web
 
 import (
-	"time"
-
 	"labeltrail/internal/doctor"
 	"labeltrail/internal/github"
 	"labeltrail/internal/query"
@@ -29,7 +27,7 @@ func (s *site) home(v visit) (page, error) {
 		return page{}, err
 	}
 	home := homePage{
-		scopeHealth: s.sumUp(v, status, repos), Tabs: tabs(everything, "/", time.Now()),
+		scopeHealth: s.sumUp(v, status, repos), Tabs: tabs(everything, "/", v.URL.Query().Get("tz")),
 		PublicOnly: v.publicOnly(), BaseURL: s.origin(v.Request) + s.link(""),
 	}
 	if !home.PublicOnly {

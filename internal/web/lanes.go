@@ -76,7 +76,7 @@ func newLanes(h history, opened *time.Time, asOf, now time.Time) *lanes {
 		return nil
 	}
 	x := lifetime(h, opened, now)
-	l := &lanes{Ticks: x.ticks()}
+	l := &lanes{Ticks: x.ticks(now.Location())}
 	if !asOf.IsZero() {
 		l.mark(x.at(asOf), "as-of", "as of")
 	}
@@ -89,7 +89,7 @@ func newLanes(h history, opened *time.Time, asOf, now time.Time) *lanes {
 	for _, r := range h.rows {
 		lane := l.lane(r.LabelID, r.LabelName, r.Color)
 		lane.Deleted = r.LabelDeleted
-		text := fmt.Sprintf("%s by %s, %s (%s)", r.Action, who(r.ActorLogin), stamp(r.Timestamp), r.State)
+		text := fmt.Sprintf("%s by %s, %s (%s)", r.Action, who(r.ActorLogin), stamp(r.Timestamp, now.Location()), r.State)
 		lane.Dots = append(lane.Dots, dot{x.at(r.Timestamp), string(r.Action) + " " + string(r.State), text, r.ID})
 	}
 	for _, i := range h.Intervals {

@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"net/url"
-	"time"
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/query"
@@ -23,6 +22,7 @@ type list struct {
 	parts   []string              // what the filter "only" takes
 	prepare func(*question) error // fills in defaults and presets; may be nil
 	answer  func(*question) (any, error)
+	strict  func(query.Filter) bool // as for the route: whether a warning refuses the file; may be nil
 }
 
 func (l list) template() string { return cmp.Or(l.route, "overview") }
@@ -34,8 +34,8 @@ func newLists() map[string]list {
 			title: "Overview", filters: overviewFilters, boxes: []string{"since", "until", "label", "trust"},
 			prepare: choosePeriod, answer: answerOverview,
 		}, {
-			route: "labels", title: "Labels", filters: query.LabelFilters, boxes: []string{"at", "since", "until", "label_glob", "author", "min_role"},
-			parts: []string{"provisional", "unconfirmed", "pending", "estimated"}, prepare: offerMonths, answer: answerLabels,
+			route: "labels", title: "Labels", filters: query.LabelFilters, boxes: []string{"at", "period", "label_glob", "author", "min_role"},
+			parts: []string{"provisional", "unconfirmed", "pending", "estimated"}, prepare: offerMonths, answer: answerLabels, strict: query.Filter.IsAsOf,
 		}, {
 			route: "waiting", title: "Queue", filters: query.WaitingFilters, boxes: []string{"label", "without", "type"}, answer: answerWaiting,
 		}, {
@@ -64,14 +64,17 @@ func newLists() map[string]list {
 }
 
 // tabs leads to a scope's lists, each as it is most often wanted.
-func tabs(scope query.Scope, current string, now time.Time) []link {
+func tabs(scope query.Scope, current, zone string) []link {
 	tab := func(name, route string, values url.Values) link {
 		if scope.IsTarget() {
 			values = nil
 		}
+		if zone != "" {
+			values = params{values}.changed("tz", zone).values
+		}
 		return link{name, listPath(scope, route, values), route == current}
 	}
-	payout := url.Values{"at": {string(when.Merged)}, "since": {month(now, 0)}, "until": {month(now, 0)}, "min_role": {string(timeline.RoleTriage)}}
+	payout := url.Values{"at": {string(when.Merged)}, "period": {"this month"}, "min_role": {string(timeline.RoleTriage)}}
 	var all []link
 	if scope.Name() == "" {
 		all = append(all, link{"Sync", "/", current == "/"})
@@ -87,16 +90,9 @@ func tabs(scope query.Scope, current string, now time.Time) []link {
 	)
 }
 
-// month names the month that is some months before a time's.
-func month(t time.Time, before int) string {
-	t = t.UTC()
-	return time.Date(t.Year(), t.Month()-time.Month(before), 1, 0, 0, 0, 0, time.UTC).Format("2006-01")
-}
-
 func offerMonths(q *question) error {
 	if at, _ := when.ParseMoment(q.Query.Get("at"), q.now); at.Anchor != "" { // a bad one is refused later
-		this, last := month(q.now, 0), month(q.now, 1)
-		q.Form.Presets = []preset{q.Query.preset("This month", this, this), q.Query.preset("Last month", last, last), q.Query.preset("All", "", "")}
+		q.Form.Presets = []preset{q.Query.periodPreset("this month"), q.Query.periodPreset("last month"), q.Query.preset("All", "", "")}
 	}
 	return nil
 }
@@ -108,7 +104,7 @@ type card[A any] struct {
 }
 
 func newCard[A query.Answer](q *question, answer A) card[A] {
-	q.Warn(answer.Warned()...)
+	q.note(answer)
 	return card[A]{q, answer}
 }
 
@@ -132,6 +128,11 @@ func answerWaiting(q *question) (any, error) {
 const maxUnread = 500
 
 func answerUnread(q *question) (any, error) {
+	notes, err := q.site.Answers.Notes(q.Context(), q.Scope)
+	if err != nil {
+		return nil, err
+	}
+	q.note(notes)
 	targets, err := q.site.Answers.Unread(q.Context(), q.Scope, maxUnread)
 	return struct {
 		*question

@@ -14,7 +14,7 @@ import (
 // seeColumn follows a download, which must open rightly in Excel, and checks one of its columns.
 func (v view) seeColumn(selector, column, want string) view {
 	v.Helper()
-	file := v.click(selector + " [download]").status(http.StatusOK)
+	file := v.click(selector + " .download").status(http.StatusOK)
 	text, marked := strings.CutPrefix(file.response.Body.String(), "\ufeff")
 	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	v.must(err)
@@ -57,7 +57,7 @@ func TestPayoutOfAnOwner(t *testing.T) {
 
 	owner := r.get("/").click(".repos .muted").see("h1", "acme").see(".repos .repo", "gadgets; widgets")
 	payout := owner.click(".tabs a:contains(Payout)").see(".filters [aria-current]", "This month").
-		submit(".filters", "since", "2025-03", "until", "2025-03", "label_glob", "bounty*", "author", "Bob")
+		submit(".filters", "period", "2025-03", "label_glob", "bounty*", "author", "Bob")
 	payout.see(".item .target", "gadgets#1 Day 3; widgets#1 Day 2").see(".total b", "2").seeColumn("#list", "name", "bounty-500; bounty-50")
 	payout.click(".item .target").see("h1", "Day 3 #1")
 	r.get("/all/labels?at=merged&label=bounty-5").see(".item .target", "bob/tools#1 Day 5").seeColumn("#list", "repo_full_name", "bob/tools")
@@ -73,11 +73,17 @@ func TestFilterThatNamesNothingIsNotTakenForNone(t *testing.T) {
 		path := strings.TrimSuffix("/repos/acme/widgets/"+route, "/")
 		for _, name := range []string{"label", "without", "to"} {
 			if slices.Contains(l.filters, name) {
-				r.get(path+"?"+name+"=awaiting-revew").status(http.StatusOK).see(".warning", `No label is named "awaiting-revew"; did you mean "awaiting-review"?`)
+				page := r.get(path+"?"+name+"=awaiting-revew").status(http.StatusOK).see(".card, .empty", "").
+					seePart(".warning", `No label is named "awaiting-revew". Did you mean awaiting-review?`)
+				if fixed := page.click(".warning a").seePart("[name="+name+"]", "awaiting-review"); fixed.Find(".warning a").Length() > 0 || fixed.Find(".card").Length() == 0 {
+					t.Errorf("%s does not answer", fixed.request.URL)
+				}
 			}
 		}
-		r.get(path+"?lable=bug").seePart(".warning", `The parameter "lable" is ignored`)
+		r.get(path+"?lable=bug").status(http.StatusBadRequest).seePart(".problem", `no parameter "lable"`).see(".card", "")
 	}
+	r.get("/repos/acme/widgets/waiting?author=bbo").see(".card", "").seePart(".warning", `No account named "bbo"`)
+	r.get("/repos/acme/widgets/labels?label=awaiting-review&label=typo").see(".item .chip", "awaiting-review").seePart(".warning", `"typo"`)
 }
 
 func TestSignsPageBothWaysAndDownloadAsFiltered(t *testing.T) {

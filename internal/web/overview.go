@@ -33,19 +33,19 @@ func choosePeriod(q *question) error {
 	if err != nil {
 		return err
 	}
-	if values := q.Query.values; !values.Has("since") {
+	if values := q.Query.values; !values.Has("since") && !values.Has("period") {
 		if !values.Has("until") && len(newest) > 0 && newest[0].Timestamp.Before(q.now.AddDate(0, 0, -query.DefaultDays)) {
-			values.Set("until", date(newest[0].Timestamp))
+			values.Set("until", q.date(newest[0].Timestamp))
 		}
 		if until, err := when.Parse(values.Get("until"), q.now); err == nil {
-			values.Set("since", date(until.Last.AddDate(0, 0, 1-query.DefaultDays)))
+			values.Set("since", q.date(until.Last.In(q.now.Location()).AddDate(0, 0, 1-query.DefaultDays)))
 		} else {
 			values.Set("since", fmt.Sprint(query.DefaultDays, "d"))
 		}
 	}
 	q.Form.Presets = []preset{q.Query.preset("30 days", "30d", ""), q.Query.preset("90 days", "90d", ""), q.Query.preset("A year", "1y", "")}
 	if len(oldest.Items) > 0 {
-		q.Form.Presets = append(q.Form.Presets, q.Query.preset("All", date(oldest.Items[0].Timestamp), ""))
+		q.Form.Presets = append(q.Form.Presets, q.Query.preset("All", q.date(oldest.Items[0].Timestamp), ""))
 	}
 	return foldOpening(q)
 }
@@ -86,14 +86,14 @@ func (q *question) charted() query.Filter {
 	return f
 }
 
-// ChartDownload is the path of the chart's figures.
-func (p overview) ChartDownload() string {
+// ChartDownload leads to the chart's figures.
+func (p overview) ChartDownload() download {
 	f := p.charted()
-	values := p.Query.keeping(query.DayFilters).changed("since", date(f.Since), "until", date(f.Until))
-	return downloadPath(p.Scope, "label-days", values)
+	values := p.Query.keeping(query.DayFilters).changed("period", "", "since", p.date(f.Since), "until", p.date(f.Until))
+	return download{Path: p.downloadPath("label-days", values)}
 }
 
 // OpenWith is the path of the targets that were open with a label at the end of a day.
 func (p overview) OpenWith(label, day string) string {
-	return p.List("labels", "label", label, "label_glob", "", "at", day, "since", "", "until", "", "status", "open")
+	return p.List("labels", "label", label, "label_glob", "", "at", day, "period", "", "since", "", "until", "", "status", "open")
 }

@@ -30,8 +30,8 @@ func TestThePeriodShownIsTheOneInTheBoxes(t *testing.T) {
 	r.get(path+"?until=2025-03").see(boxes, "2025-01-01; 2025-03").see(".figures tbody tr:first-child", "2025-03-31 1")
 	r.get(path+"?since=2999").see(".period", "From 1 Jan 2999, 00:00:00 on.").seePart(".warning", "begins in the future")
 	r.get(path+"?since=2025-03-02&until=2025-03-01").status(http.StatusBadRequest).seePart(".problem", "swap since and until")
-	r.get(path+"?since=1970&until=9999").seePart("#chart p", "to "+date(time.Now())).see(".legend li", "bug 1")
-	r.get(path+"?since=30d").see(".filters [aria-current]", "30 days").click(".fixed").see(".fixed", "").seePart("[name=until]", date(time.Now()))
+	r.get(path+"?since=1970&until=9999").seePart("#chart p", "to "+utcDate(time.Now())).see(".legend li", "bug 1")
+	r.get(path+"?since=30d").see(".filters [aria-current]", "30 days").click(".fixed").see(".fixed", "").seePart("[name=until]", utcDate(time.Now()))
 	for _, period := range []string{"since=today&until=today", "until=1971", "since=2d"} {
 		r.get(path + "?" + period).status(http.StatusOK)
 	}
@@ -61,3 +61,5 @@ func TestAPageTakesOneReportSlotAtATime(t *testing.T) {
 		t.Errorf("the page asked for %d reports at once", waiting)
 	}
 }
+
+func utcDate(t time.Time) string { return t.UTC().Format(time.DateOnly) }

@@ -42,7 +42,8 @@ func (q params) keeping(names []string) params {
 // changed returns a copy with parameters changed, given as name, value, and so on. An
 // empty value drops its name. Any change goes back to the first page of a listing.
 func (q params) changed(pairs ...string) params {
-	values := maps.Clone(q.values)
+	values := url.Values{}
+	maps.Copy(values, q.values)
 	values.Del("cursor")
 	for pair := range slices.Chunk(pairs, 2) {
 		if values.Del(pair[0]); pair[1] != "" {
@@ -54,3 +55,15 @@ func (q params) changed(pairs ...string) params {
 
 // With returns the page's own address, relative to itself, with parameters changed.
 func (q params) With(pairs ...string) string { return "?" + q.changed(pairs...).values.Encode() }
+
+// withLabel is With for one label's name in place of another, wherever that was typed.
+func (q params) withLabel(typed, name string) string {
+	values := q.changed().values
+	for _, param := range []string{"label", "label_glob", "without", "from", "to"} {
+		if i := slices.IndexFunc(values[param], func(value string) bool { return value == typed || value == "label:"+typed }); i >= 0 {
+			values[param] = slices.Clone(values[param])
+			values[param][i] = strings.TrimSuffix(values[param][i], typed) + name
+		}
+	}
+	return "?" + values.Encode()
+}

@@ -67,10 +67,5 @@ func listPath(scope query.Scope, route string, values url.Values) string {
 	return strings.TrimSuffix(strings.TrimSuffix(scopePath(scope)+"/"+route, "/")+"?"+values.Encode(), "?")
 }
 
-// downloadPath returns the API's route for a list, as CSV that Excel opens rightly.
-func downloadPath(scope query.Scope, route string, q params) string {
-	return apiPrefix + strings.TrimPrefix(listPath(scope, route, q.changed("format", "csv", "bom", "true").values), wholeStorePath)
-}
-
 // targetLink leads to a target's page.
 type targetLink struct{ Path, Name, Title string }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
+	"labeltrail/internal/api"
 	"labeltrail/internal/console"
 	"labeltrail/internal/query"
 	"labeltrail/internal/store"
@@ -26,14 +26,16 @@ type question struct {
 	filter query.Filter
 	repos  map[string]store.Repo
 	titles map[query.On]string
-	now    time.Time
 
-	Scope   query.Scope
-	Query   params
-	Sync    scopeHealth
-	Form    form
-	Period  *period
-	Problem string // with the filters, in place of an answer
+	badParams error
+
+	Scope     query.Scope
+	Query     params
+	Sync      scopeHealth
+	Form      form
+	Period    *period
+	FixedLink string
+	Problem   string // with the filters, in place of an answer
 	query.Notes
 }
 
@@ -68,24 +70,27 @@ func (s *site) newQuestion(v visit, l list) (*question, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := &question{visit: v, site: s, list: l, now: time.Now(), Scope: scope, Query: paramsOf(v), repos: map[string]store.Repo{}}
+	q := &question{visit: v, site: s, list: l, Scope: scope, Query: paramsOf(v), repos: map[string]store.Repo{}}
 	for _, repo := range repos {
 		q.repos[repo.FullName] = repo
 	}
-	for _, name := range slices.Sorted(maps.Keys(q.Query.values)) {
-		if name != "cursor" && !slices.Contains(l.filters, name) {
-			q.Query.values.Del(name)
-			if len(q.Warnings) < maxIgnored {
-				q.Warn(fmt.Sprintf("the parameter %.40q is ignored: this page takes %s", name, cmp.Or(strings.Join(l.filters, ", "), "none")))
-			}
-		}
+	known := append(slices.Clone(l.filters), "cursor")
+	q.badParams, q.Query = query.CheckParams(q.Query.values, known), q.Query.keeping(known)
+	if _, err := url.ParseQuery(v.URL.RawQuery); err != nil {
+		q.badParams = timeline.Errorf(timeline.ErrInvalid, "the address cannot be read (%.80s): write %% as %%25 and ; as %%3B", err)
 	}
 	q.Sync, err = s.scopeHealth(v, scope, repos)
 	return q, err
 }
 
-// maxIgnored is how many unknown parameters a page warns of.
-const maxIgnored = 10
+// readFilter reads the page's parameters, or says why they cannot be obeyed.
+func (q *question) readFilter() error {
+	f, err := query.ReadFilter(q.Query.values, q.list.filters).Parse(q.now)
+	if err = cmp.Or(q.badParams, err); err == nil {
+		q.filter, q.FixedLink = f, fixedLink(q.Query, q.list.filters, q.now)
+	}
+	return err
+}
 
 // answering returns the handler for a list.
 func (s *site) answering(l list) handler {
@@ -99,15 +104,17 @@ func (s *site) answering(l list) handler {
 		}
 		q.Form.fill(q.Query, l)
 		p := page{title: strings.TrimSuffix(l.title+": "+q.Name(), ": "), repo: q.Scope.Repo.FullName, question: q}
-		if q.filter, err = query.ReadFilter(q.Query.values, l.filters).Parse(q.now); err == nil {
-			q.Period = newPeriod(q.filter.Period, q.Query, q.now)
+		if err = q.readFilter(); err == nil {
+			q.Period = newPeriod(q.filter.Period, q.now)
 			p.body, err = l.answer(q)
 		}
 		if errors.Is(err, timeline.ErrInvalid) {
 			q.Problem, p.status = err.Error(), http.StatusBadRequest
 			return p, nil
 		}
-		p.template = l.template()
+		if !q.NamesNothing(q.filter) { // or its warning takes the answer's place
+			p.template = l.template()
+		}
 		return p, err
 	}
 }
@@ -150,7 +157,7 @@ type link struct {
 }
 
 // Tabs leads to the scope's lists.
-func (q *question) Tabs() []link { return tabs(q.Scope, q.list.route, q.now) }
+func (q *question) Tabs() []link { return tabs(q.Scope, q.list.route, q.Query.Get("tz")) }
 
 // List returns the path of one of the scope's lists, with those of the filters in force
 // that it takes, and with changes as for params.With.
@@ -158,9 +165,56 @@ func (q *question) List(route string, changes ...string) string {
 	return listPath(q.Scope, route, q.Query.keeping(q.site.lists[route].filters).changed(changes...).values)
 }
 
-// Download returns the path of a list as a file, with the filters in force.
-func (q *question) Download(route string) string {
-	return downloadPath(q.Scope, route, q.Query.keeping(q.site.lists[route].filters))
+// download leads to a list as a file.
+type download struct {
+	Path   string
+	Forced bool // it would be refused, for a warning that the page shows
+}
+
+// Download leads to a list as a file, with the filters in force.
+func (q *question) Download(route string) download {
+	l := q.site.lists[route]
+	filters, forced := q.Query.keeping(l.filters), l.strict != nil && l.strict(q.filter) && q.Doubt() != nil
+	if forced {
+		filters = filters.changed("force", "true")
+	}
+	return download{q.downloadPath(route, filters), forced}
+}
+
+// downloadPath returns the API's route for a list, as CSV that Excel opens rightly.
+func (q *question) downloadPath(route string, filters params) string {
+	if filters = filters.changed("format", "csv", "bom", "true"); !q.publicOnly() {
+		filters = filters.changed(api.SignInParam, q.URL.RequestURI())
+	}
+	return apiPrefix + strings.TrimPrefix(listPath(q.Scope, route, filters.values), wholeStorePath)
+}
+
+// note takes on the notes of an answer that the page shows.
+func (q *question) note(answer query.Answer) {
+	notes := answer.Noted()
+	q.ReadThrough, q.Unknown = notes.ReadThrough, append(q.Unknown, notes.Unknown...)
+	q.Warn(notes.Warnings...)
+}
+
+// notice is a warning, with links to the labels that may have been meant.
+type notice struct {
+	Text        string
+	Suggestions []link
+}
+
+// Notices are the page's warnings.
+func (q *question) Notices() (notices []notice) {
+	for _, warning := range q.Warnings {
+		n := notice{Text: warning}
+		if i := slices.IndexFunc(q.Unknown, func(u query.UnknownName) bool { return u.Warning() == warning }); i >= 0 {
+			n.Text = q.Unknown[i].Problem
+			for _, name := range q.Unknown[i].Suggestions {
+				n.Suggestions = append(n.Suggestions, link{Name: name, Path: q.Query.withLabel(q.Unknown[i].Typed, name)})
+			}
+		}
+		notices = append(notices, n)
+	}
+	return notices
 }
 
 // Target leads to a target, by its number and, in a scope of several, its repository's name.

@@ -80,7 +80,7 @@ func newRig(t *testing.T) *rig {
 
 	r.config = Config{
 		Answers: query.New(r.store), Access: access.Guard{Policy: access.Policy{Keys: []string{"other", apiKey}}, DB: db},
-		Hosts: settings.Hosts(), GitHubHost: settings.GitHub.Host, ReadInterval: settings.Interval, CanRead: r.backfill.CanRead, Log: log,
+		Hosts: settings.Hosts(), GitHubHost: settings.GitHub.Host, CanRead: r.backfill.CanRead, Log: log,
 	}
 	r.on(1, 0)
 	r.acme, r.ann, r.bob = r.NewAccount("acme", forge.Org), r.NewAccount("ann", forge.User), r.NewAccount("bob", forge.User)
@@ -143,7 +143,7 @@ func (r *rig) send(req *http.Request) view {
 	served := req.Clone(r.Context())
 	handler := New(r.config)
 	if strings.Contains(req.URL.Path, apiPrefix+"/") {
-		handler = api.New(api.Config{Store: r.store, Answers: r.config.Answers, Access: r.config.Access, Metrics: http.NotFoundHandler(), Log: r.config.Log})
+		handler = api.New(api.Config{Store: r.store, Answers: r.config.Answers, Access: r.config.Access, Zone: r.config.Zone, Metrics: http.NotFoundHandler(), Log: r.config.Log})
 	}
 	http.StripPrefix(r.config.PublicURL.Path, handler).ServeHTTP(patientRecorder{w}, served)
 	doc, err := goquery.NewDocumentFromReader(strings.NewReader(w.Body.String()))

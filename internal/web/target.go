@@ -21,14 +21,13 @@ type targetPage struct {
 	Source   string      // its address there
 	Anchor   when.Anchor // how it ended, if it has
 
-	AsOf            *time.Time // nil for the present
-	FixedLink       string
+	AsOf            *time.Time           // nil for the present
 	Labels, Opening []query.PresentLabel // the latter came with its opening
 	Lanes           *lanes
 }
 
 func (s *site) target(v visit) (page, error) {
-	q, err := s.newQuestion(v, list{filters: []string{"at"}})
+	q, err := s.newQuestion(v, list{filters: []string{"at", "tz"}})
 	if err != nil {
 		return page{}, err
 	}
@@ -43,7 +42,7 @@ func (s *site) target(v visit) (page, error) {
 	provider := s.Hosts.Site(scope.Repo.Platform)
 	p := &targetPage{
 		question: q, Info: info, Number: q.number(scope.Repo, scope.Target), Kind: "Issue", Anchor: lastAnchor(info),
-		Provider: provider.Name, Source: s.Hosts.TargetURL(scope.Repo.Repo, scope.Target), FixedLink: fixedLink(q.Query, q.now),
+		Provider: provider.Name, Source: s.Hosts.TargetURL(scope.Repo.Repo, scope.Target),
 	}
 	if scope.Target.Type == timeline.PR {
 		p.Kind = capital(provider.PullRequest)
@@ -72,15 +71,15 @@ func lastAnchor(info query.TargetInfo) when.Anchor {
 }
 
 func (p *targetPage) findLabels() error {
-	f, err := query.TypedFilter{At: p.Query.Get("at")}.Parse(p.now)
-	if err != nil {
+	if err := p.readFilter(); err != nil {
 		return err
 	}
+	f := p.filter
 	labels, err := p.site.Answers.Labels(p.Context(), p.Scope, f, query.All)
 	if err != nil {
 		return err
 	}
-	p.Warn(labels.Warnings...)
+	p.note(labels)
 	for _, label := range labels.Items {
 		if label.WithOpening {
 			p.Opening = append(p.Opening, label)
@@ -88,7 +87,7 @@ func (p *targetPage) findLabels() error {
 			p.Labels = append(p.Labels, label)
 		}
 	}
-	if p.filter = f; f.At.Anchor != "" {
+	if f.At.Anchor != "" {
 		p.AsOf = p.Info.Moment(f.At.Anchor)
 	} else if !f.At.IsPresent() {
 		p.AsOf = &f.At.Time

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"math"
 
 	"labeltrail/internal/query"
@@ -89,13 +90,17 @@ func (q *question) within(period *string) (changes []string) {
 	}
 	span, _ := when.Parse(*period, q.now) // a month or a date, as the store wrote it
 	if q.filter.By == query.Week {
-		span.Last = span.Last.Add(6 * day)
+		sunday, _ := when.Parse(q.date(span.First.Add(6*day+day/2)), q.now) // noon is safe from a change of the clocks
+		span.Last = sunday.Last
+	}
+	if q.Query.Get("period") != "" {
+		changes = []string{"period", "", "since", when.Format(q.filter.Since), "until", when.Format(cmp.Or(q.filter.Until, q.now))}
 	}
 	if span.First.After(q.filter.Since) {
-		changes = append(changes, "since", date(span.First))
+		changes = append(changes, "since", q.date(span.First))
 	}
 	if q.filter.Until.IsZero() || span.Last.Before(q.filter.Until) {
-		changes = append(changes, "until", date(span.Last))
+		changes = append(changes, "until", q.date(span.Last))
 	}
 	return changes
 }

@@ -75,7 +75,7 @@ func TestEachCountLeadsToItsList(t *testing.T) {
 		}
 		for _, count := range counts.EachIter() {
 			want, _, _ := strings.Cut(count.Text(), " ")
-			list := r.get(v.address(count.AttrOr("href", ""))).see(".warning:not(:contains(oles))", "")
+			list := r.get(v.address(count.AttrOr("href", ""))).see(".warning:not(:contains(oles), :contains(reaches))", "")
 			if got := strconv.Itoa(list.Find("#list .rows > li:not(.empty)").Length()); got != want {
 				t.Errorf("%s counts %s, and %s has %s", path, want, list.request.URL, got)
 			}

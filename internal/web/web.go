@@ -4,6 +4,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"embed"
@@ -23,6 +24,7 @@ import (
 	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
+	"labeltrail/internal/when"
 )
 
 var (
@@ -44,12 +46,12 @@ const maxForm = 16 << 10
 
 // Config sets up the pages.
 type Config struct {
-	Answers      *query.Answers
-	Access       access.Guard
-	Hosts        provider.Hosts
-	GitHubHost   string        // for the link to a new App
-	PublicURL    url.URL       // where browsers reach us, perhaps under a path; zero to go by each request
-	ReadInterval time.Duration // between incremental reads
+	Answers    *query.Answers
+	Access     access.Guard
+	Hosts      provider.Hosts
+	GitHubHost string         // for the link to a new App
+	PublicURL  url.URL        // where browsers reach us, perhaps under a path; zero to go by each request
+	Zone       *time.Location // of a page that names none; nil for UTC
 	// CanRead returns why this server has no credential for a repository, or nil if it has one.
 	CanRead func(timeline.Repo) error
 	// FailedChecks returns what the doctor finds wrong with this server. Nil for no checks.
@@ -60,8 +62,9 @@ type Config struct {
 
 type site struct {
 	Config
-	templates *template.Template
-	lists     map[string]list // by route
+	// A template cannot be cloned once it has run, so parsed never does.
+	parsed, templates *template.Template
+	lists             map[string]list // by route
 }
 
 // link turns one of our paths into the address that a browser must ask for. Paths are
@@ -85,6 +88,7 @@ func (s *site) origin(r *http.Request) string {
 type visit struct {
 	*http.Request
 	level access.Level
+	now   time.Time // in the page's zone
 }
 
 func (v visit) publicOnly() bool { return v.level < access.Reader }
@@ -105,7 +109,9 @@ type handler func(visit) (page, error)
 // New returns the handler for every path that is not the API's or a webhook's.
 func New(c Config) http.Handler {
 	s, mux := &site{Config: c, lists: newLists()}, http.NewServeMux()
-	s.templates = template.Must(template.New("").Funcs(functions).Funcs(template.FuncMap{"link": s.link}).ParseFS(templateFiles, "templates/*.html"))
+	s.Zone = cmp.Or(s.Zone, time.UTC)
+	s.parsed = template.Must(template.New("").Funcs(functions).Funcs(inZone(s.Zone)).Funcs(template.FuncMap{"link": s.link}).ParseFS(templateFiles, "templates/*.html"))
+	s.templates = template.Must(s.parsed.Clone())
 	for pattern, handle := range map[string]handler{
 		"GET /{$}":                            guarded(s.home),
 		"GET /find":                           guarded(s.find),
@@ -174,7 +180,7 @@ func (s *site) serve(handle handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var p page
 		level, err := s.Access.Level(r)
-		v := visit{r, level}
+		v := visit{r, level, time.Now().In(s.zoneOf(r))}
 		if err == nil {
 			p, err = handle(v)
 		}
@@ -190,6 +196,15 @@ func (s *site) serve(handle handler) http.HandlerFunc {
 		}
 		s.render(w, v, p)
 	}
+}
+
+// zoneOf returns the zone that a request names, or else the server's. A bad one is refused with the filter.
+func (s *site) zoneOf(r *http.Request) *time.Location {
+	name := strings.TrimSpace(r.URL.Query().Get("tz"))
+	if zone, err := when.ParseZone(name); err == nil && name != "" {
+		return zone
+	}
+	return s.Zone
 }
 
 func (s *site) errorPage(v visit, err error) page {
@@ -211,11 +226,15 @@ type frame struct {
 func (s *site) render(w http.ResponseWriter, v visit, p page) {
 	var body, whole bytes.Buffer
 	var err error
+	templates := s.templates
+	if zone := v.now.Location(); zone != s.Zone {
+		templates = template.Must(s.parsed.Clone()).Funcs(inZone(zone))
+	}
 	if p.template != "" {
-		err = s.templates.ExecuteTemplate(&body, p.template, p.body)
+		err = templates.ExecuteTemplate(&body, p.template, p.body)
 	}
 	if err == nil {
-		err = s.templates.ExecuteTemplate(&whole, "frame", frame{
+		err = templates.ExecuteTemplate(&whole, "frame", frame{
 			Title: p.title, Version: s.Version, Assets: assetVersion, Here: v.URL.RequestURI(), Query: v.URL.Query().Get("q"), Repo: p.repo,
 			SignedIn: v.level >= access.Reader, MayRead: v.level > access.None && p.template != "login",
 			Question: p.question, Body: template.HTML(body.String()), // escaped as it was made

@@ -1,7 +1,6 @@
 package when
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -13,7 +12,10 @@ import (
 	"labeltrail/internal/timeline"
 )
 
-const day = 24 * time.Hour
+const (
+	day       = 24 * time.Hour
+	maxOffset = 14 * time.Hour
+)
 
 var (
 	unixTime = regexp.MustCompile(`^@?(\d{9,10})(?:(\d{3})|\.(\d{1,9}))?$`)
@@ -27,22 +29,26 @@ var (
 	lateYear  = regexp.MustCompile(`^(.*?) ((?:19|[2-9]\d)\d\d)( .*)?$`)
 	dateParts = regexp.MustCompile(`^(\d+)(?:st|nd|rd|th)?$`)
 
+	// earliest is the first instant of 1970 in any zone.
+	earliest = time.Unix(0, 0).Add(-maxOffset)
+
 	errUnreadable = errors.New("is not a time that labeltrail can read: write 2026-03-04, 2026-03-04T15:04:05Z, 4 March 2026 15:04 +01:00 or 3 days ago")
 )
 
 // zones are the abbreviations that have one meaning, in minutes east.
 var zones = map[string]int{
-	"": 0, "z": 0, "ut": 0, "utc": 0, "gmt": 0, "cet": 60, "cest": 120, "eet": 120, "eest": 180,
+	"z": 0, "ut": 0, "utc": 0, "gmt": 0, "cet": 60, "cest": 120, "eet": 120, "eest": 180,
 	"jst": 540, "kst": 540, "aest": 600, "aedt": 660, "edt": -240, "mdt": -360, "pdt": -420,
 }
 
-// Parse reads a time, a date, a month, a year, a Unix time or an age such as "3 days ago".
+// Parse reads a time, a part of the calendar, a Unix time or an age such as "3 days ago".
+// What has no zone of its own is in now's.
 func Parse(input string, now time.Time) (Span, error) {
 	span, err := Span{}, errUnreadable
 	if len(input) <= maxText {
-		span, err = parse(tidy(input), now.UTC())
+		span, err = parse(tidy(input), now)
 	}
-	if err == nil && (span.First.Year() < 1970 || span.Last.Year() > 9999) {
+	if err == nil && (span.First.Before(earliest) || span.Last.Year() > 9999) {
 		err = errors.New("is not within the years 1970 to 9999")
 	}
 	if err != nil {
@@ -56,13 +62,13 @@ func instant(t time.Time) Span {
 	return Span{t, t}
 }
 
-// clockTime is all of a second, unless the digits of a fraction were typed. GitLab's times
-// have milliseconds, which pages and people leave out.
-func clockTime(second time.Time, digits string) Span {
+// clockTime is all of a minute or a second, unless the digits of a fraction were typed.
+// GitLab's times have milliseconds, which pages and people leave out.
+func clockTime(first time.Time, unit time.Duration, digits string) Span {
 	if digits != "" {
-		return instant(second.Add(time.Duration(number((digits + "000000000")[:9]))))
+		return instant(first.Add(time.Duration(number((digits + "000000000")[:9]))))
 	}
-	return Span{second.UTC(), second.UTC().Add(time.Second - time.Microsecond)}
+	return Span{first.UTC(), first.UTC().Add(unit - time.Microsecond)}
 }
 
 func whole(first time.Time, years, months, days int) Span {
@@ -79,7 +85,7 @@ func parse(text string, now time.Time) (Span, error) {
 		return instant(now), nil
 	}
 	if m := unixTime.FindStringSubmatch(text); m != nil {
-		return clockTime(time.Unix(int64(number(m[1])), 0), m[2]+m[3]), nil
+		return clockTime(time.Unix(int64(number(m[1])), 0), time.Second, m[2]+m[3]), nil
 	}
 	if m := relative.FindStringSubmatch(text); m != nil && m[1] != "" {
 		if span, err := ago(m[1], m[2], now); !errors.Is(err, errUnreadable) {
@@ -88,13 +94,18 @@ func parse(text string, now time.Time) (Span, error) {
 	}
 	if m := compact.FindStringSubmatch(text); m != nil {
 		if text = m[1] + "-" + m[2] + "-" + m[3]; m[4] != "" {
-			text += " " + m[4] + ":" + m[5] + ":" + cmp.Or(m[6], "00") + m[7]
+			text += " " + strings.TrimSuffix(m[4]+":"+m[5]+":"+m[6], ":") + m[7]
 		}
 	}
 	text = isoT.ReplaceAllString(text, "$1 $2")
 	at := clock.FindStringIndex(text)
 	if at == nil {
-		return parseDate(strings.TrimSuffix(text, " utc"), now)
+		date, inUTC := strings.CutSuffix(text, " utc")
+		if inUTC {
+			now = now.UTC()
+		}
+		span, err := parseDate(date, now)
+		return span.in(now.Location()), err
 	}
 	date, zone := text[:at[0]], text[at[1]:]
 	if date == "" {
@@ -117,8 +128,12 @@ func parse(text string, now time.Time) (Span, error) {
 	if err != nil {
 		return Span{}, err
 	}
-	east, err := parseZone(zone)
-	return clockTime(span.First.Add(sinceMidnight-east), m[4]+m[8]), err
+	unit := time.Second
+	if m[3]+m[7] == "" {
+		unit = time.Minute
+	}
+	first, err := place(span.First.Add(sinceMidnight), zone, now.Location())
+	return clockTime(first, unit, m[4]+m[8]), err
 }
 
 // splitClockFirst separates what follows a leading time of day. The zone may stand on
@@ -184,7 +199,7 @@ func parseClock(m []string) (time.Duration, error) {
 	return time.Duration((hour*60+minute)*60+second) * time.Second, nil
 }
 
-func parseZone(text string) (time.Duration, error) {
+func parseOffset(text string) (time.Duration, error) {
 	name := strings.Trim(text, " ()")
 	if east, ok := zones[name]; ok {
 		return time.Duration(east) * time.Minute, nil
@@ -214,12 +229,10 @@ func named[T fmt.Stringer](word string, first, last int, of func(int) T) (int, b
 	return 0, false
 }
 
+// parseDate returns a part of the calendar as wall-clock times; see Wall.
 func parseDate(text string, now time.Time) (Span, error) {
-	switch strings.TrimSuffix(text, ",") {
-	case "today":
-		return whole(now.Truncate(day), 0, 0, 1), nil
-	case "yesterday":
-		return whole(now.Truncate(day).Add(-day), 0, 0, 1), nil
+	if span, err := namedPeriod(strings.TrimSuffix(text, ","), Date(now)); !errors.Is(err, errUnreadable) {
+		return span, err
 	}
 	var numbers []string
 	month, weekday := 0, -1

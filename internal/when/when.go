@@ -1,8 +1,9 @@
 // Package when reads times as people type them.
 //
-// A time with no zone is in UTC. A second, a date, a month or a year stands for all of
-// itself: a period runs from the start of its first to the end of its last, and "as of" a
-// date is the end of that day. What could mean two moments is refused, with both named.
+// A time with no zone is in the zone of the "now" that it is read against. A second, a minute,
+// a date or any longer part of the calendar stands for all of itself: a period runs from the
+// start of its first to the end of its last, and "as of" a date is the end of that day.
+// What could mean two moments is refused, with both named.
 package when
 
 import (
@@ -30,7 +31,7 @@ const (
 
 // Moment is what "as of" names: a time or an anchor. The zero Moment is the present.
 type Moment struct {
-	Time   time.Time // as it is printed: the second that was typed, or the end of a date
+	Time   time.Time // as it is printed: the second that was typed, or the end of anything longer
 	Last   time.Time // the last instant that counts
 	Anchor Anchor
 }
@@ -56,31 +57,6 @@ func ParseMoment(input string, now time.Time) (Moment, error) {
 		return Moment{Time: span.First, Last: span.Last}, nil
 	}
 	return Moment{Time: span.Last, Last: span.Last}, nil
-}
-
-// Period includes both of its ends. A zero end is open.
-type Period struct{ Since, Until time.Time }
-
-// ParsePeriod reads a period's ends, either of which may be empty.
-func ParsePeriod(since, until string, now time.Time) (Period, error) {
-	var p Period
-	if tidy(since) != "" {
-		span, err := Parse(since, now)
-		if err != nil {
-			return Period{}, timeline.Errorf(timeline.ErrInvalid, "since: %w", err)
-		}
-		p.Since = span.First
-	}
-	if tidy(until) != "" {
-		span, err := Parse(until, now)
-		if err != nil {
-			return Period{}, timeline.Errorf(timeline.ErrInvalid, "until: %w", err)
-		}
-		if p.Until = span.Last; p.Until.Before(p.Since) {
-			return Period{}, timeline.Errorf(timeline.ErrInvalid, "the period ends (%s) before it begins (%s): swap since and until", Format(p.Until), Format(p.Since))
-		}
-	}
-	return p, nil
 }
 
 // tidy drops what a copy and paste adds: case, quotes and odd spaces.

@@ -154,6 +154,7 @@ func (r *Repo) Read() {
 		_, err := r.bed.Store.ApplyReads(r.bed.Context(), reads, nil)
 		r.bed.Must(err)
 	}
+	r.bed.Exec(`UPDATE lt_syncs SET watermark = now(), last_read_at = now(), last_full_at = now() WHERE repo_id = $1`, r.Stored.ID)
 }
 
 // ForgetTargets keeps later reads from the targets so far.
