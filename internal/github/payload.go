@@ -44,8 +44,9 @@ type payload struct {
 	Account      hookUser    `json:"account"`
 	Organization hookUser    `json:"organization"`
 	Installation struct {
-		ID      int64    `json:"id"`
-		Account hookUser `json:"account"`
+		ID         int64    `json:"id"`
+		Account    hookUser `json:"account"`
+		TargetType string   `json:"target_type"`
 	} `json:"installation"`
 	Repositories []hookRepo `json:"repositories"`
 	Added        []hookRepo `json:"repositories_added"`
@@ -277,6 +278,9 @@ func (p *payload) peopleDelivery(host, event string) timeline.Delivery {
 }
 
 func (p *payload) accountDelivery(host, event string) (timeline.Delivery, error) {
+	if p.Installation.TargetType == "Enterprise" { // it reaches no repository
+		return timeline.Delivery{}, nil
+	}
 	change := &timeline.AccountChange{Host: host, CredentialKey: timeline.CredentialKey(p.Installation.ID)}
 	d := timeline.Delivery{Account: change, Sender: p.Sender.actor()}
 	d.Owner = timeline.Text(cmp.Or(p.Account.Login, p.Installation.Account.Login, p.Organization.Login))

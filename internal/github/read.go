@@ -208,7 +208,10 @@ func (r *reader) whyAbsent(ctx context.Context, key timeline.TargetKey) (timelin
 			return timeline.Transferred, nil
 		}
 	case http.StatusGone:
-		return timeline.Deleted, nil
+		// A retired version of the API gets 410 too, for any issue.
+		if strings.Contains(restMessage(err), "was deleted") {
+			return timeline.Deleted, nil
+		}
 	case http.StatusNotFound, http.StatusOK:
 	default:
 		if !errors.Is(err, errRESTSpent) { // else the reason stays unknown

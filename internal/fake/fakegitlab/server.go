@@ -186,7 +186,7 @@ func (s *Server) routes() {
 	}
 	s.mux.HandleFunc("GET "+root+"/groups/{group}/projects", s.serve(root, s.listProjects))
 	s.mux.HandleFunc("GET "+root+"/users/{user}/projects", s.serve(root, s.listProjects))
-	s.mux.HandleFunc("GET "+root+"/user", s.serve(root, func(c *call) { c.reply(tokenUser) }))
+	s.mux.HandleFunc("GET "+root+"/user", s.serve(root, getUser))
 	s.mux.HandleFunc("GET "+root+"/personal_access_tokens/self", s.serve(root, getToken))
 	s.mux.HandleFunc("GET "+strings.TrimSuffix(root, "/v4")+"/graphql", s.serve(root, s.graphQL))
 	s.mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
