@@ -45,23 +45,30 @@ func (g Guard) SignOut(r *http.Request) error {
 	return nil
 }
 
-func (g Guard) signedIn(r *http.Request) (bool, error) {
-	ids := g.sessionIDs(r)
+// keyOfSession returns the key under which a request has signed in, or "".
+func (g Guard) keyOfSession(r *http.Request) (string, error) {
+	ids, keys := g.sessionIDs(r), g.allKeys()
 	if len(ids) == 0 {
-		return false, nil
+		return "", nil
 	}
-	found, err := pg.One[bool](r.Context(), g.DB, `SELECT EXISTS (SELECT FROM lt_sessions WHERE id = ANY($1) AND expires_at > now())`, ids)
+	place, err := pg.One[*int](r.Context(), g.DB, `SELECT min(array_position($1, id)) FROM lt_sessions WHERE id = ANY($1) AND expires_at > now()`, ids)
 	if err != nil {
-		return false, fmt.Errorf("find the session: %w", err)
+		return "", fmt.Errorf("find the session: %w", err)
+	} else if place == nil {
+		return "", nil
 	}
-	return found, nil
+	return keys[(*place-1)%len(keys)], nil
 }
+
+// maxCookies bounds the work that a caller with no key can ask for.
+const maxCookies = 8
 
 // sessionIDs returns the ids that a request's cookies would have under each of the keys.
 // A browser sends several when servers under different paths of one host have set them.
 func (p Policy) sessionIDs(r *http.Request) (ids []string) {
-	for _, cookie := range r.CookiesNamed(CookieName) {
-		for _, key := range p.Keys {
+	cookies := r.CookiesNamed(CookieName)
+	for _, cookie := range cookies[:min(len(cookies), maxCookies)] {
+		for _, key := range p.allKeys() {
 			ids = append(ids, sessionID(key, cookie.Value))
 		}
 	}

@@ -26,7 +26,7 @@ func (p Policy) KeyOfTicket(ticket string, now time.Time) string {
 	if unix, err := strconv.ParseInt(expiry, 36, 64); err != nil || now.Unix() >= unix {
 		return ""
 	}
-	for _, key := range p.Keys {
+	for _, key := range p.allKeys() {
 		if hmac.Equal([]byte(sealTicket(key, expiry)), []byte(ticket)) {
 			return key
 		}
