@@ -38,3 +38,10 @@ func FuzzCursor(f *testing.F) {
 		}
 	})
 }
+
+func TestAFeedCursorWithNoMarkIsStillRead(t *testing.T) {
+	place, err := parseFeedPlace(feedCursor.spell(1, 2, 0, 740, 9))
+	if err != nil || *place != (feedPlace{database: 1, scope: 2, xid: 740, id: 9}) {
+		t.Errorf("got %+v, %v", place, err)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/share"
 	"labeltrail/internal/timeline"
 )
 
@@ -19,6 +20,10 @@ import (
 // that transaction on, by (transaction, id), but only below the oldest one still running.
 // Whatever commits later has a transaction at or above that horizon, and so sorts after
 // every cursor given out: nothing can be skipped.
+//
+// A restored disk has the same identity, and its counter of transactions soon passes any cursor. So a
+// page is given out only after a mark has been committed, which the cursor names. A database
+// that has the mark has all that the page showed.
 
 // ErrCursorGone refuses a feed's cursor from before a restore, or from another database.
 var ErrCursorGone = errors.New("the cursor is from another database, or from before this one was restored or failed over: " +
@@ -49,6 +54,7 @@ type feedPlace struct {
 	database, scope int64 // hashes
 	listing         bool  // in the first phase
 	xid, id         int64
+	run, mark       int64 // a row of lt_feed_marks, by its start in microseconds; mark is 0 if none could be written
 }
 
 func (p feedPlace) cursor() string {
@@ -56,19 +62,22 @@ func (p feedPlace) cursor() string {
 	if p.listing {
 		listing = 1
 	}
-	return feedCursor.spell(p.database, p.scope, listing, p.xid, p.id)
+	return feedCursor.spell(p.database, p.scope, listing, p.xid, p.id, p.run, p.mark)
 }
 
 // parseFeedPlace returns nil for an empty cursor.
 func parseFeedPlace(cursor string) (*feedPlace, error) {
-	n, err := feedCursor.parse(cursor, 5)
+	n, err := feedCursor.parse(cursor, 7)
+	if unmarked, _ := feedCursor.parse(cursor, 5); unmarked != nil { // consumers keep theirs across upgrades
+		n = append(unmarked, 0, 0)
+	}
 	if n == nil {
 		return nil, err
 	}
 	if n[2]&^1 != 0 || n[3] < 0 {
 		return nil, errCursor
 	}
-	return &feedPlace{n[0], n[1], n[2] == 1, n[3], n[4]}, nil
+	return &feedPlace{n[0], n[1], n[2] == 1, n[3], n[4], n[5], n[6]}, nil
 }
 
 func hashOf(text string) int64 {
@@ -92,6 +101,7 @@ func (a *Answers) Feed(ctx context.Context, scope Scope, page Page, wait <-chan 
 		if result, place, err = a.feed(ctx, scope, place, page.Limit); err != nil || len(result.Items) > 0 {
 			return result, err
 		}
+		share.GiveUp(ctx)
 		select {
 		case <-wait:
 			return result, nil
@@ -99,19 +109,23 @@ func (a *Answers) Feed(ctx context.Context, scope Scope, page Page, wait <-chan 
 			return FeedPage{}, ctx.Err()
 		case <-time.After(feedPoll):
 		}
+		if err := share.Take(ctx, share.Lookup); err != nil {
+			return FeedPage{}, err
+		}
 	}
 }
 
 func (a *Answers) feed(ctx context.Context, scope Scope, from *feedPlace, limit int) (FeedPage, *feedPlace, error) {
 	var identity string
 	var oldest, next uint64
+	var run time.Time
 	timelineID, err := a.walTimeline(ctx)
 	if err == nil {
 		// A logical restore makes a new table, and a physical one or a failover a new timeline.
 		err = a.db.QueryRow(ctx, `
 			SELECT concat_ws(' ', (pg_control_system()).system_identifier, $1::integer,
 			                 (SELECT oid FROM pg_database WHERE datname = current_database()), 'label_events'::regclass::oid),
-			       pg_snapshot_xmin(pg_current_snapshot()), pg_snapshot_xmax(pg_current_snapshot())`, timelineID).Scan(&identity, &oldest, &next)
+			       pg_snapshot_xmin(pg_current_snapshot()), pg_snapshot_xmax(pg_current_snapshot()), pg_postmaster_start_time()`, timelineID).Scan(&identity, &oldest, &next, &run)
 	}
 	if err != nil {
 		return FeedPage{}, nil, fmt.Errorf("read the feed: %w", err)
@@ -120,8 +134,11 @@ func (a *Answers) feed(ctx context.Context, scope Scope, from *feedPlace, limit 
 	if scope.Repo.ID == unregistered {
 		name = scope.Repo.FullName
 	}
-	at := feedPlace{hashOf(identity), hashOf(fmt.Sprint(scope.Repo.ID, name, scope.Target, scope.PublicOnly)), true, int64(oldest), math.MinInt64}
+	at := feedPlace{hashOf(identity), hashOf(fmt.Sprint(scope.Repo.ID, name, scope.Target, scope.PublicOnly)), true, int64(oldest), math.MinInt64, 0, 0}
 	if from != nil {
+		if err := a.resume(ctx, from, run); err != nil {
+			return FeedPage{}, nil, err
+		}
 		if from.database != at.database || from.xid > int64(next) {
 			return FeedPage{}, nil, ErrCursorGone
 		}
@@ -138,11 +155,43 @@ func (a *Answers) feed(ctx context.Context, scope Scope, from *feedPlace, limit 
 	if err == nil && !at.listing {
 		err = a.listChanges(ctx, scope, &at, int64(oldest), limit, &page)
 	}
+	if err == nil && (len(page.Items) > 0 || at.run == 0) {
+		err = a.mark(ctx, &at, run)
+	}
 	if err != nil {
 		return FeedPage{}, nil, fmt.Errorf("read the feed: %w", err)
 	}
 	page.NextCursor = at.cursor()
 	return page, &at, nil
+}
+
+// resume checks a place from another run of PostgreSQL against its mark.
+func (a *Answers) resume(ctx context.Context, at *feedPlace, run time.Time) error {
+	if at.run == run.UnixMicro() || at.run == 0 {
+		return nil
+	}
+	marked, err := pg.One[bool](ctx, a.db, `SELECT EXISTS (SELECT FROM lt_feed_marks WHERE run_started_at = $1 AND xid >= $2)`, time.UnixMicro(at.run), uint64(at.mark))
+	if err != nil {
+		return fmt.Errorf("read the feed: %w", err)
+	}
+	if !marked || at.mark == 0 {
+		return ErrCursorGone
+	}
+	if at.xid > at.mark { // empty pages moved it on, over transactions whose numbers a restore gives out again
+		at.xid, at.id = at.mark, math.MinInt64
+	}
+	return nil
+}
+
+// mark commits a mark for a place in this run. Where nothing can be written, as on a standby, the
+// place holds only for this run.
+func (a *Answers) mark(ctx context.Context, at *feedPlace, run time.Time) error {
+	var xid uint64
+	err := a.db.QueryRow(ctx, `SELECT lt_mark_feed()`).Scan(&xid)
+	if at.run, at.mark = run.UnixMicro(), int64(xid); pg.ReadOnly(err) {
+		return nil
+	}
+	return err
 }
 
 // walTimeline returns the timeline that the server writes, which begins each WAL file's name.

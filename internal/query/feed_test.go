@@ -190,3 +190,36 @@ func TestFeedWithoutTheCheckpointFunction(t *testing.T) {
 	b.Write("old/mirror", 1, "bug", timeline.Labeled, "ann", 1)
 	reader.want("the feed", c.catchUp(reader), "added 1")
 }
+
+func TestFeedAcrossARestartAndARestoredDisk(t *testing.T) {
+	t.Parallel()
+	cluster := testrig.Cluster(t)
+	b, before, after, idle := bed{querytest.On(t, cluster.URL())}, newConsumer(), newConsumer(), newConsumer()
+	spendTransactions := func(n int) {
+		for range n {
+			b.Exec(`SELECT pg_current_xact_id()`)
+		}
+	}
+	b.Write("old/mirror", 1, "kept", timeline.Labeled, "ann", 1)
+	before.catchUp(b)
+	cluster.Restart()
+	b = bed{querytest.On(t, cluster.URL())}
+	b.Write("old/mirror", 2, "kept", timeline.Labeled, "ann", 1)
+	b.want("after a restart", before.catchUp(b), "added 2")
+	after.catchUp(b)
+	idle.catchUp(b)
+
+	restore := cluster.Snapshot()
+	spendTransactions(20)
+	idle.catchUp(b) // which moves it on, though it is given nothing
+	b.Write("old/mirror", 3, "lost", timeline.Labeled, "ann", 1)
+	after.catchUp(b)
+	restore()
+	b = bed{querytest.On(t, cluster.URL())}
+	b.Write("old/mirror", 4, "new", timeline.Labeled, "ann", 1)
+	spendTransactions(100)
+
+	before.catchUp(b)
+	idle.catchUp(b)
+	after.wantGone(b)
+}

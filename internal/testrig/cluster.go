@@ -2,8 +2,6 @@ package testrig
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,8 +32,8 @@ func Cluster(t testing.TB) *PostgresCluster {
 	return c
 }
 
-// Standby starts a standby of the running cluster, which receives none of its later commits.
-func (c *PostgresCluster) Standby() *PostgresCluster {
+// copyData copies the running cluster's files to a new folder.
+func (c *PostgresCluster) copyData(to string) {
 	c.t.Helper()
 	conn, err := pgx.Connect(context.Background(), c.url)
 	must(c.t, err)
@@ -44,28 +42,39 @@ func (c *PostgresCluster) Standby() *PostgresCluster {
 		DO $$ BEGIN EXECUTE format('COPY (VALUES (''local all all scram-sha-256''), (''local replication all scram-sha-256'')) TO %L', current_setting('hba_file')); END $$;
 		SELECT pg_reload_conf()`)
 	must(c.t, err)
+	backup := exec.Command(c.Program("pg_basebackup"), "--dbname", c.url, "--pgdata", to, "--checkpoint=fast", "--no-sync")
+	if out, err := backup.CombinedOutput(); err != nil {
+		c.t.Fatalf("pg_basebackup: %v\n%s", err, out)
+	}
+}
 
+// Standby starts a standby of the running cluster, which receives none of its later commits.
+func (c *PostgresCluster) Standby() *PostgresCluster {
+	c.t.Helper()
 	s := &PostgresCluster{t: c.t, dir: scratchDir(c.t, "cluster")}
 	c.t.Cleanup(s.Stop)
 	from, to := filepath.Join(c.dir, "postgres"), filepath.Join(s.dir, "postgres")
 	must(c.t, os.Mkdir(to, 0o700))
 	must(c.t, os.Link(filepath.Join(from, "password"), filepath.Join(to, "password")))
-	backup := exec.Command(c.Program("pg_basebackup"),
-		"--dbname", c.url, "--pgdata", filepath.Join(to, "data"), "--checkpoint=fast", "--no-sync")
-	if out, err := backup.CombinedOutput(); err != nil {
-		c.t.Fatalf("pg_basebackup: %v\n%s", err, out)
-	}
+	c.copyData(filepath.Join(to, "data"))
 	must(c.t, os.WriteFile(filepath.Join(to, "data", "standby.signal"), nil, 0o600))
-	// Under root, the server runs as another account.
-	info, err := os.Stat(filepath.Join(from, "data"))
-	must(c.t, err)
-	owner := info.Sys().(*syscall.Stat_t)
-	must(c.t, filepath.WalkDir(filepath.Join(to, "data"), func(path string, _ fs.DirEntry, err error) error {
-		return errors.Join(err, os.Chown(path, int(owner.Uid), int(owner.Gid)))
-	}))
 	s.Start()
 	s.url = s.server.URL()
 	return s
+}
+
+// Snapshot copies the files of the running cluster as a disk snapshot would, and returns what
+// stops the cluster, puts them back and starts it again.
+func (c *PostgresCluster) Snapshot() (restore func()) {
+	c.t.Helper()
+	data, saved := filepath.Join(c.dir, "postgres", "data"), filepath.Join(scratchDir(c.t, "snapshot"), "data")
+	c.copyData(saved)
+	return func() {
+		c.Stop()
+		must(c.t, os.RemoveAll(data))
+		must(c.t, os.Rename(saved, data))
+		c.Start()
+	}
 }
 
 // URL is the same for the cluster's whole life.
