@@ -3,9 +3,12 @@
 // A merge queues the rows that have settled or gained a sign, in its own transaction, and a
 // rename queues itself. So nothing is searched for, and what was known before, or is only
 // derived again, is never queued. A replica claims an entry, asks package query for its signs,
-// and commits together the message, its River job, and the note that those signs are announced.
+// and commits together the message and the note that those signs are announced.
 // That commit counts only if the claim still stands, so no sign gets two messages. A message
 // is posted until it is accepted; if a reply is lost, it comes again under the same webhook-id.
+//
+// Replicas take turns at the receiver through its row of lt_alert_receivers. Messages are no River
+// jobs, since each of those has a wait of its own, and here all share one.
 package notify
 
 import (
@@ -52,26 +55,28 @@ func (n *Notifier) TurnOn(ctx context.Context) error {
 	})
 }
 
-// Run makes messages of what is queued, until ctx ends. Any number of replicas may.
-func (n *Notifier) Run(ctx context.Context, runner *jobs.Runner) {
-	client, err := runner.Client(ctx)
-	if err != nil || n.URL == "" {
+// Register adds no job.
+func (*Notifier) Register(*jobs.Runner) {}
+
+// Run makes messages of what is queued and posts them, until ctx ends. Any number of replicas may.
+func (n *Notifier) Run(ctx context.Context, _ *jobs.Runner) {
+	if n.URL == "" {
 		return
 	}
-	look, renew := time.NewTicker(lookEvery), time.NewTicker(renewEvery)
-	defer look.Stop()
+	renew := time.NewTicker(renewEvery)
 	defer renew.Stop()
 	for {
+		var err error
 		select {
 		case <-ctx.Done():
 			return
 		case <-renew.C:
 			err = n.TurnOn(ctx)
-		case <-look.C:
-			err = errors.Join(n.lookAtRows(ctx, client), n.lookAtRenames(ctx, client))
+		case <-time.After(lookEvery):
+			err = errors.Join(n.lookAtRows(ctx), n.lookAtRenames(ctx), n.giveUpOld(ctx), n.sendNext(ctx))
 		}
 		if err != nil && ctx.Err() == nil && !pg.Unavailable(err) {
-			n.Log.Error("find signs to announce", "error", err)
+			n.Log.Error("announce signs", "error", err)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -47,13 +48,9 @@ func TestTwoReplicasSendEachSignOnceThroughRefusals(t *testing.T) {
 	r := newRig(t)
 	r.read()
 	r.replies = []func(http.ResponseWriter){
-		func(w http.ResponseWriter) { w.WriteHeader(http.StatusInternalServerError) },
-		func(w http.ResponseWriter) {
-			w.Header().Set("Retry-After", "1")
-			w.WriteHeader(http.StatusTooManyRequests)
-		},
 		func(w http.ResponseWriter) { w.Header().Set("Location", "/login"); w.WriteHeader(http.StatusFound) },
 		func(http.ResponseWriter) { panic(http.ErrAbortHandler) },
+		answer(http.StatusInternalServerError, "1"),
 	}
 	r.serve()
 	r.serve()
@@ -65,18 +62,30 @@ func TestTwoReplicasSendEachSignOnceThroughRefusals(t *testing.T) {
 		want = append(want, fmt.Sprintf("#%d bob not_maintainer", issue.Number))
 	}
 	r.read()
-	r.want(want...)
+	r.await("every alert to be sent", allSettled+` AND `+noMessages)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var got []string
+	for _, p := range r.taken {
+		for _, s := range p.Items {
+			got = append(got, fmt.Sprintf("#%d %s %s", s.TargetNumber, *s.ActorLogin, s.Kind))
+		}
+	}
+	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+		t.Errorf("got %q", got)
+	}
 	bodies := map[string]string{}
-	for _, p := range r.attempts {
+	for i, p := range r.attempts {
+		if i > 0 && p.at.Sub(r.attempts[i-1].at) < time.Second {
+			t.Errorf("post %d came %s after the last", i, p.at.Sub(r.attempts[i-1].at))
+		}
 		id := p.header.Get("webhook-id")
 		if before, again := bodies[id]; again && before != string(p.body) {
 			t.Errorf("%s came with another body", id)
 		}
 		bodies[id] = string(p.body)
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if log := r.log.String(); len(r.attempts) != 124 || len(bodies) != 120 || strings.Count(log, "will be sent again") != 4 || strings.Contains(log, "hunter2") {
+	if log := r.log.String(); len(r.attempts) != len(r.taken)+3 || len(bodies) != len(r.taken) || strings.Count(log, "will be sent again") != 3 || strings.Contains(log, "hunter2") {
 		t.Errorf("%d attempts under %d ids, and the log\n%s", len(r.attempts), len(bodies), log)
 	}
 }
@@ -215,20 +224,22 @@ func TestAMessageThatIsNeverTakenShowsAndIsGivenUp(t *testing.T) {
 	r := newRig(t)
 	r.read()
 	for range 9 {
-		r.replies = append(r.replies, func(w http.ResponseWriter) { w.WriteHeader(http.StatusNotFound) })
+		r.replies = append(r.replies, func(w http.ResponseWriter) {
+			http.Error(w, "no_service:\n\x00Cannot POST /services/hunter2", http.StatusNotFound)
+		})
 	}
 	r.serve()
 	r.World.AddLabel(r.target(forge.Issue, r.Ann), r.bounty, r.Bob)
 	r.read()
 	r.await("a refusal", `EXISTS (SELECT FROM lt_alert_messages WHERE last_error IS NOT NULL)`)
-	if backlog, err := notify.ReadBacklog(r.Context(), r.store.DB); err != nil || backlog.Messages != 1 || !strings.Contains(backlog.LastError, "404") {
+	if backlog, err := notify.ReadBacklog(r.Context(), r.store.DB, r.env["NOTIFY_URL"]); err != nil || backlog.Messages != 1 || backlog.LastError != `NOTIFY_URL answered 404 Not Found, “no_service: \x00Cannot POST /…/…”` {
 		t.Errorf("the backlog is %+v, %v", backlog, err)
 	}
-	r.Query(`UPDATE labeltrail_jobs.river_job SET max_attempts = attempt + 1 WHERE kind = 'labeltrail_alert'`)
+	r.Query(`UPDATE lt_alert_messages SET created_at = now() - interval '22 days'`)
 	r.want()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !strings.Contains(r.log.String(), "an alert was given up") {
+	if !strings.Contains(r.log.String(), "alerts were given up") {
 		t.Errorf("the log is\n%s", &r.log)
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"labeltrail/internal/jobs"
 	"labeltrail/internal/pg"
 	"labeltrail/internal/query"
 	"labeltrail/internal/store"
@@ -26,7 +25,7 @@ type queuedRename struct {
 	settled bool // a read has ended since, and no add before it is provisional: its targets are known
 }
 
-func (n *Notifier) lookAtRenames(ctx context.Context, client *jobs.Client) error {
+func (n *Notifier) lookAtRenames(ctx context.Context) error {
 	claimed, err := pg.List(ctx, n.Store.DB, func(row pgx.CollectableRow) (q queuedRename, err error) {
 		err = row.Scan(append([]any{&q.id, &q.claim, &q.at, &q.waited, &q.news, &q.settled}, q.repo.Fields()...)...)
 		return q, err
@@ -41,12 +40,12 @@ func (n *Notifier) lookAtRenames(ctx context.Context, client *jobs.Client) error
 		       `+store.RepoColumns+`
 		FROM claimed c JOIN lt_repos r ON r.id = c.repo_id JOIN lt_syncs y ON y.repo_id = r.id`, claimFor)
 	for _, rename := range claimed {
-		err = errors.Join(err, n.lookAtRename(ctx, client, rename))
+		err = errors.Join(err, n.lookAtRename(ctx, rename))
 	}
 	return err
 }
 
-func (n *Notifier) lookAtRename(ctx context.Context, client *jobs.Client, rename queuedRename) error {
+func (n *Notifier) lookAtRename(ctx context.Context, rename queuedRename) error {
 	wait := rename.news && !rename.settled && rename.waited < holdFor
 	var found message
 	if rename.news && !wait && (len(n.Filter.Signs) == 0 || slices.Contains(n.Filter.Signs, renamed)) {
@@ -64,7 +63,7 @@ func (n *Notifier) lookAtRename(ctx context.Context, client *jobs.Client, rename
 			return err
 		}
 	}
-	return n.commit(ctx, client, rename.repo.ID, n.renameMessage(rename.repo.Repo, found),
+	return n.commit(ctx, rename.repo.ID, found,
 		`UPDATE lt_label_changes SET alert_due_at = CASE WHEN $3 THEN now() + $4::interval END WHERE (id, alert_due_at) = ($1, $2)`,
 		rename.id, rename.claim, wait, whileHeld(rename.waited))
 }

@@ -50,6 +50,7 @@ type rig struct {
 type post struct {
 	header http.Header
 	body   []byte
+	at     time.Time
 	Text   string       `json:"text"`
 	Total  int          `json:"total"`
 	Items  []query.Sign `json:"items"`
@@ -91,7 +92,7 @@ func (r *rig) connect() *store.Store {
 }
 
 func (r *rig) receive(w http.ResponseWriter, req *http.Request) {
-	p := post{header: req.Header}
+	p := post{header: req.Header, at: time.Now()}
 	p.body, _ = io.ReadAll(req.Body)
 	if err := json.Unmarshal(p.body, &p); err != nil || req.Method != http.MethodPost {
 		r.Errorf("%s %s: %v", req.Method, p.body, err)

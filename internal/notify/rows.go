@@ -8,7 +8,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"labeltrail/internal/jobs"
 	"labeltrail/internal/pg"
 	"labeltrail/internal/query"
 	"labeltrail/internal/store"
@@ -38,11 +37,11 @@ type queuedRow struct {
 	inFirstRead bool
 }
 
-func (n *Notifier) lookAtRows(ctx context.Context, client *jobs.Client) error {
+func (n *Notifier) lookAtRows(ctx context.Context) error {
 	for {
 		claimed, err := n.claimRows(ctx)
 		for _, row := range claimed {
-			err = errors.Join(err, n.lookAtRow(ctx, client, row)) // one that fails is due again when its claim ends
+			err = errors.Join(err, n.lookAtRow(ctx, row)) // one that fails is due again when its claim ends
 		}
 		if err != nil || len(claimed) < rowsPerClaim {
 			return err
@@ -68,7 +67,7 @@ func (n *Notifier) claimRows(ctx context.Context) ([]queuedRow, error) {
 		ORDER BY e."timestamp", e.seq`, claimFor, rowsPerClaim)
 }
 
-func (n *Notifier) lookAtRow(ctx context.Context, client *jobs.Client, row queuedRow) error {
+func (n *Notifier) lookAtRow(ctx context.Context, row queuedRow) error {
 	signs, err := n.newSigns(ctx, row)
 	if err != nil {
 		return err
@@ -83,7 +82,9 @@ func (n *Notifier) lookAtRow(ctx context.Context, client *jobs.Client, row queue
 		sql = `UPDATE lt_row_alerts SET announced = $4, due_at = now() + nullif($5::interval, '0')` + claimStands
 		args = append(args, row.announced, again)
 	}
-	return n.commit(ctx, client, row.repo.ID, n.actionMessage(row.repo.Repo, ready), sql, args...)
+	var m message
+	m.add(ready...)
+	return n.commit(ctx, row.repo.ID, m, sql, args...)
 }
 
 // newSigns returns the row's signs that pass the filter and have not been announced.
@@ -95,7 +96,7 @@ func (n *Notifier) newSigns(ctx context.Context, row queuedRow) ([]query.Sign, e
 	filter.Since, filter.Until = row.at, row.at
 	page, err := n.Answers.Signs(ctx, query.Scope{Repo: row.repo, Target: store.KeyOf(row.target)}, filter, query.Page{Limit: query.All.Limit, SkipCounts: true})
 	return slices.DeleteFunc(page.Items, func(s query.Sign) bool {
-		return s.Kind == renamed || s.Events[len(s.Events)-1].ID != row.id || slices.Contains(row.announced, s.Kind)
+		return s.Kind == renamed || lastEvent(s).ID != row.id || slices.Contains(row.announced, s.Kind)
 	}), err
 }
 

@@ -1,8 +1,8 @@
 package notify
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,93 +12,49 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/riverqueue/river"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"labeltrail/internal/jobs"
-	"labeltrail/internal/pg"
-	"labeltrail/internal/store"
+	"labeltrail/internal/console"
 )
 
 const (
-	// queue is worked only by the replicas that have NOTIFY_URL.
-	queue       = jobs.Queue + "_alerts"
-	sendTimeout = 15 * time.Second
-	// maxAttempts, with River's waits of 1 s, 16 s, 81 s and so on, last about three weeks.
-	maxAttempts = 25
+	sendTimeout   = claimFor / 2
+	maxRetryAfter = 24 * time.Hour
 )
-
-// sendArgs is a job: post one row of lt_alert_messages. The body stays there, where a purge finds it.
-type sendArgs struct{ Message string }
-
-func (sendArgs) Kind() string { return "labeltrail_alert" }
-
-// Register adds the sending of messages to a runner. Every replica calls it, since the
-// leader discards a stuck job of a kind that it does not know.
-func (n *Notifier) Register(runner *jobs.Runner) {
-	jobs.Handle(runner, 2*sendTimeout, n.send)
-	if n.URL != "" {
-		runner.WorkQueue(queue, 1)
-	}
-}
-
-// commit runs the statement that ends a claim. If the claim stood, and m has signs, it stores m with its job.
-func (n *Notifier) commit(ctx context.Context, client *jobs.Client, repo store.RepoID, m message, endClaim string, args ...any) error {
-	body, err := json.Marshal(m)
-	if err != nil {
-		return err
-	}
-	return n.Store.DB.Transact(ctx, func(tx pgx.Tx) error {
-		tag, err := tx.Exec(ctx, endClaim, args...)
-		if err != nil || tag.RowsAffected() == 0 || m.Total == 0 {
-			return err
-		}
-		id, err := pg.One[string](ctx, tx, `INSERT INTO lt_alert_messages (repo_id, body) VALUES ($1, $2) RETURNING id::text`, repo, string(body))
-		if err == nil {
-			_, err = client.InsertTx(ctx, tx, sendArgs{id}, &river.InsertOpts{Queue: queue, MaxAttempts: maxAttempts})
-		}
-		return err
-	})
-}
-
-func (n *Notifier) send(ctx context.Context, job *river.Job[sendArgs]) error {
-	id := job.Args.Message
-	body, err := pg.One[string](ctx, n.Store.DB, `SELECT body FROM lt_alert_messages WHERE id = $1`, id)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil // sent already, or purged
-	} else if err != nil {
-		return err
-	}
-	// A server that is stopping still waits for the reply, or the message would be sent again.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*sendTimeout)
-	defer cancel()
-	wait, refusal := n.post(ctx, id, body)
-	if givingUp := refusal != nil && wait == 0 && job.Attempt >= job.MaxAttempts; refusal == nil || givingUp {
-		if givingUp {
-			n.Log.Error("an alert was given up", "webhook_id", id, "error", refusal)
-		}
-		_, err := n.Store.DB.Exec(ctx, `DELETE FROM lt_alert_messages WHERE id = $1`, id)
-		return err
-	}
-	n.Log.Warn("an alert was not taken, and will be sent again", "webhook_id", id, "attempt", job.Attempt, "error", refusal)
-	if _, err := n.Store.DB.Exec(ctx, `UPDATE lt_alert_messages SET last_error = $2 WHERE id = $1`, id, refusal.Error()); err != nil {
-		return err
-	}
-	if wait > 0 {
-		return river.JobSnooze(wait) // which uses up no attempt
-	}
-	return refusal
-}
 
 // receiver follows no redirect, which would turn the POST into a GET and pass for success.
 var receiver = &http.Client{Timeout: sendTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
-// post also returns the wait that a 429 asked for. Its errors hold neither the URL nor the reply's body.
-func (n *Notifier) post(ctx context.Context, id, body string) (wait time.Duration, err error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, n.URL, strings.NewReader(body))
+// reply is how a post fared.
+type reply struct {
+	err        error  // nil if it was taken; it holds neither the URL nor the receiver's words
+	reason     string // those words, to follow err
+	retryAfter time.Duration
+	gone       bool
+}
+
+func (n *Notifier) post(ctx context.Context, id string, body []byte) reply {
+	resp, err := n.request(ctx, id, body)
 	if err != nil {
-		return 0, withoutURL(err)
+		if e, ok := errors.AsType[*url.Error](err); ok {
+			err = e.Err
+		}
+		return reply{err: fmt.Errorf("post to NOTIFY_URL: %w", err)}
+	}
+	defer resp.Body.Close()
+	said, _ := io.ReadAll(io.LimitReader(resp.Body, 4<<10)) // the status decides
+	r := reply{retryAfter: retryAfter(resp.Header), gone: resp.StatusCode == http.StatusGone}
+	if resp.StatusCode/100 != 2 {
+		r.err = fmt.Errorf("NOTIFY_URL answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
+		r.reason = quoteReason(string(said), n.URL)
+	}
+	return r
+}
+
+func (n *Notifier) request(ctx context.Context, id string, body []byte) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, n.URL, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
 	}
 	now := time.Now()
 	req.Header.Set("Content-Type", "application/json")
@@ -106,45 +62,35 @@ func (n *Notifier) post(ctx context.Context, id, body string) (wait time.Duratio
 	req.Header.Set(standardwebhooks.HeaderWebhookID, id)
 	req.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
 	if n.Signer != nil {
-		signature, err := n.Signer.Sign(id, now, []byte(body))
+		signature, err := n.Signer.Sign(id, now, body)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		req.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
 	}
-	resp, err := receiver.Do(req)
-	if err != nil {
-		return 0, withoutURL(err)
-	}
-	defer resp.Body.Close()
-	_, _ = io.CopyN(io.Discard, resp.Body, 4<<10) // so that the connection can be used again
-	if resp.StatusCode/100 == 2 {
-		return 0, nil
-	}
-	if seconds, err := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 32); err == nil && resp.StatusCode == http.StatusTooManyRequests {
-		wait = min(time.Duration(seconds)*time.Second, time.Hour)
-	}
-	return wait, fmt.Errorf("NOTIFY_URL answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
+	return receiver.Do(req)
 }
 
-func withoutURL(err error) error {
-	if e, ok := errors.AsType[*url.Error](err); ok {
-		err = e.Err
+// retryAfter reads seconds or a date.
+func retryAfter(h http.Header) (wait time.Duration) {
+	if seconds, err := strconv.ParseUint(h.Get("Retry-After"), 10, 32); err == nil {
+		wait = time.Duration(seconds) * time.Second
+	} else if date, err := http.ParseTime(h.Get("Retry-After")); err == nil {
+		wait = time.Until(date)
 	}
-	return fmt.Errorf("post to NOTIFY_URL: %w", err)
+	return min(max(wait, 0), maxRetryAfter)
 }
 
-// Backlog is the messages that have been tried and not taken.
-type Backlog struct {
-	Messages  int
-	Oldest    time.Duration
-	LastError string
-}
-
-// ReadBacklog returns the backlog.
-func ReadBacklog(ctx context.Context, db *pg.DB) (b Backlog, err error) {
-	err = db.QueryRow(ctx, `
-		SELECT count(*), coalesce(now() - min(created_at), '0'), coalesce((array_agg(last_error ORDER BY created_at DESC))[1], '')
-		FROM lt_alert_messages WHERE last_error IS NOT NULL`).Scan(&b.Messages, &b.Oldest, &b.LastError)
-	return b, err
+// quoteReason quotes the start of a refusal. Many repeat the address, so its longer parts are left out.
+func quoteReason(said, address string) string {
+	unescaped, _ := url.PathUnescape(address)
+	for part := range strings.FieldsFuncSeq(address+"/"+unescaped, func(r rune) bool { return strings.ContainsRune("/?&=:@#", r) }) {
+		if len(part) >= 6 {
+			said = strings.ReplaceAll(said, part, "…")
+		}
+	}
+	if said = strings.Join(strings.Fields(said), " "); said == "" {
+		return ""
+	}
+	return ", “" + shorten(console.Text(said), 200) + "”"
 }
