@@ -56,6 +56,9 @@ func (a *app) status(ctx context.Context, args []string) (err error) {
 	for _, wait := range status.Waits {
 		fmt.Fprintln(os.Stderr, console.Text(wait.String()+"."))
 	}
+	for _, w := range status.WaitingRows {
+		fmt.Fprintln(os.Stderr, console.Text(fmt.Sprintf("%s rows of another writer wait to be taken in for %s. If they stay, %s.", console.Count(w.Rows), w.Repo, w.Remedy())))
+	}
 	if len(status.Repos) == 0 {
 		fmt.Fprintln(os.Stderr, "No repository is tracked yet. Add one with `labeltrail backfill owner/name`, or send its webhooks to `labeltrail serve`.")
 		return nil

@@ -39,7 +39,7 @@ func Run(ctx context.Context, o Options) Report {
 	db, database := checkDatabase(ctx, o)
 
 	// Each of these may wait for a host that does not answer, so they wait together.
-	groups := make([][]Check, len(sources)+2)
+	groups := make([][]Check, len(sources)+3)
 	var wg sync.WaitGroup
 	for i, src := range sources {
 		wg.Go(func() { groups[i] = checkProvider(ctx, src, db, o) })
@@ -48,6 +48,7 @@ func Run(ctx context.Context, o Options) Report {
 		groups[len(sources)] = append(checkWebhooks(ctx, db, o.Settings), checkAlerts(ctx, db, o.Settings)...)
 	})
 	wg.Go(func() { groups[len(sources)+1] = checkValkey(ctx, o.Settings.ValkeyURL) })
+	wg.Go(func() { groups[len(sources)+2] = checkWaitingRows(ctx, db) })
 	wg.Wait()
 
 	checks := slices.Concat(settings, database, slices.Concat(groups...))

@@ -109,7 +109,7 @@ func (q *question) findCoverage(ctx context.Context, overdueAfter time.Duration)
 		q.warnf("the period begins in the future, at %s", when.Format(q.Since))
 	}
 	q.warnOfReads(all)
-	return nil
+	return q.warnOfWaitingRows(ctx, q.end(coverage{}))
 }
 
 func earliestThrough(all []coverage) *time.Time {

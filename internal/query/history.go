@@ -77,6 +77,7 @@ type HistoryPage struct {
 }
 
 func (q *question) history() statement[HistoryRow] {
+	q.includeWaitingRows()
 	return statement[HistoryRow]{`SELECT ` + historyColumns + ` FROM label_history h`, q.whereActions(), forwards.orderBy(historyTies)}
 }
 

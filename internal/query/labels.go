@@ -71,6 +71,7 @@ func (q *question) presentLabels() statement[PresentLabel] {
 	case q.At.Anchor == when.Closed:
 		from = `labels_at_close`
 	case q.At.IsPresent():
+		q.includeWaitingRows()
 		from, globbed = `(SELECT *, '' AS label_name_then, NULL::timestamptz AS as_of, '' AS label_name_as_of, false AS estimated FROM present_labels)`, `h.label_name`
 	default:
 		from, asOf = `labels_at(`+w.arg(q.At.Last)+`)`, w.arg(q.At.Time)+`::timestamptz`

@@ -76,13 +76,8 @@ func (a *Answers) anyRepo(ctx context.Context, ref timeline.Ref, publicOnly bool
 	return a.withTargetType(ctx, Scope{Repo: unregisteredRepo(names[0]), Target: ref.Target})
 }
 
-// unregisteredNames walks the names in other writers' rows through the index, one step a repository.
-const unregisteredNames = `
-	WITH RECURSIVE names (name) AS (
-		SELECT min(repo_full_name) FROM label_events WHERE target_id IS NULL
-		UNION ALL
-		SELECT (SELECT min(repo_full_name) FROM label_events WHERE target_id IS NULL AND repo_full_name > name) FROM names WHERE name IS NOT NULL)
-	SELECT name FROM names n WHERE name IS NOT NULL AND NOT EXISTS (SELECT FROM lt_repos WHERE full_name = n.name)`
+// unregisteredNames selects the names that only other writers' rows have.
+const unregisteredNames = `SELECT name FROM lt_waiting_repos w WHERE NOT EXISTS (SELECT FROM lt_repos WHERE full_name = w.name)`
 
 func unregisteredRepo(name string) store.Repo {
 	return store.Repo{ID: unregistered, Repo: timeline.Repo{Platform: timeline.GitHub, FullName: name, Private: true}}

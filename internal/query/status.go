@@ -15,10 +15,11 @@ import (
 
 // Status is the health of the sync.
 type Status struct {
-	Repos    []RepoStatus           `json:"repos"`
-	Accounts []AccountStatus        `json:"credentials"`
-	Leases   []schedule.LeaseStatus `json:"leases" doc:"The credentials that are in use just now."`
-	Waits    []LockWait             `json:"waits" doc:"Work that another session of PostgreSQL holds up just now."`
+	Repos       []RepoStatus           `json:"repos"`
+	Accounts    []AccountStatus        `json:"credentials"`
+	Leases      []schedule.LeaseStatus `json:"leases" doc:"The credentials that are in use just now."`
+	Waits       []LockWait             `json:"waits" doc:"Work that another session of PostgreSQL holds up just now."`
+	WaitingRows []WaitingRows          `json:"waiting_rows" doc:"Another writer's rows that are not yet taken in."`
 }
 
 // RepoStatus is the health of one repository's sync.
@@ -96,6 +97,10 @@ func (a *Answers) Status(ctx context.Context, only store.RepoID) (Status, error)
 		func() { status.Accounts = append(status.Accounts, c) })
 	schedule.QueueLeases(b, &status.Leases)
 	queueWaits(b, only, &status.Waits)
+	b.Queue(waitingRowsSQL, only).Query(func(rows pgx.Rows) (err error) {
+		status.WaitingRows, err = pgx.CollectRows(rows, pgx.RowToStructByPos[WaitingRows])
+		return err
+	})
 	if err := a.sendUnlessLocked(ctx, b); err != nil {
 		return Status{}, fmt.Errorf("read status: %w", err)
 	}

@@ -34,6 +34,7 @@ func (a *Answers) StatusOf(ctx context.Context, repos []store.Repo) (Status, err
 		for _, r := range repos {
 			wanted[r.ID] = true
 		}
+		status.WaitingRows = slices.DeleteFunc(status.WaitingRows, func(w WaitingRows) bool { return w.RepoID == nil || !wanted[*w.RepoID] })
 		status.Repos = slices.DeleteFunc(status.Repos, func(r RepoStatus) bool { return !wanted[r.ID] })
 	}
 	return status, err

@@ -29,7 +29,7 @@ import (
 
 // Version numbers the rules of this package. Raise it with any change that derives something
 // else from the same evidence: stored targets are then derived again in the background.
-const Version = 3
+const Version = 4
 
 // Row is a derived row with the evidence that it accounts for.
 type Row struct {

@@ -24,13 +24,14 @@ func Rows(ctx context.Context, db Database) ([]forge.Row, error) {
 		FROM label_events ORDER BY "timestamp", seq, id`)
 }
 
-// Present returns all of both views of present labels.
+// Present returns all of both views of present labels, but for what they repeat under a mirror's names.
 func Present(ctx context.Context, db Database) ([]forge.Present, error) {
 	return collect[forge.Present](ctx, db, `
-		SELECT repo_full_name, 'issue', issue_number, label_name, coalesce(actor_github_id::bigint, 0) FROM issue_labels_by_actor
-		UNION ALL
-		SELECT repo_full_name, 'pr', pr_number, label_name, coalesce(actor_github_id::bigint, 0) FROM pr_labels_by_actor
-		ORDER BY 1, 2, 3, 4`)
+		SELECT * FROM (
+			SELECT repo_full_name, 'issue', issue_number, label_name, coalesce(actor_github_id::bigint, 0) FROM issue_labels_by_actor
+			UNION ALL
+			SELECT repo_full_name, 'pr', pr_number, label_name, coalesce(actor_github_id::bigint, 0) FROM pr_labels_by_actor) l
+		WHERE repo_full_name IN (SELECT repo_full_name FROM present_labels) ORDER BY 1, 2, 3, 4`)
 }
 
 // States returns all of label_target_events.
