@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -28,6 +27,7 @@ type labelName struct {
 	present    string // the label's name now
 	deleted    bool
 	folded     string
+	runes      []rune // of folded
 }
 
 func (l labelName) isFormer() bool { return l.name != l.present }
@@ -47,6 +47,7 @@ func (q *question) findLabels(ctx context.Context) (err error) {
 	q.labelNames, err = pg.List(ctx, q.tx, func(row pgx.CollectableRow) (l labelName, err error) {
 		err = row.Scan(&l.repo, &l.name, &l.present, &l.deleted)
 		l.folded = fold(l.name)
+		l.runes = []rune(l.folded)
 		return l, err
 	}, `
 		SELECT r.full_name, l.name, l.name, l.deleted_at IS NOT NULL
@@ -62,8 +63,8 @@ func (q *question) findLabels(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	q.labels, q.without, q.globbed = q.labelsNamed(q.Labels...), q.labelsNamed(q.Without...), q.namesLike(q.Globs)
-	return nil
+	q.labels, q.without, q.globbed = q.labelsNamed(q.Labels...), q.labelsNamed(q.Without...), q.namesLike(ctx, q.Globs)
+	return ctx.Err()
 }
 
 // labelsNamed returns the present names of the labels that some typed names mean. A former
@@ -94,16 +95,17 @@ func (q *question) labelsNamed(typed ...string) (found values) {
 	return found
 }
 
-var globSyntax = strings.NewReplacer(`\*`, `.*`, `\?`, `.`)
-
 // namesLike returns the names, present or former, that fit any of some patterns.
-func (q *question) namesLike(globs []string) []string {
+func (q *question) namesLike(ctx context.Context, globs []string) []string {
 	names := map[string]bool{}
 	for _, glob := range globs {
-		pattern, fits := regexp.MustCompile(`(?s)^`+globSyntax.Replace(regexp.QuoteMeta(fold(glob)))+`$`), false
+		if ctx.Err() != nil {
+			break
+		}
+		pattern, fits := newPattern(glob), false
 		var former string
 		for _, l := range q.labelNames {
-			if !pattern.MatchString(l.folded) {
+			if !pattern.fits(l.runes) {
 				continue
 			}
 			names[l.name] = true
@@ -124,18 +126,34 @@ func (q *question) namesLike(globs []string) []string {
 	return slices.Collect(maps.Keys(names))
 }
 
-// maxSuggestions is how many near names a warning gives.
-const maxSuggestions = 5
+const (
+	// maxSuggestions is how many near names a warning gives.
+	maxSuggestions = 5
+	// maxSuggested is how many of a question's unknown names get any, since each is compared with every label.
+	maxSuggested = 5
+)
 
-// suggestLabels returns the names that hold a folded one, or are a slip away from it.
+// suggestLabels returns the names that hold a folded one, are a slip away from it, or differ only in emoji.
 func (q *question) suggestLabels(folded string) []string {
-	distances, slip := map[string]int{}, max(2, utf8.RuneCountInString(folded)/4)
+	if q.suggested++; q.suggested > maxSuggested {
+		return nil
+	}
+	length, bare := utf8.RuneCountInString(folded), withoutEmoji(folded)
+	distances, slip := map[string]int{}, max(2, length/4)
 	for _, l := range q.labelNames {
 		if _, seen := distances[l.present]; seen || l.repo == "" {
 			continue
 		}
-		if d := levenshtein.ComputeDistance(folded, l.folded); d <= slip || strings.Contains(l.folded, folded) {
-			distances[l.present] = d
+		longer := len(l.runes) - length
+		switch {
+		case bare != "" && withoutEmoji(l.folded) == bare:
+			distances[l.present] = 0
+		case strings.Contains(l.folded, folded):
+			distances[l.present] = longer
+		case max(longer, -longer) <= slip:
+			if d := levenshtein.ComputeDistance(folded, l.folded); d <= slip {
+				distances[l.present] = d
+			}
 		}
 	}
 	near := slices.SortedFunc(maps.Keys(distances), func(a, b string) int { return cmp.Or(distances[a]-distances[b], cmp.Compare(a, b)) })

@@ -86,7 +86,11 @@ func (q *question) warnUnknownAccount(name string) {
 
 // spellings returns the logins that a typed one may be: "x" also names the bot x[bot].
 func spellings(typed string) []string {
-	return []string{strings.ToLower(typed), strings.ToLower(typed) + timeline.BotSuffix}
+	logins := []string{strings.ToLower(typed), strings.ToLower(typed) + timeline.BotSuffix}
+	if logins[0] == "copilot" { // so GitHub's pages and webhooks call it, but not its timelines
+		logins = append(logins, "copilot-swe-agent"+timeline.BotSuffix)
+	}
+	return logins
 }
 
 // findAccounts looks up the filter's logins. For one target too it asks the whole repository,

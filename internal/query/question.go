@@ -85,6 +85,7 @@ type question struct {
 	refusal error // why the filter cannot be obeyed, if it cannot
 
 	labelNames               []labelName
+	suggested                int // unknown names that have been compared with them
 	labels, without          values
 	globbed                  []string
 	actors, authors, trusted accounts
