@@ -60,14 +60,20 @@ func (r *rig) statusBytes(pid int, field string) (n uint64) {
 	return n << 10
 }
 
-// postTwelve sends twelve at once to a new server, to which the kernel refuses memory past
-// memoryCap. It returns how many got each status.
-func (r *rig) postTwelve(large largeDelivery) map[int]int {
+// serveCapped starts a server to which the kernel refuses memory past memoryCap.
+func (r *rig) serveCapped(env ...string) (pid int) {
 	r.Helper()
-	pid := r.serve("GOMAXPROCS=2").Pid
+	pid = r.serve(append(env, "GOMAXPROCS=2")...).Pid
 	// The limit counts what is mapped, so it allows for stacks and tables that were never touched.
 	limit := memoryCap + r.statusBytes(pid, "VmData") - r.statusBytes(pid, "VmRSS")
 	r.must(unix.Prlimit(pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: limit, Max: limit}, nil))
+	return pid
+}
+
+// postTwelve sends twelve at once to a new, capped server. It returns how many got each status.
+func (r *rig) postTwelve(large largeDelivery) map[int]int {
+	r.Helper()
+	pid := r.serveCapped()
 	d := signed(large.event, "", large.body())
 	if d.Body[0] != '{' {
 		d.Header.Set("Content-Type", "application/x-www-form-urlencoded")

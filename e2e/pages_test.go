@@ -198,7 +198,7 @@ func TestPagesWithPublicRead(t *testing.T) {
 	}
 	r.expect(get("/", signedIn), http.StatusOK, "Last read failed")
 	r.expect(get("/issues/hush/mirror/1", signedIn), http.StatusOK, "someone unknown")
-	r.expect(get("/metrics", signedIn), http.StatusUnauthorized, "API key")
+	r.expect(get("/metrics", http.Header{}), http.StatusUnauthorized, "API key")
 	r.expect(send("POST", r.server.URL+"/api/v1/admin/backfill", signedIn, []byte(`{}`)), http.StatusUnauthorized, "API key")
 	r.expect(get("/issues/a/b/x", http.Header{}), http.StatusNotFound, "is not the number")
 	r.expect(send("POST", r.server.URL+"/webhook", http.Header{}, nil), http.StatusNotFound, "/webhooks/github")

@@ -60,21 +60,23 @@ func TestKeys(t *testing.T) {
 	targets := map[bool]*querytest.Target{false: repo.Open(issue, bob, 1), true: repo.Open(pr, bob, 1)}
 	repo.Read()
 
-	for _, route := range slices.DeleteFunc(append(b.routes(), "GET /openapi.json"), needsNoKey) {
+	for _, route := range slices.DeleteFunc(b.routes(), needsNoKey) {
 		method, path := fill(route, targets[strings.Contains(route, "/pulls/")])
 		for _, header := range []http.Header{{}, {"X-Api-Key": {"wrong"}}, {"X-Api-Key": {key[1:]}}, {"Authorization": {"Bearer "}}, {"Authorization": {"Basic " + key}}} {
 			b.expect(b.send(method, path, header), http.StatusUnauthorized, `"statusCode":401`)
 		}
-		if isAdmin(route) {
+		if strings.Contains(route, "/admin/") {
+			b.expect(b.send(method, path, http.Header{"X-Api-Key": {"reader"}}), http.StatusForbidden, "READ_API_KEYS")
 			continue
 		}
-		for _, header := range []http.Header{{"X-Api-Key": {"other"}}, {"Authorization": {"bearer " + key}}} {
+		for _, header := range []http.Header{{"X-Api-Key": {"other"}}, {"X-Api-Key": {"reader"}}, {"Authorization": {"bearer " + key}}} {
 			b.expect(b.send(method, strings.Replace(path, "acme", "ACME", 1), header), http.StatusOK, "")
 		}
 		if strings.Contains(route, "{owner}") {
 			b.expect(b.get(strings.Replace(path, "acme", "other%00", 1)), http.StatusNotFound, "is not known here")
 		}
 	}
+	b.expect(b.send("GET", "/openapi.json", nil), http.StatusOK, `"paths"`)
 	b.expect(b.send("GET", "/api/v1/health", nil), http.StatusOK, `"status":"ok"`)
 	b.expect(b.get("/api/v1/pulls/acme/widgets/1/labels"), http.StatusNotFound, "no pull request 1")
 	b.expect(b.get("/api/v1/pulls/acme/widgets/2147483648/labels"), http.StatusBadRequest, "number")

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"reflect"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -76,6 +77,8 @@ func New(c Config) http.Handler {
 	}
 	cfg.Security = []map[string][]string{{"apiKey": {}}, {"bearer": {}}}
 
+	cfg.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[query.Seq](), reflect.TypeFor[string]()) // huma does not read ",string"
+
 	mux := http.NewServeMux()
 	s := &server{Config: c, api: humago.New(mux, cfg), mux: mux}
 	s.routeHealth()
@@ -90,10 +93,10 @@ func New(c Config) http.Handler {
 	return s.guard(mux)
 }
 
-const (
-	healthPath  = "/api/v1/health"
-	adminPrefix = "/api/v1/admin/"
-)
+// HealthPath is the route that load balancers ask.
+const HealthPath = "/api/v1/health"
+
+const adminPrefix = "/api/v1/admin/"
 
 // SignInParam marks a download from a page that was signed in, and names that page. Once the
 // session has ended it leads to the sign-in form, since the public rows would pass for all.
@@ -110,14 +113,20 @@ func (s *server) guard(mux *http.ServeMux) http.Handler {
 		// Judged by the route that will serve it, which no spelling of the path can disguise.
 		_, pattern := mux.Handler(r)
 		method, route, _ := strings.Cut(pattern, " ")
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
 		needs := access.Public
-		if route == healthPath {
-			needs = access.None
-		} else if (method != http.MethodGet && pattern != "/") || route == "/metrics" || strings.HasPrefix(route, adminPrefix) {
+		switch {
+		case route == HealthPath || route == "/openapi.json":
+			mux.ServeHTTP(w, r)
+			return
+		case route == "/metrics":
+			needs = access.Reader
+		case (method != http.MethodGet && pattern != "/") || strings.HasPrefix(route, adminPrefix):
 			needs = access.Admin
 		}
 		level, err := s.Access.Level(r)
-		if err != nil && needs > access.None {
+		if err != nil {
 			p := s.problem(r.Context(), err)
 			httperr.Write(w, p.StatusCode, p.Message)
 			return
@@ -131,6 +140,10 @@ func (s *server) guard(mux *http.ServeMux) http.Handler {
 		if level < access.Reader {
 			r = r.WithContext(context.WithValue(r.Context(), anonymousKey{}, true))
 		}
+		if level < needs && level == access.Reader && access.OffersKey(r) {
+			httperr.Write(w, http.StatusForbidden, "this key is one of READ_API_KEYS, which may only read: send one of API_KEYS")
+			return
+		}
 		if level < needs {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			httperr.Write(w, http.StatusUnauthorized, "the API key is missing or wrong: send one of API_KEYS as the header x-api-key, or as a bearer token")
@@ -139,8 +152,6 @@ func (s *server) guard(mux *http.ServeMux) http.Handler {
 		if r.Method == http.MethodPost {
 			r.Header.Set("Content-Type", "application/json") // curl calls it a form unless told
 		}
-		w.Header().Set("Cache-Control", "no-store")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
 		mux.ServeHTTP(w, r)
 	})
 }

@@ -2,24 +2,45 @@ package api
 
 import (
 	"net/http"
+	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"labeltrail/internal/httperr"
 )
+
+// deliveryReply is what package live answers.
+type deliveryReply struct {
+	Accepted bool   `json:"accepted"`
+	Reason   string `json:"reason,omitempty"`
+}
+
+func (s *server) describeJSON(t reflect.Type) map[string]*huma.MediaType {
+	return map[string]*huma.MediaType{"application/json": {Schema: s.api.OpenAPI().Components.Schemas.Schema(t, true, "")}}
+}
+
+func (s *server) describeError() *huma.Response {
+	return &huma.Response{Description: "Error", Content: s.describeJSON(reflect.TypeFor[httperr.Problem]())}
+}
 
 // describeOthers adds to the OpenAPI document the routes that are served without huma.
 func (s *server) describeOthers() {
 	doc := s.api.OpenAPI()
+	refused := s.describeError()
+	accepted := s.describeJSON(reflect.TypeFor[deliveryReply]())
+	text := map[string]*huma.MediaType{"text/plain": {Schema: &huma.Schema{Type: huma.TypeString}}}
 	doc.AddOperation(&huma.Operation{
 		OperationID: "metrics", Method: http.MethodGet, Path: "/metrics", Summary: "Metrics, in Prometheus's text format",
-		Responses: map[string]*huma.Response{"200": {Description: "OK"}},
+		Responses: map[string]*huma.Response{"200": {Description: "OK", Content: text}, "default": refused},
 	})
 	for name, sender := range map[string]string{"github": "GitHub", "github-app": "a GitHub App", "gitlab": "GitLab"} {
 		doc.AddOperation(&huma.Operation{
 			OperationID: "webhook-" + name, Method: http.MethodPost, Path: "/webhooks/" + name, Summary: "Take a delivery from " + sender,
 			Security: []map[string][]string{{}},
 			Responses: map[string]*huma.Response{
-				"202": {Description: `Stored: {"accepted":true}, or false for a repeat.`},
-				"401": {Description: "The signature or token is wrong."},
+				"202":     {Description: `Stored: {"accepted":true}, or false for a repeat.`, Content: accepted},
+				"401":     {Description: "The signature or token is wrong.", Content: refused.Content},
+				"default": refused,
 			},
 		})
 	}

@@ -6,17 +6,14 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"labeltrail/internal/export"
 	"labeltrail/internal/httperr"
 	"labeltrail/internal/query"
+	"labeltrail/internal/share"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
 )
-
-// stallTimeout ends a download whose client has stopped reading, since it holds a connection.
-const stallTimeout = 30 * time.Second
 
 // These headers carry the notes of a file, which has no field for them.
 const (
@@ -49,7 +46,10 @@ func readFile(r *request, op operation, format export.Format) (file, error) {
 
 // download sends all of a list as a file.
 func download[A query.Answer, T any](s *server, w http.ResponseWriter, r *request, f file, stream query.Stream[A, T]) error {
-	out, err := export.NewWriter[T](stallWriter{w}, f.format, f.bom, r.filter.Zone())
+	if err := share.Take(r.Context(), share.Download); err != nil {
+		return err
+	}
+	out, err := export.NewWriter[T](w, f.format, f.bom, r.filter.Zone())
 	if err != nil {
 		return err
 	}
@@ -86,14 +86,4 @@ func setFileHeader(h http.Header, scope query.Scope, f file, notes query.Notes) 
 		quoted := strconv.QuoteToASCII(warning)
 		h.Add(warningHeader, strings.ReplaceAll(quoted[1:min(len(quoted)-1, 500)], `\"`, `"`))
 	}
-}
-
-// stallWriter gives each write stallTimeout.
-type stallWriter struct{ w http.ResponseWriter }
-
-func (s stallWriter) Write(p []byte) (int, error) {
-	if err := http.NewResponseController(s.w).SetWriteDeadline(time.Now().Add(stallTimeout)); err != nil {
-		return 0, err
-	}
-	return s.w.Write(p)
 }

@@ -16,7 +16,7 @@ type health struct {
 }
 
 func (s *server) routeHealth() {
-	op := get("health", healthPath, "Whether PostgreSQL answers and takes writes")
+	op := get("health", HealthPath, "Whether PostgreSQL answers and takes writes")
 	op.Security = []map[string][]string{{}}
 	route(s, op, func(ctx context.Context, _ *struct{}) (health, error) {
 		ctx, cancel := context.WithTimeout(ctx, 3*time.Second)

@@ -47,12 +47,9 @@ type noJSON struct{}
 // register describes and serves a route whose answer in JSON is an A.
 func register[A any](s *server, op operation, kind scopeKind, handle handler) {
 	doc, params := s.api.OpenAPI(), slices.Concat(describeFilters(op.filters), op.params)
-	jsonOf := func(t reflect.Type) map[string]*huma.MediaType {
-		return map[string]*huma.MediaType{"application/json": {Schema: doc.Components.Schemas.Schema(t, true, "")}}
-	}
 	ok := &huma.Response{Description: "OK", Content: map[string]*huma.MediaType{}}
 	if t := reflect.TypeFor[A](); t != reflect.TypeFor[noJSON]() {
-		ok.Content = jsonOf(t)
+		ok.Content = s.describeJSON(t)
 	}
 	if op.files {
 		text := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
@@ -63,7 +60,7 @@ func register[A any](s *server, op operation, kind scopeKind, handle handler) {
 	doc.AddOperation(&huma.Operation{
 		OperationID: strings.Trim(kind.id+"-"+op.name, "-"), Method: http.MethodGet, Path: path, Summary: op.summary,
 		Parameters: slices.Concat(kind.params, params),
-		Responses:  map[string]*huma.Response{"200": ok, "default": {Description: "Error", Content: jsonOf(reflect.TypeFor[httperr.Problem]())}},
+		Responses:  map[string]*huma.Response{"200": ok, "default": s.describeError()},
 	})
 
 	s.mux.HandleFunc("GET "+path, func(w http.ResponseWriter, sent *http.Request) {

@@ -38,15 +38,19 @@ type bed struct {
 	url string
 }
 
-func newBed(t *testing.T) bed { return newBedWith(t, access.Policy{Keys: []string{"other", key}}) }
+func newBed(t *testing.T) bed {
+	return newBedWith(t, access.Policy{Keys: []string{"other", key}, ReadKeys: []string{"reader"}})
+}
 
 func newBedWith(t *testing.T, policy access.Policy) bed {
 	t.Parallel()
 	b := querytest.New(t)
-	server := httptest.NewServer(api.New(api.Config{
-		Store: b.Store, Answers: b.Answers, Access: access.Guard{Policy: policy, DB: b.Store.DB}, Metrics: http.NotFoundHandler(), GateState: func() string { return "off" },
+	guard := access.Guard{Policy: policy, DB: b.Store.DB}
+	admit := guard.Admit(func(*http.Request) bool { return false })
+	server := httptest.NewServer(admit(api.New(api.Config{
+		Store: b.Store, Answers: b.Answers, Access: guard, Metrics: http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}), GateState: func() string { return "off" },
 		Open: t.Context(), Version: "test", Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
-	}))
+	})))
 	t.Cleanup(server.Close)
 	return bed{b, server.URL}
 }

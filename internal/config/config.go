@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -55,7 +56,7 @@ func Load(lookup func(name string) string) (Settings, error) {
 		ListenAddr:  cmp.Or(r.text("LISTEN_ADDR"), "127.0.0.1:8080"),
 		PublicURL:   r.publicURL("PUBLIC_URL"),
 		ValkeyURL:   r.text("VALKEY_URL"),
-		Access:      access.Policy{Keys: r.keys("API_KEYS"), PublicRead: r.flag("PUBLIC_READ")},
+		Access:      access.Policy{Keys: r.keys("API_KEYS"), ReadKeys: r.keys("READ_API_KEYS"), PublicRead: r.flag("PUBLIC_READ")},
 
 		Window:       r.duration("RECONCILE_WINDOW", 2*time.Minute, time.Second, time.Hour),
 		ClaimTTL:     r.duration("CLAIM_TTL", 5*time.Minute, 100*time.Millisecond, 72*time.Hour),
@@ -94,6 +95,9 @@ func Load(lookup func(name string) string) (Settings, error) {
 	// GITHUB_PRIVATE_KEY alone is let be: other programs use that name.
 	if s.GitHubAppID == "" && s.GitHubKeyPath != "" {
 		r.fail("GITHUB_PRIVATE_KEY_PATH needs GITHUB_APP_ID: set both or neither")
+	}
+	if slices.ContainsFunc(s.Access.ReadKeys, func(key string) bool { return slices.Contains(s.Access.Keys, key) }) {
+		r.fail("READ_API_KEYS has a key that API_KEYS has too, which would let it do more than read: take it out of one")
 	}
 	if s.LogFormat != "" && s.LogFormat != "json" && s.LogFormat != "text" {
 		r.fail("LOG_FORMAT must be json or text, not %q", s.LogFormat)

@@ -19,7 +19,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"labeltrail/internal/jobs"
 	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
@@ -55,11 +54,8 @@ func (n *Notifier) TurnOn(ctx context.Context) error {
 	})
 }
 
-// Register adds no job.
-func (*Notifier) Register(*jobs.Runner) {}
-
 // Run makes messages of what is queued and posts them, until ctx ends. Any number of replicas may.
-func (n *Notifier) Run(ctx context.Context, _ *jobs.Runner) {
+func (n *Notifier) Run(ctx context.Context) {
 	if n.URL == "" {
 		return
 	}

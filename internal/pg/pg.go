@@ -27,7 +27,8 @@ const (
 	mergeConns = 8
 	writeConns = 4
 	// The URL's pool_max_conns sizes the other pool. A backfill worker holds one of those while it uses another.
-	defaultConns, minConns = 12, 8
+	// Callers with no key may hold five (see package share), exports with keys three, and the workers four.
+	defaultConns, minConns = 16, 13
 )
 
 // Open connects to PostgreSQL.

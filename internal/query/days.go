@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
 	"time"
 
@@ -17,6 +18,9 @@ const (
 	DefaultDays = 90
 	MaxDays     = 3660
 )
+
+// maxLabelDays bounds labels times days, which is what a LabelDays takes of memory.
+const maxLabelDays = 2_000_000
 
 // LabelDays is how many open targets had each label at the end of each day, in UTC.
 type LabelDays struct {
@@ -34,18 +38,20 @@ type LabelDay struct {
 }
 
 // Rows returns the counts above zero, by day.
-func (d LabelDays) Rows() (rows []LabelDay) {
-	for i, day := range d.Days {
-		for _, series := range d.Items {
-			if n := series.OpenTargets[i]; n > 0 {
-				rows = append(rows, LabelDay{Day: day, LabelName: series.LabelName, OpenTargets: n})
+func (d LabelDays) Rows() iter.Seq[LabelDay] {
+	return func(yield func(LabelDay) bool) {
+		for i, day := range d.Days {
+			for _, series := range d.Items {
+				row := LabelDay{Day: day, LabelName: series.LabelName, OpenTargets: series.OpenTargets[i]}
 				if series.Estimated != nil {
-					rows[len(rows)-1].Estimated = series.Estimated[i]
+					row.Estimated = series.Estimated[i]
+				}
+				if row.OpenTargets > 0 && !yield(row) {
+					return
 				}
 			}
 		}
 	}
-	return rows
 }
 
 // LabelSeries is one label's part of a LabelDays.
@@ -86,6 +92,10 @@ func (a *Answers) Days(ctx context.Context, scope Scope, f Filter, now time.Time
 			ORDER BY sum(c.open_targets * c.days_held) OVER (PARTITION BY l.label_name) DESC, l.label_name`,
 			[]any{w.args}, []any{&label.LabelName, &label.Color, &offset, &held, &open, &estimated}, func() {
 				if n := len(result.Items); n == 0 || result.Items[n-1].LabelName != label.LabelName {
+					if (n+1)*count > maxLabelDays {
+						q.refuse("over %d labels were in use, which is too many for %d days at once: ask about a shorter period, or about some labels", n, count)
+						return
+					}
 					label.OpenTargets = make([]int, count)
 					result.Items = append(result.Items, label)
 				}

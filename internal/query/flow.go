@@ -3,7 +3,9 @@ package query
 import (
 	"cmp"
 	"context"
+	"iter"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,7 +55,7 @@ type Flows struct {
 }
 
 // Rows returns the answer as a table's rows.
-func (f Flows) Rows() []Flow { return f.Items }
+func (f Flows) Rows() iter.Seq[Flow] { return slices.Values(f.Items) }
 
 // FlowTarget is a row of the function label_flow.
 type FlowTarget struct {

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"iter"
 	"math"
 	"strconv"
 
@@ -72,20 +73,32 @@ type Emit[A, T any] func(answer A, items []T) error
 // Summary is an answer that is small enough to come whole.
 type Summary[T any] interface {
 	Answer
-	Rows() []T
+	Rows() iter.Seq[T]
 }
 
 // Stream gives all of a list.
 type Stream[A Answer, T any] = func(context.Context, Scope, Filter, Emit[A, T]) error
 
-// StreamOf gives a summary's rows as a stream of one batch.
+const summaryBatch = 1000
+
+// StreamOf gives a summary's rows as a stream. They may be many more than the summary holds.
 func StreamOf[A Summary[T], T any](get func(context.Context, Scope, Filter) (A, error)) Stream[A, T] {
 	return func(ctx context.Context, scope Scope, f Filter, emit Emit[A, T]) error {
 		answer, err := get(ctx, scope, f)
 		if err != nil {
 			return err
 		}
-		return emit(answer, answer.Rows())
+		var batch []T
+		for row := range answer.Rows() {
+			if len(batch) == summaryBatch {
+				if err := emit(answer, batch); err != nil {
+					return err
+				}
+				batch = nil
+			}
+			batch = append(batch, row)
+		}
+		return emit(answer, batch)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package query gives every answer, from the views and functions of db/views. It never writes.
+// Package query gives every answer, from the views and functions of db/views. It writes only the feed's marks.
 //
 // An answer takes a Scope and a Filter, and is read from one snapshot. A list comes in two
 // forms from one statement: a page, whose cost does not grow with the repository, and a
@@ -12,21 +12,14 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"golang.org/x/sync/semaphore"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/share"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
 
-// Slow readers may together hold only some of the pool, so that health, look-ups and
-// backfills always find a connection.
-const (
-	maxReports    = 3
-	reportTimeout = time.Minute
-	maxStreams    = 2
-	streamWait    = 5 * time.Second // for a turn
-)
+const reportTimeout = time.Minute
 
 // Answers is the answers that a store gives.
 type Answers struct {
@@ -35,13 +28,11 @@ type Answers struct {
 
 	store *store.Store
 	db    *pg.DB
-
-	reports, streams *semaphore.Weighted
 }
 
-// New returns a store's answers. They are limited together, so a process has one.
+// New returns a store's answers.
 func New(s *store.Store) *Answers {
-	return &Answers{ReadInterval: 15 * time.Minute, store: s, db: s.DB, reports: semaphore.NewWeighted(maxReports), streams: semaphore.NewWeighted(maxStreams)}
+	return &Answers{ReadInterval: 15 * time.Minute, store: s, db: s.DB}
 }
 
 // ask runs fn on a question. One about more than a target waits its turn, and gets reportTimeout.
@@ -49,13 +40,12 @@ func (a *Answers) ask(ctx context.Context, scope Scope, f Filter, fn func(contex
 	if scope.IsTarget() {
 		return a.inSnapshot(ctx, scope, f, fn)
 	}
+	if err := share.Take(ctx, share.Report); err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(ctx, reportTimeout)
 	defer cancel()
-	err := a.reports.Acquire(ctx, 1)
-	if err == nil {
-		defer a.reports.Release(1)
-		err = a.inSnapshot(ctx, scope, f, fn)
-	}
+	err := a.inSnapshot(ctx, scope, f, fn)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return timeline.Errorf(timeline.ErrUnavailable, "the answer took over %s: ask about a shorter period, or use SQL", reportTimeout)
 	}
@@ -64,12 +54,9 @@ func (a *Answers) ask(ctx context.Context, scope Scope, f Filter, fn func(contex
 
 // askToStream is ask for an answer that takes as long as its reader does.
 func (a *Answers) askToStream(ctx context.Context, scope Scope, f Filter, fn func(context.Context, *question) error) error {
-	waiting, cancel := context.WithTimeout(ctx, streamWait)
-	defer cancel()
-	if a.streams.Acquire(waiting, 1) != nil {
-		return timeline.Errorf(timeline.ErrUnavailable, "%d exports are running, which is the most at once: try again when one has ended", maxStreams)
+	if err := share.Take(ctx, share.Report); err != nil {
+		return err
 	}
-	defer a.streams.Release(1)
 	return a.inSnapshot(ctx, scope, f, func(ctx context.Context, q *question) error {
 		if _, err := q.tx.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL cursor_tuple_fraction = 1`); err != nil {
 			return err

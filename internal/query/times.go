@@ -2,6 +2,8 @@ package query
 
 import (
 	"context"
+	"iter"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -30,7 +32,7 @@ type LabelTimes struct {
 }
 
 // Rows returns the answer as a table's rows.
-func (t LabelTimes) Rows() []LabelTime { return t.Items }
+func (t LabelTimes) Rows() iter.Seq[LabelTime] { return slices.Values(t.Items) }
 
 // percentiles gives the median and the 90th percentile of seconds, over the rows that meet a condition.
 func percentiles(condition string) string {

@@ -73,7 +73,6 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	answers := query.New(db)
 	answers.ReadInterval = s.Interval
 	srv.notifier = &notify.Notifier{Settings: alerts, Store: db, Answers: answers, Hosts: s.Hosts(), Log: log}
-	srv.notifier.Register(srv.jobs)
 	meter := metrics.New(answers, gate.State)
 	srv.Monitor, srv.webhooks = doctor.NewMonitor(srv.Backfill, s), doctor.NewWebhookLog(db.DB, log)
 	observe := func(platform timeline.Platform, outcome string, took time.Duration) {
@@ -97,13 +96,16 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 		Store: db, Answers: answers, Backfill: srv.Backfill, Access: guard, PublicURL: s.PublicURL.String(), Zone: s.Zone,
 		Metrics: meter.Handler(), GateState: gate.State, Open: open, Version: version, Log: log,
 	})
+	// Webhooks have limits of their own, and health must answer whatever the callers do.
+	admit := guard.Admit(web.AsksNothing)
+	mux.Handle(api.HealthPath, rest)
 	for _, path := range []string{"/api/", "/metrics", "/openapi.json"} {
-		mux.Handle(path, rest)
+		mux.Handle(path, admit(rest))
 	}
-	mux.Handle("/", web.New(web.Config{
+	mux.Handle("/", admit(web.New(web.Config{
 		Answers: answers, Access: guard, Hosts: s.Hosts(), GitHubHost: s.GitHub.Host, PublicURL: s.PublicURL,
 		Zone: s.Zone, CanRead: srv.Backfill.CanRead, FailedChecks: srv.Monitor.FailedChecks, Version: version, Log: log,
-	}))
+	})))
 
 	srv.http = &http.Server{
 		Handler: underPath(s.PublicURL.Path, mux), ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second, IdleTimeout: 2 * time.Minute,
@@ -130,7 +132,7 @@ func (s *Server) Run(ctx context.Context) error {
 	var wg sync.WaitGroup
 	wg.Go(func() { s.receiver.Run(afterDrain) })
 	wg.Go(func() { s.webhooks.Run(afterDrain) })
-	wg.Go(func() { s.notifier.Run(ctx, s.jobs) })
+	wg.Go(func() { s.notifier.Run(ctx) })
 	if gate := s.receiver.Gate; gate != nil {
 		wg.Go(func() { gate.Run(afterDrain) })
 	}

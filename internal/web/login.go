@@ -13,6 +13,11 @@ import (
 // SignInPath returns a path that signs a browser in for reading, without showing the key.
 func SignInPath(key string) string { return "/login?ticket=" + access.Ticket(key, time.Now()) }
 
+// AsksNothing reports whether a request is for an asset or for signing in, which must work however busy the public is.
+func AsksNothing(r *http.Request) bool {
+	return r.URL.Path == "/login" || strings.HasPrefix(r.URL.Path, "/assets/")
+}
+
 func loginPage(next, problem string, status int) page {
 	return page{template: "login", title: "Sign in", status: status, body: struct{ Next, Problem string }{next, problem}}
 }
