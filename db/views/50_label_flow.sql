@@ -1,5 +1,6 @@
 -- Each target's way from one milestone to another. A milestone is 'opened', 'merged', 'closed', or
 -- 'label:NAME' for that label's first add. Of several, the first to happen counts.
+-- An issue is not on its way to a merge, so with that as the only end it is left out.
 --
 -- outcome is 'done', 'waiting', 'abandoned' (closed or gone on the way) or 'reversed' (the end came
 -- first). Where a label went on with no event the way is estimated: it begins as early and ends as
@@ -34,5 +35,5 @@ LANGUAGE sql STABLE PARALLEL SAFE BEGIN ATOMIC
             FROM label_intervals i WHERE 'label:' || i.label_name = ANY (starts || ends)) m
         GROUP BY m.repo_full_name, m.target_type, m.target_number) t
     CROSS JOIN LATERAL (SELECT (t.guessed_start = t.started_at OR t.guessed_end < t.ended_at) IS TRUE AS estimated) g
-    WHERE t.started_at IS NOT NULL;
+    WHERE t.started_at IS NOT NULL AND (t.target_type = 'pr' OR ends <> '{merged}');
 END;

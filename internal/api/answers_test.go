@@ -47,7 +47,7 @@ func TestPaging(t *testing.T) {
 		widgets + "/label-events?":                      {10, 72, 8},
 		"/api/v1/label-events?actor=ann&since=2025-03&": {31, 62, 2},
 		widgets + "/labels?":                            {1, 12, 11},
-		"/api/v1/owners/acme/labels?at=2999&":           {5, 12, 3},
+		"/api/v1/owners/acme/labels?":                   {5, 12, 3},
 		widgets + "/label-intervals?label=bug&":         {1, 31, 1}, // a target is never split
 		"/api/v1/pulls/acme/widgets/1/labels?":          {1, 2, 1},
 	} {

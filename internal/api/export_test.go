@@ -37,9 +37,11 @@ func TestFilesKeepTextAsText(t *testing.T) {
 		t.Error(got)
 	}
 	const heading = "id,repo_full_name,target_type,target_number,label_name,action,actor_github_id,actor_login,timestamp,state,platform,github_node_id,label_id\n"
-	if !strings.HasPrefix(file.body, heading+"1,acme/widgets,issue,1,'=1+1,labeled,1,ann,2025-03-02T00:00:00Z,confirmed,github,E2,3\n") || b.get(widgets+"/export?bom=true").body != "\uFEFF"+file.body {
-		t.Errorf("the export, which the mark must only precede:\n%s", file.body)
+	if !strings.HasPrefix(file.body, heading+"1,acme/widgets,issue,1,'=1+1,labeled,1,ann,2025-03-02T00:00:00Z,confirmed,github,E2,3\n") {
+		t.Errorf("the export:\n%s", file.body)
 	}
+	b.expect(b.get(widgets+"/export?bom=true&tz=Asia/Tokyo"), http.StatusOK, "\uFEFF"+heading+"1,acme/widgets,issue,1,'=1+1,labeled,1,ann,2025-03-02 09:00:00,confirmed,")
+	b.expect(b.get(widgets+"/label-intervals?format=csv&bom=true&label=-1"), http.StatusOK, ",2025-03-04 00:00:00,1,ann,,")
 	b.expect(b.get(widgets+"/signs?format=csv&label=-1"), http.StatusOK, ",labeled by ann (row 3),")
 
 	var exact []string

@@ -41,7 +41,12 @@ func newCSV[T any](w *bufio.Writer, formatTime func(time.Time) string) (encode f
 	e := csvutil.NewEncoder(inertWriter{csv.NewWriter(w)})
 	e.Tag = "json"
 	e.SetHeader(columns)
-	e.WithMarshalers(csvutil.NewMarshalers(cells, csvutil.MarshalFunc(func(t time.Time) ([]byte, error) { return []byte(formatTime(t)), nil })))
+	e.WithMarshalers(csvutil.NewMarshalers(cells, csvutil.MarshalFunc(func(t *time.Time) ([]byte, error) {
+		if t == nil {
+			return nil, nil
+		}
+		return []byte(formatTime(*t)), nil
+	})))
 	return e.Encode, e.EncodeHeader(item)
 }
 

@@ -18,8 +18,10 @@ func (r Result) Derived() timeline.Derived {
 			if n == 0 {
 				i.EarliestStart = in.earliestStart
 			}
+			i.StartsAfterClose, i.EndsAfterClose = c.byAdd && followsClose(r.States, c.add), followsClose(r.States, in.removal)
 			if n+1 < len(in.credits) {
-				i.CreditUntil = in.credits[n+1].from
+				next := in.credits[n+1]
+				i.CreditUntil, i.EndsAfterClose = next.from, next.byAdd && followsClose(r.States, next.add)
 			}
 			if add := c.add; add != nil {
 				i.Actor, i.AppliedAt, i.State, i.WithOpening = add.actor, add.at, add.state, add.withOpening

@@ -53,6 +53,7 @@ func (d *derivation) life() (timeline.Life, []timeline.StateChange) {
 	for i := range changes {
 		changes[i].Seq = int64(i)
 	}
+	d.dateCloses(changes, life)
 	life.Closed = closedPeriods(changes)
 	if n := len(life.Closed) - 1; onlyDescribed && n >= 0 && life.Closed[n].From.Equal(life.MergedAt) {
 		life.Closed[n].From = later(life.MergedAt, life.ClosedAt) // as for any close with no event
@@ -65,7 +66,7 @@ func (d *derivation) stateChanges(kind stateKind, listed timeline.StateHistory) 
 	h := &history{on: timeline.Action(kind.on), off: timeline.Action(kind.off)}
 	for _, r := range d.States {
 		switch action := timeline.Action(r.Action); {
-		case action != h.on && action != h.off:
+		case action != h.on && action != h.off, r.FromTimeline() && d.isInherited(r.At):
 		case r.FromTimeline():
 			h.events = append(h.events, new(eventEntry(&timeline.Event{ID: r.ID, Order: r.Order, Action: action, Actor: r.Actor, At: r.At})))
 		default:
@@ -86,7 +87,11 @@ func (d *derivation) stateChanges(kind stateKind, listed timeline.StateHistory) 
 	state.pair()
 	entries := state.ordered()
 	for _, e := range entries {
-		changes = append(changes, timeline.StateChange{Action: timeline.StateAction(e.action), Actor: e.actor, At: e.at, State: e.state})
+		change := timeline.StateChange{Action: timeline.StateAction(e.action), Actor: e.actor, At: e.at, State: e.state}
+		if e.event != nil && e.event.ID > 0 && d.Read != nil && d.Read.States == timeline.AllStates {
+			change.Order = e.seq
+		}
+		changes = append(changes, change)
 	}
 	d.stateRead = soonest(d.stateRead, state.nextRead(slices.DeleteFunc(entries, func(e *entry) bool { return e.sighting == nil })))
 	return changes
@@ -140,15 +145,17 @@ func (d *derivation) withDescribedState(closes []timeline.StateChange) []timelin
 	case d.Status == timeline.Open && isClosed && closes[len(closes)-1].Action == timeline.Reopen:
 		// The timeline lacks the reopening, but a webhook gave its time.
 		return d.withInferred(closes, timeline.Reopen, closes[len(closes)-1].At)
+	case d.Status == timeline.Closed && !isClosed && d.ClosedAt.IsZero():
+		return d.withGuessed(closes, timeline.Close, d.UpdatedAt, last)
 	case d.Status == timeline.Closed && last == nil:
-		return d.withInferred(closes, timeline.Close, cmp.Or(d.ClosedAt, d.UpdatedAt))
+		return d.withInferred(closes, timeline.Close, d.ClosedAt)
 	case d.Status == timeline.Closed && !isClosed:
-		return d.withInferred(closes, timeline.Close, later(cmp.Or(d.ClosedAt, d.UpdatedAt), last.At))
+		return d.withInferred(closes, timeline.Close, later(d.ClosedAt, last.At))
 	case d.Status == timeline.Open && isClosed && d.Read != nil && d.Read.States != timeline.NoStates && d.Read.BeganAt.After(d.UpdatedAt):
 		// The timeline lacks the reopening for good, and the last update keeps moving.
-		return d.withInferred(closes, timeline.Reopen, last.At)
+		return d.withGuessed(closes, timeline.Reopen, last.At, last)
 	case d.Status == timeline.Open && isClosed:
-		return d.withInferred(closes, timeline.Reopen, d.UpdatedAt)
+		return d.withGuessed(closes, timeline.Reopen, d.UpdatedAt, last)
 	}
 	return closes
 }
@@ -198,6 +205,22 @@ func (d *derivation) withInferred(changes []timeline.StateChange, action timelin
 		changes = slices.Delete(changes, i, i+1)
 	}
 	return slices.Insert(changes, firstChangeAfter(changes, at), inferred)
+}
+
+// withGuessed is withInferred for a change that nothing dates. It came after the last one, if
+// there is one, and by the time of the description.
+func (d *derivation) withGuessed(changes []timeline.StateChange, action timeline.StateAction, at time.Time, last *timeline.StateChange) []timeline.StateChange {
+	if at.IsZero() {
+		return changes
+	}
+	earliest := earlier(cmp.Or(d.CreatedAt, at), at)
+	if last != nil {
+		earliest = last.At
+	}
+	changes = d.withInferred(changes, action, at)
+	guess := &changes[firstChangeAfter(changes, at)-1]
+	guess.Earliest, guess.Latest = earliest, d.UpdatedAt
+	return changes
 }
 
 func firstChangeAfter(changes []timeline.StateChange, at time.Time) int {

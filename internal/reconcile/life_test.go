@@ -64,6 +64,9 @@ func describeLife(res Result) string {
 	}
 	for _, c := range res.States {
 		words = append(words, fmt.Sprintf("%s:%d%s:%c", c.Action, second(c.At), who(c.Actor), c.State[0]))
+		if !c.Latest.IsZero() {
+			words = append(words, fmt.Sprintf("(%d~%d)", second(c.Earliest), second(c.Latest)))
+		}
 	}
 	for _, s := range res.Derived().Signs {
 		words = append(words, fmt.Sprintf("%s@%d", s.Kind, second(s.At)))
@@ -90,7 +93,7 @@ func TestLifeInAnyOrder(t *testing.T) {
 		"the first close's webhook is lost": {[]step{whileClosed, reopen, close2},
 			"closed at 1200 [300,900) [1200,) closed:300?:p reopened:900A:p closed:1200A:p after_close@600"},
 		"the reopening's webhook is lost": {[]step{close1, labelHook("+950B", described(open, 950, 0))},
-			"open [300,950) closed:300A:p reopened:950?:p"},
+			"open [300,950) closed:300A:p reopened:950?:p (300~950)"},
 		"close, reopen, close in one second": {[]step{close1, stateHook("b", timeline.Reopen, 300, described(open, 300, 0)), stateHook("c", timeline.Close, 300, described(closed, 300, 300))},
 			"closed at 300 [300,) closed:300A:p reopened:300A:p closed:300A:p"},
 		"a close with no closed_at": {[]step{stateHook("a", timeline.Close, 300, described(closed, 300, 0)), labelHook("+600B", described(closed, 600, 0))},
@@ -100,7 +103,7 @@ func TestLifeInAnyOrder(t *testing.T) {
 			"open [301,900) closed:301A:c reopened:900A:c"},
 		"a close that the timeline lacks": {[]step{close1, stateRead(all, described(closed, 700, 300))}, "closed at 300 [300,) closed:300A:c"},
 		"a close that never was":          {[]step{stateHook("a", timeline.Close, 300, described(open, 300, 0)), stateRead(all, described(open, 700, 0))}, "open closed:300A:u"},
-		"a reopening that it lacks":       {[]step{stateRead(all, described(open, 700, 0), stateReport(1, timeline.Close, 300))}, "open closed:300A:c reopened:300?:c"},
+		"a reopening that it lacks":       {[]step{stateRead(all, described(open, 700, 0), stateReport(1, timeline.Close, 300))}, "open closed:300A:c reopened:300?:c (300~700)"},
 		"a reopening that only a webhook tells of": {[]step{reopen, stateRead(all, described(open, 950, 0), stateReport(1, timeline.Close, 300))},
 			"open [300,900) closed:300A:c reopened:900A:c"},
 		"the same, soon after one whose actor is hidden": {[]step{reopen,

@@ -9,8 +9,9 @@ import (
 )
 
 // withOpening reports whether an add came with the target's creation, as a template's labels do.
+// An unknown actor or author is no proof of that, and the mark hides signs.
 func (d *derivation) withOpening(e *entry) bool {
-	return e.action == timeline.Labeled && match.Gap(e.at, d.CreatedAt) <= match.UsualSkew && e.actor.MayBe(d.Author)
+	return e.action == timeline.Labeled && match.Gap(e.at, d.CreatedAt) <= match.UsualSkew && sameAccount(e.actor, d.Author)
 }
 
 // withoutFalseOpenings leaves out what a hook's test button sends. It lists a new target's

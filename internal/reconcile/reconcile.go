@@ -110,7 +110,7 @@ type derivation struct {
 // one action when their times are at most window apart. It does not change ev.
 func Target(ev timeline.Evidence, window time.Duration) Result {
 	d := &derivation{Evidence: ev, window: window}
-	d.Sightings = withoutFalseOpenings(ev.Sightings)
+	d.Sightings, d.MovedInAt = withoutFalseOpenings(ev.Sightings), d.arrivedAt()
 	entries, madeUp := d.entries()
 	res := Result{Rows: make([]Row, len(entries)), MadeUp: madeUp}
 	for i, e := range entries {
@@ -121,6 +121,7 @@ func Target(ev timeline.Evidence, window time.Duration) Result {
 	res.NextRead = soonest(d.nextRead(entries), d.stateRead)
 	res.intervals, res.bounds = d.intervals()
 	successors := d.joinNamesakes(&res.intervals)
+	res.intervals = d.sinceCreation(res.intervals)
 	res.Replaced = slices.Sorted(maps.Keys(successors))
 	res.signs = d.signs(entries, res, successors)
 	return res

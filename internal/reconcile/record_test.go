@@ -52,7 +52,7 @@ func TestOpeningHook(t *testing.T) {
 }
 
 func TestWithOpening(t *testing.T) {
-	for events, want := range map[string]bool{"+1A": true, "+3?": true, "+1B": false, "+9A": false} {
+	for events, want := range map[string]bool{"+1A": true, "+3?": false, "+1B": false, "+9A": false} {
 		s := newStory()
 		s.Author = timeline.Actor{ID: 'A', Login: "A"}
 		if got := s.act(bug, events).read(900, bug).last.Derived().Intervals[0].WithOpening; got != want {

@@ -23,6 +23,9 @@ func (d *derivation) signs(entries []*entry, res Result, successors map[timeline
 	last := make(map[timeline.LabelID]lastRows, len(d.histories))
 	credited := creditedThoughUnconfirmed(res.intervals)
 	for _, e := range entries {
+		if d.isInherited(e.at) {
+			continue
+		}
 		label, isAdd := cmp.Or(successors[e.label], e.label), e.action == timeline.Labeled
 		mark := func(kind timeline.SignKind, holds bool) {
 			if holds {
@@ -34,10 +37,14 @@ func (d *derivation) signs(entries []*entry, res Result, successors map[timeline
 		if unconfirmed && !credited[e] {
 			continue // it did nothing
 		}
-		merged := !res.Life.MergedAt.IsZero() && e.at.After(res.Life.MergedAt)
+		at := e.at
+		if followsClose(res.States, e) {
+			at = at.Add(1)
+		}
+		merged := !res.Life.MergedAt.IsZero() && at.After(res.Life.MergedAt)
 		mark(timeline.SignOwnTarget, isAdd && sameAccount(e.actor, d.Author))
 		mark(timeline.SignAfterMerge, merged)
-		mark(timeline.SignAfterClose, !merged && closedAt(res.Life, e.at))
+		mark(timeline.SignAfterClose, !merged && closedAt(res.Life, at))
 		if unconfirmed || label == 0 {
 			continue
 		}
@@ -66,7 +73,7 @@ func creditedThoughUnconfirmed(intervals []interval) (credited map[*entry]bool) 
 }
 
 // closedAt reports whether the target was closed, and not by its merge, at a time. An action
-// in the very instant of a close or a reopening may have come on the open side of it.
+// in the very instant of a close or a reopening, in no known order, may have come on the open side of it.
 func closedAt(life timeline.Life, at time.Time) bool {
 	return slices.ContainsFunc(life.Closed, func(p timeline.Period) bool {
 		if p.Until.IsZero() {

@@ -44,6 +44,8 @@ var intervalsTable = newTable(tableSpec[interval]{
 		[]column[interval]{
 			timestamp("earliest_start", func(i *interval) *time.Time { return &i.EarliestStart }),
 			timestamp("earliest_end", func(i *interval) *time.Time { return &i.EarliestEnd }),
+			boolean("starts_after_close", func(i *interval) *bool { return &i.StartsAfterClose }),
+			boolean("ends_after_close", func(i *interval) *bool { return &i.EndsAfterClose }),
 		}),
 })
 
@@ -62,11 +64,16 @@ var signsTable = newTable(tableSpec[sign]{
 })
 
 var stateChangesTable = newTable(tableSpec[stateChange]{
-	name: "lt_state_changes", target: "target_id",
+	name: "lt_state_changes", target: "target_id", implied: inRepo,
 	key: []column[stateChange]{bigint("seq", func(s *stateChange) *int64 { return &s.Seq })},
 	rest: append(actorColumns("actor", func(s *stateChange) *timeline.Actor { return &s.Actor }),
 		text("action", func(s *stateChange) *string { return (*string)(&s.Action) }),
 		timestamp("at", func(s *stateChange) *time.Time { return &s.At }),
+		nullBigint("ord", func(s *stateChange) *int64 { return &s.Order }),
+		timestamp("earliest_at", func(s *stateChange) *time.Time { return &s.Earliest }),
+		timestamp("latest_at", func(s *stateChange) *time.Time { return &s.Latest }),
+		timestamp("closed_at", func(s *stateChange) *time.Time { return &s.ClosedAt }),
+		timestamp("closed_until", func(s *stateChange) *time.Time { return &s.ClosedUntil }),
 		text("state", func(s *stateChange) *string { return (*string)(&s.State) })),
 })
 

@@ -29,6 +29,13 @@ type StateChange struct {
 	Actor  Actor
 	At     time.Time
 	State  State
+	Order  int64 // its event's place among the label events of its instant; zero if that is not known
+
+	// Where only a later description proves the change, At is a guess between these two.
+	Earliest, Latest time.Time
+	// A close or merge that counts was the target's Life.ClosedAt from ClosedAt until ClosedUntil,
+	// which is zero while it still is.
+	ClosedAt, ClosedUntil time.Time
 }
 
 // EndReason says how a label came off a target.
@@ -61,6 +68,8 @@ type Interval struct {
 	CreditUntil   time.Time // when the next add took over; zero if none did
 	EarliestEnd   time.Time // zero unless the end is a guess
 	EndedAt       time.Time
+	// Each is set if that end of the credit shares its instant with a close or merge, and follows it.
+	StartsAfterClose, EndsAfterClose bool
 
 	// The add that has the credit. All but State are zero if there is none.
 	RowID       int64

@@ -35,5 +35,5 @@ type StateHistory string
 const (
 	NoStates   StateHistory = ""
 	ClosesOnly StateHistory = "closes" // closes, reopenings and merges, but no draft changes
-	AllStates  StateHistory = "all"
+	AllStates  StateHistory = "all"    // on one timeline with the label events, so their Orders compare
 )

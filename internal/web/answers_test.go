@@ -28,7 +28,7 @@ func TestAVisitorIsToldWhatIsLeftOut(t *testing.T) {
 	r.config.Access.PublicRead = true
 	r.merged(r.repo, 2, r.bob, r.ann, "bounty")
 	r.read()
-	for _, path := range []string{"/all", "/owners/acme/labels"} {
+	for _, path := range []string{"/all/signs", "/owners/acme/labels"} {
 		r.visit(path).seePart(".warning", "Only public repositories are shown")
 		r.get(path).see(".warning", "")
 	}

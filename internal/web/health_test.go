@@ -14,7 +14,7 @@ func TestHealthIsTheSameOnEveryPageAndForEveryone(t *testing.T) {
 	issue := r.Open(r.repo, forge.Issue, r.bob, "A fault", r.bug)
 	want := func(summary, caveat, cause string) {
 		t.Helper()
-		for _, path := range []string{"/", "/repos/acme/widgets", "/repos/acme/widgets/labels"} {
+		for _, path := range []string{"/", "/repos/acme/widgets/signs", "/repos/acme/widgets/labels"} {
 			signedIn, visitor := r.get(path).seePart(".notice:not(.roles)", cause), r.visit(path)
 			for _, v := range []view{signedIn, visitor} {
 				if v.see(".health", summary).seePart(".notice:not(.roles)", caveat); caveat == "" {

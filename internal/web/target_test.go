@@ -163,10 +163,9 @@ func TestWhatCameWithTheOpeningIsFoldedAway(t *testing.T) {
 // GitLab's times have milliseconds, which the page does not print.
 func TestTimeTypedAsThePagePrintsIt(t *testing.T) {
 	r := newRig(t)
-	r.Open(r.repo, forge.Issue, r.bob, "A fault")
+	r.Open(r.repo, forge.Issue, r.bob, "A fault", r.bug)
 	r.read()
-	r.exec(`INSERT INTO label_events (repo_full_name, target_type, target_number, label_name, action, "timestamp")
-		VALUES ('acme/widgets', 'issue', 1, 'bug', 'labeled', '2025-03-04 14:05:00.678Z')`)
+	r.exec(`UPDATE label_events SET "timestamp" = '2025-03-04 14:05:00.678Z'; UPDATE lt_intervals SET started_at = '2025-03-04 14:05:00.678Z'`)
 	v := r.get(issuePath)
 	for _, typed := range []string{v.texts("summary.entry time"), "14:05 4 March 2025"} {
 		v.submit(".moment", "at", typed).see(".present .chip", "bug").see("#history li:last-child .what", "As of here")
