@@ -78,8 +78,9 @@ func (a *app) backfill(ctx context.Context, args []string, req schedule.Request)
 		keep(nil, err)
 		keep(finishRuns(ctx, service, runs))
 	}
+	named := service.BeginNamed(ctx, refs, req)
 	for _, ref := range refs {
-		if keep(backfillScope(ctx, service, ref, req)); ctx.Err() != nil {
+		if keep(backfillScope(ctx, service, named, ref, req)); ctx.Err() != nil {
 			break
 		}
 	}
@@ -87,10 +88,10 @@ func (a *app) backfill(ctx context.Context, args []string, req schedule.Request)
 }
 
 // backfillScope reads a repository, or an owner's.
-func backfillScope(ctx context.Context, service *backfill.Service, ref timeline.Ref, req schedule.Request) ([]backfillResult, error) {
+func backfillScope(ctx context.Context, service *backfill.Service, named backfill.Named, ref timeline.Ref, req schedule.Request) ([]backfillResult, error) {
 	var runs []schedule.OpenRun
 	results, err := timeline.RepoOrOwner(ref,
-		func() ([]backfillResult, error) { return backfillRepo(ctx, service, ref, req) },
+		func() ([]backfillResult, error) { return backfillRepo(ctx, named, ref) },
 		func() (_ []backfillResult, err error) {
 			if runs, err = service.Follow(ctx, ref, req, console.NewProgress(os.Stderr).Wait); err != nil {
 				return nil, fmt.Errorf("%s: %w", ref.Owner, err)
@@ -106,9 +107,9 @@ func backfillScope(ctx context.Context, service *backfill.Service, ref timeline.
 	return finishRuns(ctx, service, runs)
 }
 
-func backfillRepo(ctx context.Context, service *backfill.Service, ref timeline.Ref, req schedule.Request) ([]backfillResult, error) {
+func backfillRepo(ctx context.Context, named backfill.Named, ref timeline.Ref) ([]backfillResult, error) {
 	progress := console.NewProgress(os.Stderr)
-	run, repo, err := service.Backfill(ctx, ref, req, backfill.Progress{
+	run, repo, err := named.Backfill(ctx, ref, backfill.Progress{
 		Waiting: func(wait time.Duration, why error) { progress.Wait(wait, fmt.Errorf("%s: %w", ref.FullName, why)) },
 		Stepped: func(run schedule.Run) {
 			progress.Show(fmt.Sprintf("targets of %s read (%s)", ref.FullName, run.Phase), run.Counts.Targets, run.Total)

@@ -68,7 +68,7 @@ func stopReading(ctx context.Context, db *store.Store, id store.RepoID) error {
 	if err := db.DB.Server.Refusal(); err != nil {
 		return err
 	}
-	if err := db.SetTracking(ctx, id, store.Dropped); err != nil {
+	if err := schedule.New(db).Untrack(ctx, "", []store.Repo{{ID: id}}); err != nil {
 		return err
 	}
 	return schedule.New(db).AwaitSteps(ctx)

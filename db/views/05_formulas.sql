@@ -5,24 +5,32 @@ CREATE OR REPLACE FUNCTION lt_is_role_of(p lt_roles, repo_id integer, actor_id t
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN p.repo_id = repo_id AND p.actor_id = actor_id AND at >= p.valid_from AND at < p.valid_until;
 
--- An actor's role at a time, from the period that holds that time, if one does.
-CREATE OR REPLACE FUNCTION lt_role(role text, actor_id text, first_listed_at timestamptz) RETURNS text
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN CASE WHEN actor_id IS NOT NULL AND first_listed_at IS NOT NULL THEN coalesce(role, 'none') END;
-
-CREATE OR REPLACE FUNCTION lt_role_basis(changing boolean, actor_id text, first_listed_at timestamptz, last_listed_at timestamptz, at timestamptz)
+-- An actor's role at a time, from the period that holds that time, if one does. An account with
+-- none has no role, unless the lists of that time may lack people.
+CREATE OR REPLACE FUNCTION lt_role(role text, actor_id text, first_listed_at timestamptz, partial_during tstzmultirange, at timestamptz)
 RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN CASE WHEN actor_id IS NULL OR first_listed_at IS NULL THEN NULL
+RETURN CASE WHEN actor_id IS NULL OR first_listed_at IS NULL OR role = 'unknown' THEN NULL
+            WHEN role IS NOT NULL THEN role
+            WHEN (partial_during @> at) IS NOT TRUE THEN 'none' END;
+
+CREATE OR REPLACE FUNCTION lt_role_basis(role text, changing boolean, first_listed_at timestamptz, last_listed_at timestamptz, at timestamptz)
+RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN role IS NULL THEN NULL
             WHEN at < first_listed_at THEN 'assumed'
             WHEN at >= last_listed_at THEN 'pending'
             WHEN changing THEN 'changing'
             ELSE 'observed' END;
 
--- A label's name at a moment. names[1] is its first, and it left names[i] at renamed_at[i]. We
--- learn of a rename late, so a name that a webhook had already used counts from then.
-CREATE OR REPLACE FUNCTION lt_name_at(names text[], renamed_at timestamptz[], webhook_name text, moment timestamptz) RETURNS text
+-- The join to lt_periods: whether p is the period of a fact that holds a moment.
+CREATE OR REPLACE FUNCTION lt_is_period_of(p lt_periods, repo_id integer, fact text, subject bigint, moment timestamptz) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN names[greatest(width_bucket(moment, renamed_at) + 1, array_position(names, webhook_name))];
+RETURN p.repo_id = repo_id AND p.fact = fact AND p.subject = subject AND moment >= p.valid_from AND moment < p.valid_until;
+
+-- A label's name on one target, in a period. We learn of a rename late, so the add's own webhook
+-- knows better if it is newer than the last sight of the period's name.
+CREATE OR REPLACE FUNCTION lt_name_in(name text, seen_at timestamptz, webhook_name text, applied_at timestamptz) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN coalesce(CASE WHEN applied_at >= seen_at THEN webhook_name END, name);
 
 -- The time from start until stop for which a target was open.
 CREATE OR REPLACE FUNCTION lt_open_periods(closed_during tstzmultirange, start timestamptz, stop timestamptz) RETURNS tstzmultirange

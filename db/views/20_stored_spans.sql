@@ -3,9 +3,9 @@
 -- so it is here that it ends the intervals that were still open when the label last existed.
 CREATE OR REPLACE VIEW lt_stored_spans AS
 SELECT r.full_name AS repo_full_name, t.type AS target_type, t.number AS target_number, r.id AS repo_id, t.id AS target_id,
-       r.platform, r.roles_first_listed_at, r.roles_listed_at,
+       r.platform, r.roles_first_listed_at, r.roles_listed_at, r.roles_partial_during,
        t.confidential, t.derived_closed_at AS closed_at, t.derived_merged_at AS merged_at, t.closed_during,
-       i.label_id, coalesce(l.name, '(deleted label)')::varchar(255) AS label_name, coalesce(l.color, '') AS color, l.names, l.renamed_at,
+       i.label_id, coalesce(l.name, '(deleted label)')::varchar(255) AS label_name, coalesce(l.color, '') AS color, l.renamed,
        i.seq::bigint, i.continues, i.earliest_start, i.started_at, i.credit_until,
        CASE WHEN d.cut THEN least(d.ended_at, greatest(i.started_at, l.existed_at, coalesce(i.earliest_end, t.read_began_at)))
             ELSE i.earliest_end END AS earliest_end,
@@ -17,7 +17,7 @@ SELECT r.full_name AS repo_full_name, t.type AS target_type, t.number AS target_
 FROM lt_repos r
 JOIN lt_targets t ON t.repo_id = r.id
 JOIN lt_intervals i ON i.target_id = t.id AND i.repo_id = r.id
-LEFT JOIN lt_named_labels l ON l.repo_id = r.id AND l.id = i.label_id
+LEFT JOIN lt_known_labels l ON l.repo_id = r.id AND l.id = i.label_id
 CROSS JOIN LATERAL (
     SELECT l.deleted_at IS NOT NULL AND i.end_row_id IS NULL AND coalesce(i.ended_at >= l.existed_at, true) AS cut,
            greatest(i.started_at, least(i.ended_at, l.deleted_at)) AS ended_at) d;

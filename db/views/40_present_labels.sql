@@ -20,12 +20,13 @@ WHERE listed_until IS NULL AND NOT EXISTS (
 UNION ALL
 SELECT d.repo_full_name, d.target_type, d.target_number, d.label_name, d.actor_github_id,
        m.association, d.state, d.actor_login, d."timestamp", NULL, '', coalesce(r.platform, d.platform), coalesce(t.confidential, false),
-       lt_role(p.role, d.actor_github_id, r.roles_first_listed_at),
-       lt_role_basis(p.changing, d.actor_github_id, r.roles_first_listed_at, r.roles_listed_at, d."timestamp"), false, r.id, t.id
+       known.role,
+       lt_role_basis(known.role, p.changing, r.roles_first_listed_at, r.roles_listed_at, d."timestamp"), false, r.id, t.id
 FROM lt_deciding_rows d
 LEFT JOIN lt_repos r ON r.full_name = d.repo_full_name
 LEFT JOIN lt_targets t ON t.id = lt_target_id(r.id, d.target_type, d.target_number)
 LEFT JOIN maintainers m ON m.repo_full_name = lower(d.repo_full_name) AND m.github_id = d.actor_github_id
 LEFT JOIN lt_roles p ON lt_is_role_of(p, r.id, d.actor_github_id, d."timestamp")
+CROSS JOIN LATERAL (SELECT lt_role(p.role, d.actor_github_id, r.roles_first_listed_at, r.roles_partial_during, d."timestamp") AS role) known
 WHERE d.action = 'labeled';
 

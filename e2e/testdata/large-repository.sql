@@ -2,11 +2,12 @@
 -- `labeltrail migrate` derives the rest. A target is opened every half hour, up to now, so a larger
 -- store has a longer history. Of 200 accounts, 40 may label, and they make nine events in ten.
 SELECT setseed(0.5);
-INSERT INTO lt_repos (platform, host, provider_id, full_name, private, catalogued_at, roles_first_listed_at, roles_listed_at)
+INSERT INTO lt_repos (platform, host, provider_id, full_name, seen_private, catalogued_at, roles_first_listed_at, roles_listed_at)
 VALUES ('github', 'github.com', 1, 'acme/widgets', false, now(), now() - interval '90 days', now());
 INSERT INTO lt_repo_names VALUES ('acme/widgets', 1);
 INSERT INTO lt_syncs (repo_id, watermark, last_read_at, last_full_at) VALUES (1, now(), now(), now());
-INSERT INTO lt_labels (repo_id, id, name, color, named_at, listed_by) SELECT 1, i, 'label-' || i, 'a463f2', now(), now() FROM generate_series(1, 30) i;
+INSERT INTO lt_labels (repo_id, id, name, color, listed_by) SELECT 1, i, 'label-' || i, 'a463f2', now() FROM generate_series(1, 30) i;
+INSERT INTO lt_periods SELECT 1, 'label_name', id, '-infinity', 'infinity', name, 'observed' FROM lt_labels;
 INSERT INTO lt_label_changes (repo_id, label_id, kind, old_name, new_name, actor_id, actor_login, at, source)
 SELECT 1, i, 'renamed', 'old-' || i, 'label-' || i, 1, 'user-1', now() - i * interval '20 days', 'webhook' FROM generate_series(1, 2) i;
 INSERT INTO lt_roles SELECT 1, i, '-infinity', 'infinity', false, CASE WHEN i <= 40 THEN 'write' ELSE 'read' END, 'user-' || i FROM generate_series(1, 60) i;

@@ -20,19 +20,25 @@ import (
 // queues a run for each, and returns the runs. One that an operator has untracked stays so, unless
 // the whole owner was.
 func (s *Service) Follow(ctx context.Context, ref timeline.Ref, req schedule.Request, waiting Waiting) ([]schedule.OpenRun, error) {
-	named := timeline.Repo{Platform: ref.Platform, RepoKey: timeline.RepoKey{Host: ref.Host}, FullName: ref.Owner + "/*"}
-	src, err := s.Source(named)
+	src, err := s.Source(timeline.Repo{Platform: ref.Platform, RepoKey: timeline.RepoKey{Host: ref.Host}, FullName: ref.Owner + "/*"})
 	if err != nil {
 		return nil, err
 	}
-	if named.Host = src.Host(); !s.Owners.Allow(named.Owner()) {
-		return nil, notAllowed(named)
-	}
-	var repos []store.Repo
-	if err := retry(ctx, waiting, func() (err error) { repos, err = s.listOwner(ctx, src, ref.Owner); return err }); err != nil {
+	if err := s.allowOwner(src, ref.Owner); err != nil {
 		return nil, err
 	}
-	wasUntracked, err := s.Schedule.SetFollowed(ctx, src.Host(), ref.Owner, true, s.Interval)
+	var owner timeline.Account
+	var repos []store.Repo
+	err = retry(ctx, waiting, func() (err error) {
+		if owner, err = s.ownerNamed(ctx, src, ref.Owner); err == nil {
+			repos, err = s.listOwner(ctx, src, owner)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	wasUntracked, err := s.Schedule.SetFollowed(ctx, src.Host(), owner, true, s.Interval)
 	if err != nil {
 		return nil, err
 	}
@@ -58,11 +64,40 @@ func notAllowed(repo timeline.Repo) error {
 	return timeline.Errorf(timeline.ErrInvalid, "the owner %q is not in ALLOWED_OWNERS: add it first", repo.Owner())
 }
 
+func (s *Service) allowOwner(src provider.Source, name string) error {
+	if repo := (timeline.Repo{Platform: src.Platform(), RepoKey: timeline.RepoKey{Host: src.Host()}, FullName: name + "/*"}); !s.Owners.Allow(repo.Owner()) {
+		return notAllowed(repo)
+	}
+	return nil
+}
+
+// ownerNamed finds whoever has a name today, or if nobody does, whoever had it last.
+func (s *Service) ownerNamed(ctx context.Context, src provider.Source, name string) (timeline.Account, error) {
+	owner, err := s.findOwner(ctx, src, timeline.Account{Name: name})
+	if errors.Is(err, timeline.ErrNotFound) {
+		if former, lookUpErr := s.Store.Owner(ctx, name); lookUpErr == nil && former.ID != 0 {
+			return s.findOwner(ctx, src, former)
+		}
+	}
+	return owner, err
+}
+
+func (s *Service) findOwner(ctx context.Context, src provider.Source, known timeline.Account) (owner timeline.Account, err error) {
+	err = s.askDirectory(ctx, src, func(ctx context.Context) (err error) {
+		owner, err = src.(provider.Directory).FindOwner(ctx, known)
+		return err
+	})
+	return owner, err
+}
+
 // listOwner tracks what the provider lists of an owner, and returns it. A repository that the
 // list lacks is left to its own reads, which tell whether it is gone.
-func (s *Service) listOwner(ctx context.Context, src provider.Source, owner string) ([]store.Repo, error) {
+func (s *Service) listOwner(ctx context.Context, src provider.Source, owner timeline.Account) ([]store.Repo, error) {
 	began, err := s.Store.DB.Now(ctx)
 	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(s.Store.NameOwner(ctx, src.Host(), owner, began), s.Schedule.IdentifyOwner(ctx, src.Host(), owner), s.allowOwner(src, owner.Name)); err != nil {
 		return nil, err
 	}
 	var listed []provider.ListedRepo
@@ -72,19 +107,26 @@ func (s *Service) listOwner(ctx context.Context, src provider.Source, owner stri
 	}); err != nil {
 		return nil, err
 	}
+	if err := s.Store.ObserveListed(ctx, began, reposOf(listed)); err != nil {
+		return nil, err
+	}
 	untracked, err := s.Schedule.UntrackedOwners(ctx, src.Host())
 	if err != nil {
 		return nil, err
 	}
 	listed = slices.DeleteFunc(listed, func(r provider.ListedRepo) bool {
-		return r.Fork || !s.Owners.Allow(r.Owner()) || slices.ContainsFunc(untracked, func(group string) bool {
-			return len(group) > len(owner) && strings.HasPrefix(strings.ToLower(r.FullName), group+"/")
+		return r.Fork || !s.Owners.Allow(r.Owner()) || slices.ContainsFunc(untracked, func(group timeline.Account) bool {
+			return len(group.Name) > len(owner.Name) && strings.HasPrefix(strings.ToLower(r.FullName), strings.ToLower(group.Name)+"/")
 		})
 	})
-	if err := s.Store.TrackListed(ctx, began, pg.Column(listed, func(r *provider.ListedRepo) timeline.Repo { return r.Repo })); err != nil {
+	if err := s.Store.TrackListed(ctx, began, reposOf(listed)); err != nil {
 		return nil, err
 	}
 	return s.Schedule.NoteListed(ctx, src.Host(), listed)
+}
+
+func reposOf(listed []provider.ListedRepo) []timeline.Repo {
+	return pg.Column(listed, func(r *provider.ListedRepo) timeline.Repo { return r.Repo })
 }
 
 // askDirectory sends requests that concern no one repository, under the source's own lease.
@@ -105,21 +147,31 @@ func (s *Service) askDirectory(ctx context.Context, src provider.Source, request
 func (s *Service) listOwners(ctx context.Context, src provider.Source, within time.Duration, waiting Waiting) error {
 	owners, err := s.Schedule.TakeDueOwners(ctx, src.Host(), within, s.Interval)
 	errs := []error{err}
-	if i := slices.Index(owners, schedule.Grantors); i >= 0 {
-		var grantors []string
+	var grantors []timeline.Account
+	if slices.Contains(owners, schedule.Grantors) {
 		errs = append(errs, retry(ctx, waiting, func() (err error) { grantors, err = s.grantors(ctx, src); return err }))
-		owners = slices.Compact(slices.Sorted(slices.Values(append(slices.Delete(owners, i, i+1), grantors...))))
+		owners = slices.DeleteFunc(owners, func(o timeline.Account) bool { return o == schedule.Grantors || slices.ContainsFunc(grantors, o.Is) })
 	}
-	for _, owner := range owners {
-		if err := retry(ctx, waiting, func() error { _, err := s.listOwner(ctx, src, owner); return err }); err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", owner, err))
+	for _, owner := range slices.Concat(grantors, owners) {
+		err := retry(ctx, waiting, func() (err error) {
+			found := owner
+			if !slices.Contains(grantors, owner) {
+				found, err = s.findOwner(ctx, src, owner)
+			}
+			if err == nil {
+				_, err = s.listOwner(ctx, src, found)
+			}
+			return err
+		})
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", owner.Name, err))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// grantors returns, in lower case, the allowed owners that have given a source access, and that no operator has untracked.
-func (s *Service) grantors(ctx context.Context, src provider.Source) (owners []string, err error) {
+// grantors returns the allowed owners that have given a source access, and that no operator has untracked.
+func (s *Service) grantors(ctx context.Context, src provider.Source) (owners []timeline.Account, err error) {
 	grantee, ok := src.(provider.Grantee)
 	if !ok {
 		return nil, nil
@@ -128,8 +180,10 @@ func (s *Service) grantors(ctx context.Context, src provider.Source) (owners []s
 		return nil, err
 	}
 	untracked, err := s.Schedule.UntrackedOwners(ctx, src.Host())
-	owners = pg.Column(owners, func(o *string) string { return strings.ToLower(*o) })
-	return slices.DeleteFunc(owners, func(o string) bool { return !s.Owners.Allow(o) || slices.Contains(untracked, o) }), err
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(owners, func(o timeline.Account) bool { return !s.Owners.Allow(o.Name) || slices.ContainsFunc(untracked, o.Is) }), nil
 }
 
 // followGrantors has a source that owners give access to find them at its next listing.

@@ -63,7 +63,11 @@ func (a *readAttempt) listRoles(ctx context.Context, run *schedule.Run) (failure
 	if failure != nil {
 		return failure, a.noteRolesFailed(ctx, failure)
 	}
-	if err := errors.Join(a.Store.SetRoles(ctx, a.repo.ID, began, people.Grants), a.Store.SetMaintainers(ctx, a.repo.ID, people.Maintainers)); err != nil {
+	setRoles := a.Store.SetRoles
+	if people.Gap != "" {
+		setRoles = a.Store.SetSomeRoles
+	}
+	if err := errors.Join(setRoles(ctx, a.repo.ID, began, people.Grants), a.Store.SetMaintainers(ctx, a.repo.ID, people.Maintainers)); err != nil {
 		return nil, err
 	}
 	return nil, a.Schedule.NoteRolesListed(ctx, a.repo, began, people, max(rolesPause, rolesPauseFactor*time.Since(started)))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -176,15 +177,21 @@ func (t *trial) access(ctx context.Context) {
 // roles only warns: without them the history is still whole.
 func (t *trial) roles(ctx context.Context) {
 	var refused, slow bool
+	var doubt string
 	if t.try(ctx, "roles", func(ctx context.Context) (string, error) {
 		people, err := t.reader.People(ctx, provider.Rosters{})
-		slow = ctx.Err() != nil
+		slow, doubt = ctx.Err() != nil, people.Doubt()
 		refused = errors.Is(err, provider.ErrForbidden) || errors.Is(err, timeline.ErrNotFound)
 		if err == nil && len(people.Grants) == 0 {
 			err = timeline.Errorf(provider.ErrForbidden, "nobody is listed: use the token of one of its members")
 		}
 		return console.Count(len(people.Grants)) + " listed", err
-	}) || !t.last().Failed() {
+	}) && doubt != "" {
+		c := t.last()
+		c.Status = provider.Warning
+		c.Detail, c.Fix, _ = strings.Cut(doubt, ": ")
+		return
+	} else if !t.last().Failed() {
 		return
 	}
 	c := t.last()

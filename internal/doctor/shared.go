@@ -7,12 +7,18 @@ import (
 	"time"
 
 	"labeltrail/internal/provider"
+	"labeltrail/internal/timeline"
 )
 
 // tryShared tries the queries that concern many repositories.
 func (t *trial) tryShared(ctx context.Context) {
 	t.try(ctx, "owner's repositories", func(ctx context.Context) (string, error) {
-		repos, err := t.src.(provider.Directory).OwnerRepos(ctx, path.Dir(t.repo.FullName), provider.FirstPage)
+		directory := t.src.(provider.Directory)
+		owner, err := directory.FindOwner(ctx, timeline.Account{Name: path.Dir(t.repo.FullName)})
+		if err != nil {
+			return "", err
+		}
+		repos, err := directory.OwnerRepos(ctx, owner, provider.FirstPage)
 		return fmt.Sprint(len(repos), " on the first page"), err
 	})
 	if glancer, ok := t.src.(provider.Glancer); ok {

@@ -27,7 +27,7 @@ type App struct {
 	key    *rsa.PrivateKey
 	offset atomic.Int64 // how far GitHub's clock is ahead of ours, in nanoseconds
 
-	byOwner sync.Map // the installations as last listed, by their owners' logins in lower case
+	byOwner sync.Map // the installations as last listed, by their owners' ids
 }
 
 // NewApp returns a source that signs in as the App with that id and PEM private key.

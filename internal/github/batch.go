@@ -60,11 +60,16 @@ func newBatchQuery(keys []timeline.TargetKey, ofIssue fields, vars variables) (*
 
 // complete returns the request that githubv4 made of q, with the fields in it.
 func (q *batchQuery) complete(req *http.Request) (*http.Request, error) {
+	return rewrite(req, batchEnd, string(q.Repository.Fields))
+}
+
+// rewrite returns a request with a text in its body replaced, once.
+func rewrite(req *http.Request, text, with string) (*http.Request, error) {
 	body, err := io.ReadAll(req.Body)
 	if err != nil {
 		return nil, err
 	}
-	body = bytes.Replace(body, []byte(batchEnd), []byte(q.Repository.Fields), 1)
+	body = bytes.Replace(body, []byte(text), []byte(with), 1)
 	whole, err := http.NewRequestWithContext(req.Context(), req.Method, req.URL.String(), bytes.NewReader(body))
 	if err == nil {
 		whole.Header = req.Header

@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/shurcooL/githubv4"
 
@@ -13,9 +14,8 @@ import (
 type catalogueQuery struct {
 	common
 	Repository *struct {
-		NameWithOwner string
-		IsPrivate     bool
-		Labels        *connection[struct {
+		repoNode
+		Labels *connection[struct {
 			labelNode
 			Color string
 		}] `graphql:"labels(first: 100, after: $after)"`
@@ -27,6 +27,30 @@ type catalogueQuery struct {
 		Page count `graphql:"page: pullRequests(first: 1)"`
 	} `graphql:"pulls: repository(owner: $owner, name: $name)"`
 }
+
+// repoNode is what is asked of a repository itself.
+type repoNode struct {
+	NameWithOwner string
+	IsPrivate     bool
+	Owner         struct {
+		numbered     `graphql:"... on User"`
+		Organization numbered `graphql:"... on Organization" json:"-"`
+	}
+	// DefaultBranchRef is null in an empty repository, and may be refused to a credential that cannot read code.
+	DefaultBranchRef *struct{ Name string }
+}
+
+// describe returns a repository, of which the identity is known, as a reply shows it.
+func (s *Source) describe(ctx context.Context, repo timeline.Repo, n repoNode) timeline.Repo {
+	repo.Platform, repo.FullName, repo.OwnerID = timeline.GitHub, timeline.Text(n.NameWithOwner), n.Owner.DatabaseID
+	if repo.Private = n.IsPrivate || s.needsSignIn(ctx, repo); n.DefaultBranchRef != nil {
+		repo.DefaultBranch = timeline.Text(n.DefaultBranchRef.Name)
+	}
+	return repo
+}
+
+// refusesBranch reports whether the error concerns only a repository's default branch.
+func (e queryError) refusesBranch() bool { return e.step(1) == "defaultBranchRef" }
 
 type count struct {
 	TotalCount int
@@ -64,7 +88,12 @@ func (r *reader) Catalogue(ctx context.Context) (provider.Catalogue, error) {
 		}
 		repo := q.Repository
 		r.repo.RepoKey = timeline.RepoKey{Host: r.source.Host(), ID: q.Identity.DatabaseID}
-		r.repo.Platform, r.repo.FullName, r.repo.Private = timeline.GitHub, timeline.Text(repo.NameWithOwner), repo.IsPrivate
+		r.repo = r.source.describe(ctx, r.repo, repo.repoNode)
+		if r.repo.DefaultBranch == "" && slices.ContainsFunc(errs, queryError.refusesBranch) {
+			// REST tells anyone. If that fails too, the branch stays unknown.
+			found, _, _ := r.source.restClient(r.http).Repositories.GetByID(ctx, r.repo.ID)
+			r.repo.DefaultBranch = timeline.Text(found.GetDefaultBranch())
+		}
 		c.LabelsPartial = c.LabelsPartial || hasNull(repo.Labels.Nodes)
 		for _, node := range repo.Labels.Nodes {
 			if node == nil {

@@ -16,7 +16,8 @@ import (
 
 // glanceFragment has three connections, so 49 repositories are 147 fetches, and cost one point.
 // Its lists are long enough to hold a few changes and the unchanged entries that end them.
-const glanceFragment = `fragment glance on Repository{databaseId,nameWithOwner,isPrivate,` +
+const glanceFragment = `fragment glance on Repository{databaseId,nameWithOwner,isPrivate,defaultBranchRef{name},` +
+	`owner{... on User{databaseId},... on Organization{databaseId}},` +
 	`labels(first:100){nodes{id,name,color},pageInfo{hasNextPage,endCursor}},` +
 	`issues(first:20,orderBy:{field:UPDATED_AT,direction:DESC}){nodes{number,updatedAt},pageInfo{hasNextPage,endCursor}},` +
 	`pullRequests(first:20,orderBy:{field:UPDATED_AT,direction:DESC}){nodes{number,updatedAt},pageInfo{hasNextPage,endCursor}}}`
@@ -25,10 +26,9 @@ const glanceFragment = `fragment glance on Repository{databaseId,nameWithOwner,i
 func (*Source) GlanceSize() int { return 49 }
 
 type glanceNode struct {
-	DatabaseID    int64
-	NameWithOwner string
-	IsPrivate     bool
-	Labels        *connection[struct {
+	DatabaseID int64
+	repoNode
+	Labels *connection[struct {
 		labelNode
 		Color string
 	}]
@@ -71,8 +71,10 @@ func (s *Source) Glance(ctx context.Context, repos []provider.Since) ([]*provide
 	glances := make([]*provider.Glance, len(repos))
 	for i, asked := range repos {
 		alias := fmt.Sprint("r", i)
-		if !slices.ContainsFunc(errs, func(e queryError) bool { return e.step(0) == alias }) {
-			glances[i] = reply.repos[alias].glance(asked, r.now)
+		if !slices.ContainsFunc(errs, func(e queryError) bool { return e.step(0) == alias && !e.refusesBranch() }) {
+			if glances[i] = reply.repos[alias].glance(asked, r.now); glances[i] != nil {
+				glances[i].Repo = s.describe(ctx, asked.Repo, reply.repos[alias].repoNode)
+			}
 		}
 	}
 	return glances, r.usage, nil
@@ -104,8 +106,7 @@ func (n *glanceNode) glance(asked provider.Since, now time.Time) *provider.Glanc
 			return nil
 		}
 	}
-	g := &provider.Glance{Catalogue: provider.Catalogue{Repo: asked.Repo, Now: now}, Changed: page.Stubs}
-	g.Repo.FullName, g.Repo.Private = timeline.Text(n.NameWithOwner), n.IsPrivate
+	g := &provider.Glance{Catalogue: provider.Catalogue{Now: now}, Changed: page.Stubs}
 	for _, node := range n.Labels.Nodes {
 		label := node.label()
 		label.Color = timeline.Color(node.Color)

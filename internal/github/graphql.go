@@ -142,6 +142,11 @@ func (r *reader) post(ctx context.Context, shape any, into reply, vars variables
 				return nil, err
 			}
 		}
+		if r.source.Host() != dotCom {
+			if req, err = withoutArchiving(req); err != nil {
+				return nil, err
+			}
+		}
 		errs, err = r.exchange(req, into)
 		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader("{}"))}, nil
 	})}
@@ -149,6 +154,11 @@ func (r *reader) post(ctx context.Context, shape any, into reply, vars variables
 		return nil, err
 	}
 	return errs, err
+}
+
+// withoutArchiving takes out of a query the kinds of event that an Enterprise Server may not know.
+func withoutArchiving(req *http.Request) (*http.Request, error) {
+	return rewrite(req, ", ARCHIVED_EVENT, UNARCHIVED_EVENT", "")
 }
 
 func (r *reader) exchange(req *http.Request, into reply) ([]queryError, error) {

@@ -140,7 +140,7 @@ type issueNode struct {
 type pullNode struct {
 	targetFields
 	pullFields
-	TimelineItems *timelinePage[pullItem] `graphql:"timelineItems(first: $events, after: $eventsAfter, last: $lastEvents, before: $eventsBefore, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, CLOSED_EVENT, REOPENED_EVENT, MERGED_EVENT, CONVERT_TO_DRAFT_EVENT, READY_FOR_REVIEW_EVENT, HEAD_REF_FORCE_PUSHED_EVENT])"`
+	TimelineItems *timelinePage[pullItem] `graphql:"timelineItems(first: $events, after: $eventsAfter, last: $lastEvents, before: $eventsBefore, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, CLOSED_EVENT, REOPENED_EVENT, MERGED_EVENT, CONVERT_TO_DRAFT_EVENT, READY_FOR_REVIEW_EVENT, HEAD_REF_FORCE_PUSHED_EVENT, ARCHIVED_EVENT, UNARCHIVED_EVENT])"`
 }
 
 // targetNode is the reply to an issueNode or a pullNode.
@@ -202,6 +202,8 @@ func (n *targetNode) snapshot(kind timeline.TargetType, now time.Time) (timeline
 		switch {
 		case item.Typename == "TransferredEvent":
 			s.MovedInAt = item.CreatedAt
+		case item.Typename == "ArchivedEvent" || item.Typename == "UnarchivedEvent":
+			s.Confidential = item.Typename == "ArchivedEvent" // only those who may triage see it
 		case item.Typename == "ConvertedToDiscussionEvent":
 			s.Gone = timeline.Converted
 		case item.Typename == "HeadRefForcePushedEvent" && !item.CreatedAt.IsZero():

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -34,7 +35,8 @@ func (s *Source) allRepos(owner string, extent provider.Extent, key timeline.Cre
 		for _, r := range found {
 			repo := timeline.Repo{
 				RepoKey: timeline.RepoKey{Host: s.Host(), ID: r.GetID()}, Platform: timeline.GitHub,
-				FullName: timeline.Text(r.GetFullName()), Private: r.GetPrivate(), CredentialKey: key,
+				FullName: timeline.Text(r.GetFullName()), Private: r.GetPrivate(), PublicUnproven: s.Host() != dotCom, CredentialKey: key,
+				OwnerID: r.GetOwner().GetID(), DefaultBranch: timeline.Text(r.GetDefaultBranch()),
 			}
 			if repo.ID > 0 && strings.EqualFold(repo.Owner(), owner) {
 				listed = append(listed, provider.ListedRepo{Repo: repo, Fork: r.GetFork(), Archived: r.GetArchived()})
@@ -44,9 +46,33 @@ func (s *Source) allRepos(owner string, extent provider.Extent, key timeline.Cre
 	})
 }
 
+// FindOwner implements provider.Directory. An organisation is a user too, here.
+func (s *Source) FindOwner(ctx context.Context, known timeline.Account) (timeline.Account, error) {
+	users := s.restClient(s.client(s.tokens(0))).Users
+	find := func() (*gogithub.User, *gogithub.Response, error) { return users.Get(ctx, known.Name) }
+	if known.ID != 0 {
+		find = func() (*gogithub.User, *gogithub.Response, error) { return users.GetByID(ctx, known.ID) }
+	}
+	found, resp, err := find()
+	if statusOf(resp) == http.StatusNotFound {
+		return known, s.noSuchOwner(known.Name)
+	} else if err != nil {
+		return known, fmt.Errorf("find %s: %w", known.Name, restError(resp, err))
+	}
+	return accountOf(found), nil
+}
+
+func accountOf(u *gogithub.User) timeline.Account {
+	return timeline.Account{ID: u.GetID(), Name: timeline.Text(u.GetLogin())}
+}
+
+func (s *Source) noSuchOwner(name string) error {
+	return timeline.Errorf(timeline.ErrNotFound, "%s has no organisation or user %s: check the name, or write owner/name for one repository", s.Host(), name)
+}
+
 // OwnerRepos implements provider.Directory.
-func (s *Source) OwnerRepos(ctx context.Context, owner string, extent provider.Extent) ([]provider.ListedRepo, error) {
-	repos := s.restClient(s.client(s.tokens(0))).Repositories
+func (s *Source) OwnerRepos(ctx context.Context, account timeline.Account, extent provider.Extent) ([]provider.ListedRepo, error) {
+	owner, repos := account.Name, s.restClient(s.client(s.tokens(0))).Repositories
 	found, resp, err := s.allRepos(owner, extent, 0, func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
 		return repos.ListByOrg(ctx, owner, &gogithub.RepositoryListByOrgOptions{Sort: "full_name", ListOptions: o})
 	})
@@ -54,7 +80,7 @@ func (s *Source) OwnerRepos(ctx context.Context, owner string, extent provider.E
 		found, resp, err = s.userRepos(ctx, repos, owner, extent)
 	}
 	if statusOf(resp) == http.StatusNotFound {
-		return nil, timeline.Errorf(timeline.ErrNotFound, "%s has no organisation or user %s: check the name, or write owner/name for one repository", s.Host(), owner)
+		return nil, s.noSuchOwner(owner)
 	} else if err != nil {
 		return nil, fmt.Errorf("list the repositories of %s: %w", owner, restError(resp, err))
 	}
@@ -90,34 +116,44 @@ func (a *App) activeInstallations(ctx context.Context) ([]*gogithub.Installation
 		return nil, fmt.Errorf("list the App's installations: %w", restError(resp, err))
 	}
 	all = slices.DeleteFunc(all, func(in *gogithub.Installation) bool { return in.SuspendedAt != nil || onEnterprise(in) })
-	a.byOwner.Clear()
 	for _, in := range all {
-		a.byOwner.Store(strings.ToLower(in.GetAccount().GetLogin()), in)
+		a.byOwner.Store(in.GetAccount().GetID(), in)
 	}
 	return all, nil
 }
 
 // Grantors implements provider.Grantee.
-func (a *App) Grantors(ctx context.Context) (owners []string, err error) {
+func (a *App) Grantors(ctx context.Context) (owners []timeline.Account, err error) {
 	all, err := a.activeInstallations(ctx)
 	for _, in := range all {
-		owners = append(owners, in.GetAccount().GetLogin())
+		owners = append(owners, accountOf(in.GetAccount()))
 	}
 	return owners, err
 }
 
-// OwnerRepos implements provider.Directory.
-func (a *App) OwnerRepos(ctx context.Context, owner string, extent provider.Extent) ([]provider.ListedRepo, error) {
-	known, ok := a.byOwner.Load(strings.ToLower(owner))
-	if !ok {
-		if _, err := a.activeInstallations(ctx); err != nil {
-			return nil, err
-		}
-		if known, ok = a.byOwner.Load(strings.ToLower(owner)); !ok {
-			return nil, timeline.Errorf(provider.ErrOutOfReach, "the App is not installed on %s, or there is no such owner: check the name, and install the App there", owner)
+// FindOwner implements provider.Directory.
+func (a *App) FindOwner(ctx context.Context, known timeline.Account) (timeline.Account, error) {
+	owners, err := a.Grantors(ctx)
+	for _, owner := range owners {
+		if owner.ID == known.ID || (known.ID == 0 && strings.EqualFold(owner.Name, known.Name)) {
+			return owner, nil
 		}
 	}
-	in := known.(*gogithub.Installation)
+	return known, cmp.Or(err, notInstalled(known.Name))
+}
+
+func notInstalled(owner string) error {
+	return timeline.Errorf(provider.ErrOutOfReach, "the App is not installed on %s, or there is no such owner: check the name, and install the App there", owner)
+}
+
+// OwnerRepos implements provider.Directory.
+func (a *App) OwnerRepos(ctx context.Context, account timeline.Account, extent provider.Extent) ([]provider.ListedRepo, error) {
+	owner := account.Name
+	known, _ := a.byOwner.Load(account.ID)
+	in, ok := known.(*gogithub.Installation)
+	if !ok {
+		return nil, notInstalled(owner)
+	}
 	key := timeline.CredentialKey(in.GetID())
 	apps := a.restClient(a.client(a.tokens(key))).Apps
 	listed, resp, err := a.allRepos(owner, extent, key, func(o gogithub.ListOptions) ([]*gogithub.Repository, *gogithub.Response, error) {
@@ -128,7 +164,6 @@ func (a *App) OwnerRepos(ctx context.Context, owner string, extent provider.Exte
 		return page.Repositories, resp, nil
 	})
 	if err != nil {
-		a.byOwner.Delete(strings.ToLower(owner)) // it may have been installed anew
 		return nil, fmt.Errorf("list the repositories of %s: %w", owner, restError(resp, err))
 	}
 	for i := range listed {

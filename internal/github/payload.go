@@ -19,7 +19,7 @@ var usedActions = map[string][]string{
 	"issues":                    {"labeled", "unlabeled", "opened", "closed", "reopened", "deleted", "transferred"},
 	"pull_request":              {"labeled", "unlabeled", "opened", "closed", "reopened", "converted_to_draft", "ready_for_review", "synchronize"},
 	"label":                     {"created", "edited", "deleted"},
-	"repository":                {"renamed", "transferred", "deleted", "privatized", "publicized"},
+	"repository":                {"renamed", "transferred", "deleted", "privatized", "publicized", "edited"},
 	"installation":              {"created", "deleted"},
 	"installation_repositories": {"added", "removed"},
 	"installation_target":       {"renamed"},
@@ -54,6 +54,7 @@ type payload struct {
 	Changes      struct {
 		Name       former `json:"name"`
 		Login      former `json:"login"`
+		Branch     former `json:"default_branch"`
 		Repository struct {
 			Name former `json:"name"`
 		} `json:"repository"`
@@ -92,6 +93,10 @@ type hookRepo struct {
 	ID       int64  `json:"id"`
 	FullName string `json:"full_name"`
 	Private  bool   `json:"private"`
+	Owner    struct {
+		ID int64 `json:"id"`
+	} `json:"owner"`
+	DefaultBranch string `json:"default_branch"`
 }
 
 type hookLabel struct {
@@ -175,7 +180,13 @@ func decode(host, event string, body []byte) (timeline.Delivery, error) {
 			d.Label.RenamedFrom = from
 		}
 	case "repository":
-		d.RepoChange = &timeline.RepoChange{Deleted: p.Action == "deleted", RenamedFrom: p.formerRepoName(repo)}
+		if p.Action == "edited" && p.Changes.Branch.From == "" {
+			return timeline.Delivery{}, nil
+		}
+		d.RepoChange = &timeline.RepoChange{
+			Deleted: p.Action == "deleted", RenamedFrom: p.formerRepoName(repo),
+			FormerOwnerID: cmp.Or(p.Changes.Owner.From.User.ID, p.Changes.Owner.From.Organization.ID), FormerBranch: timeline.Text(p.Changes.Branch.From),
+		}
 	default:
 		d.Target, err = p.targetChange(event)
 	}
@@ -189,6 +200,7 @@ func (p *payload) repo(host string, r hookRepo) (timeline.Repo, error) {
 	return timeline.Repo{
 		RepoKey: timeline.RepoKey{Host: host, ID: r.ID}, Platform: timeline.GitHub,
 		FullName: timeline.Text(r.FullName), Private: r.Private, CredentialKey: timeline.CredentialKey(max(p.Installation.ID, 0)),
+		PublicUnproven: host != dotCom, OwnerID: r.Owner.ID, DefaultBranch: timeline.Text(r.DefaultBranch),
 	}, nil
 }
 
@@ -288,6 +300,7 @@ func (p *payload) accountDelivery(host, event string) (timeline.Delivery, error)
 		if change.RenamedFrom = timeline.Text(p.Changes.Login.From); change.RenamedFrom == "" || d.Owner == "" {
 			return timeline.Delivery{}, nil
 		}
+		change.OwnerID = cmp.Or(p.Account.ID, p.Organization.ID)
 		return d, nil
 	}
 	if change.CredentialKey <= 0 {

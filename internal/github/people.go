@@ -42,18 +42,34 @@ func (r *reader) People(ctx context.Context, last provider.Rosters) (provider.Pe
 			return provider.People{}, fmt.Errorf("list members: %w", err)
 		}
 	}
-	if p.Rosters.Members != nil {
-		add(timeline.Member, p.Rosters.Members.Grants()...)
-		return p, nil
+	add(timeline.Member, p.Rosters.Members.Grants()...)
+	members := accountsOf(p.Rosters.Members)
+	others := slices.DeleteFunc(access.Grants(), func(g timeline.Grant) bool { return members[g.ID] })
+	if len(others) > 0 {
+		// Without the permission, GitHub lists the public members alone. Whoever has access and is no outsider is a member too.
+		if p.Rosters.Outsiders, err = r.roster(ctx, last.Outsiders, "repos/"+r.repo.FullName+"/collaborators?affiliation=outside&"); err != nil {
+			return provider.People{}, fmt.Errorf("list outside collaborators: %w", err)
+		}
+		outsiders := accountsOf(p.Rosters.Outsiders)
+		others = slices.DeleteFunc(others, func(g timeline.Grant) bool { return outsiders[g.ID] })
+		add(timeline.Member, others...)
 	}
-
-	// Whoever has access and is no outsider is a member.
-	if p.Rosters.Outsiders, err = r.roster(ctx, last.Outsiders, "repos/"+r.repo.FullName+"/collaborators?affiliation=outside&"); err != nil {
-		return provider.People{}, fmt.Errorf("list outside collaborators: %w", err)
+	if len(others) > 0 && !p.AskedForMembers && p.Rosters.Members != nil {
+		last.MembersAreFresh = false // one may have joined since they were listed
+		return r.People(ctx, last)
 	}
-	outsiders := accountsOf(p.Rosters.Outsiders)
-	add(timeline.Member, slices.DeleteFunc(access.Grants(), func(g timeline.Grant) bool { return outsiders[g.ID] })...)
+	if len(others) > 0 || r.lacksMembersPermission(ctx) {
+		p.Gap = "the credential does not see the private members of " + owner + ": give it read access to the organisation's Members, or use a member's token"
+	}
 	return p, nil
+}
+
+// lacksMembersPermission reports whether an App is known to lack it. Whether GitHub then lists
+// every collaborator is not documented.
+func (r *reader) lacksMembersPermission(ctx context.Context) bool {
+	held, _ := r.source.tokens(r.repo.CredentialKey).token(ctx) // it has just been used
+	t, ok := held.(*installationToken)
+	return ok && t != nil && !t.readsMembers
 }
 
 // membersMayDiffer reports whether a member has lost access since the last listing, or a
@@ -87,11 +103,18 @@ var permissionRoles = map[string]timeline.Role{
 
 // role goes by the permissions too, since a custom role's name tells nothing.
 func (p person) role() timeline.Role {
-	role := timeline.RoleNone.Higher(p.RoleName)
+	role := timeline.RoleNone
+	if slices.Contains(timeline.Roles, p.RoleName) {
+		role = p.RoleName
+	}
 	for permission, has := range p.Permissions {
 		if has {
 			role = role.Higher(permissionRoles[permission])
 		}
+	}
+	// A custom role can add labelling to Read, and only an administrator may ask whether it does.
+	if role == timeline.RoleRead && p.RoleName != "" && p.RoleName != timeline.RoleRead {
+		return timeline.RoleUnknown
 	}
 	return role
 }

@@ -26,6 +26,7 @@ type Source struct {
 	fingerprint string
 	transport   http.RoundTripper
 	tokens      func(installation timeline.CredentialKey) tokenSource
+	signIn      signInCheck
 	restResets  sync.Map // by tokenSource, when its spent REST budget is renewed
 	version     restVersion
 }

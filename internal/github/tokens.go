@@ -142,7 +142,7 @@ func (t *installationTokens) token(ctx context.Context) (token, error) {
 	}
 	t.held = &installationToken{
 		Token:  &oauth2.Token{AccessToken: made.GetToken(), Expiry: made.GetExpiresAt().Add(-t.app.clockOffset())},
-		madeAt: time.Now(),
+		madeAt: time.Now(), readsMembers: made.GetPermissions().GetMembers() != "",
 	}
 	return t.held, nil
 }
@@ -150,6 +150,7 @@ func (t *installationTokens) token(ctx context.Context) (token, error) {
 type installationToken struct {
 	*oauth2.Token
 	madeAt        time.Time
+	readsMembers  bool
 	worked, ended atomic.Bool
 }
 

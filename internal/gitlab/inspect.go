@@ -81,16 +81,24 @@ func (r *reader) InspectAccess(ctx context.Context) (provider.Finding, error) {
 	}, nil
 }
 
-func (r *reader) seesConfidential(ctx context.Context) (bool, error) {
-	self, _, err := get[struct {
-		ID    int64 `json:"id"`
-		Admin bool  `json:"is_admin"`
-	}](ctx, r, "/user", nil)
+// tokenUser is the account whose token it is.
+type tokenUser struct {
+	ID    int64 `json:"id"`
+	Admin bool  `json:"is_admin"`
+}
+
+func (r *reader) self(ctx context.Context) (tokenUser, error) {
+	self, _, err := get[tokenUser](ctx, r, "/user", nil)
 	if errors.Is(err, provider.ErrForbidden) { // as a fine-grained token may be
 		var token accessToken
 		token, err = r.ownToken(ctx)
 		self.ID = token.UserID
 	}
+	return self, err
+}
+
+func (r *reader) seesConfidential(ctx context.Context) (bool, error) {
+	self, err := r.self(ctx)
 	if err != nil || self.Admin {
 		return self.Admin, err
 	}

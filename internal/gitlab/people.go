@@ -67,6 +67,9 @@ func (r *reader) People(ctx context.Context, last provider.Rosters) (provider.Pe
 			p.Maintainers = append(p.Maintainers, timeline.Maintainer{Actor: g.Actor, Association: association})
 		}
 	}
+	if err == nil {
+		p.Gap, err = r.listGap(ctx)
+	}
 	return p, err
 }
 

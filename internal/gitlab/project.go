@@ -17,6 +17,20 @@ type project struct {
 	MergeRequests *bool  `json:"merge_requests_enabled"`
 	IssuesFor     string `json:"issues_access_level"`
 	RequestsFor   string `json:"merge_requests_access_level"`
+	DefaultBranch string `json:"default_branch"`
+	Owner         user   `json:"owner"` // of a user's project
+	Namespace     struct {
+		ID   int64  `json:"id"`
+		Kind string `json:"kind"`
+	} `json:"namespace"`
+}
+
+func (p project) repo(host string) (timeline.Repo, bool) {
+	repo, ok := repoOf(host, p.ID, p.Path, p.public())
+	if repo.OwnerID, repo.DefaultBranch = p.Namespace.ID, timeline.Text(p.DefaultBranch); p.Namespace.Kind == "user" {
+		repo.OwnerID = -p.Owner.ID
+	}
+	return repo, ok
 }
 
 // public reports whether anyone may see its issues and merge requests: a public project
@@ -41,7 +55,7 @@ func (r *reader) Catalogue(ctx context.Context) (provider.Catalogue, error) {
 	if err != nil {
 		return provider.Catalogue{}, err
 	}
-	repo, ok := repoOf(r.host, p.ID, p.Path, p.public())
+	repo, ok := p.repo(r.host)
 	if !ok {
 		return provider.Catalogue{}, r.garbled(r.path(""))
 	}

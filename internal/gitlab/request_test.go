@@ -102,10 +102,12 @@ func TestTheTokenStaysWithItsHost(t *testing.T) {
 	other := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("another host was asked for %s", r.URL) }))
 	defer other.Close()
 	r := stubReader(t, func(w http.ResponseWriter, r *http.Request) {
-		switch r.URL.Query().Get("page") {
-		case "":
+		switch page := r.URL.Query().Get("page"); {
+		case strings.HasSuffix(r.URL.Path, "/user"):
+			fmt.Fprint(w, `{"id":1,"is_admin":true}`)
+		case page == "":
 			http.Redirect(w, r, other.URL, http.StatusFound)
-		case "1":
+		case page == "1":
 			w.Header().Set("Link", "<"+other.URL+`?page=2>; rel="next"`)
 			fmt.Fprint(w, `[]`)
 		default:
@@ -134,7 +136,13 @@ func TestAnEndlessReplyIsCutOff(t *testing.T) {
 func TestRecordedReplies(t *testing.T) {
 	serving := func(name string) *reader {
 		body := must(os.ReadFile(testrig.Reference(t, "gitlab", name)))
-		return stubReader(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(body) })
+		return stubReader(t, func(w http.ResponseWriter, r *http.Request) {
+			if strings.HasSuffix(r.URL.Path, "/user") {
+				fmt.Fprint(w, `{"id":1,"is_admin":true}`)
+				return
+			}
+			_, _ = w.Write(body)
+		})
 	}
 	for _, name := range []string{"go-scm/issue_events.json", "go-scm/pr_events.json", "gitlab4j/label-events.json", "narkoz-gitlab/resource_label_events.json"} {
 		events, err := serving(name).events(t.Context(), timeline.TargetKey{Type: timeline.Issue, Number: 1})

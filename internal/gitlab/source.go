@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"labeltrail/internal/provider"
@@ -25,6 +26,8 @@ type source struct {
 	token  string
 	client *http.Client
 	slots  chan struct{}
+
+	listGaps sync.Map // a keptGap for each project
 }
 
 // NewSource returns the API of the instance at baseURL, read with an access token.

@@ -35,7 +35,7 @@ func (n *Notifier) lookAtRenames(ctx context.Context) error {
 			WHERE id = ANY(ARRAY(SELECT id FROM lt_label_changes WHERE alert_due_at <= now() AND kind = 'renamed' ORDER BY alert_due_at LIMIT 5 FOR UPDATE SKIP LOCKED))
 			RETURNING *)
 		SELECT c.id, c.alert_due_at, c.at, greatest(now() - c.at, '0'), (c.at > r.first_read_at) IS TRUE,
-		       (y.last_read_at > c.at) IS TRUE AND NOT c.waiting AND NOT EXISTS (
+		       (y.last_read_at > c.at) IS TRUE AND NOT EXISTS (
 		           SELECT FROM label_events e WHERE e.repo_id = r.id AND e.state = 'provisional' AND e.label_id = c.label_id AND e."timestamp" < c.at),
 		       `+store.RepoColumns+`
 		FROM claimed c JOIN lt_repos r ON r.id = c.repo_id JOIN lt_syncs y ON y.repo_id = r.id`, claimFor)

@@ -25,14 +25,16 @@ const (
 
 // Directory is a Source that lists repositories.
 type Directory interface {
-	// OwnerRepos lists those of an owner, spelt as it begins their names, that the credential can see.
-	OwnerRepos(ctx context.Context, owner string, extent Extent) ([]ListedRepo, error)
+	// FindOwner returns the owner that has an id, or with none the one that has a name today.
+	FindOwner(ctx context.Context, known timeline.Account) (timeline.Account, error)
+	// OwnerRepos lists those of an owner, as FindOwner gave it, that the credential can see.
+	OwnerRepos(ctx context.Context, owner timeline.Account, extent Extent) ([]ListedRepo, error)
 }
 
 // Grantee is a Directory whose credential is given to owners, as an App is installed.
 type Grantee interface {
 	// Grantors returns the owners that have given it access.
-	Grantors(ctx context.Context) ([]string, error)
+	Grantors(ctx context.Context) ([]timeline.Account, error)
 }
 
 // Glancer is a Source that can begin the incremental reads of many repositories with one request.

@@ -4,17 +4,32 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"labeltrail/internal/timeline"
 )
 
-// People is who has a part in a repository, from one whole listing.
+// People is who has a part in a repository, from one listing.
 type People struct {
 	Maintainers []timeline.Maintainer // someone may be listed under more than one association
 	Grants      []timeline.Grant
 	Rosters     Rosters // for the next listing
 	// AskedForMembers says that Rosters.Members is new, and not that of the last listing.
 	AskedForMembers bool
+	// Gap says why the listing may lack people, and what to do. It is empty if the listing is known to be whole.
+	Gap string
+}
+
+// Doubt says whose roles the listing leaves unknown, and why; "" if nobody's.
+func (p People) Doubt() string {
+	var doubts []string
+	if p.Gap != "" {
+		doubts = append(doubts, "the role of anyone who is not listed is unknown, since "+p.Gap)
+	}
+	if slices.ContainsFunc(p.Grants, func(g timeline.Grant) bool { return g.Role == timeline.RoleUnknown }) {
+		doubts = append(doubts, "a custom role on a base of Read is unknown, since the provider does not say whether it may label: name its holders with --trust")
+	}
+	return strings.Join(doubts, "; ")
 }
 
 // Rosters are a provider's lists of people as last fetched, so that the next listing can

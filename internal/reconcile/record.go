@@ -22,8 +22,10 @@ type Record struct {
 	DueAt     time.Time
 	Failures  int64 // reads that have failed in a row
 
-	hidden   bool           // a read has just failed to show it, so another would settle nothing
-	previous *timeline.Read // the one that AddRead has just replaced
+	// HiddenAt is when a read began that could not show it, until a later one does. Another would settle nothing.
+	HiddenAt time.Time
+
+	earlier []*timeline.Read // those beside the last that AddRead has just had
 
 	sightingIDs map[int64]bool // of the first so many sightings; see hasSighting
 }
@@ -32,10 +34,10 @@ type Record struct {
 // rests on, so that the same follows when the reads that made them are long replaced.
 func (r *Record) Derive(window time.Duration) Result {
 	ev := r.Evidence
-	if r.previous != nil {
+	for _, read := range r.earlier {
 		ev.Observations = slices.Clip(ev.Observations)
-		for _, label := range r.labelsInEvidence() {
-			ev.Observations = append(ev.Observations, observe(r.previous, label, r.Labels.Name(label, "")))
+		for _, label := range r.labelsInEvidence(read) {
+			ev.Observations = append(ev.Observations, observe(read, label, r.Labels.Name(label, "")))
 		}
 	}
 	res := Target(ev, window)
@@ -44,14 +46,14 @@ func (r *Record) Derive(window time.Duration) Result {
 			r.Observations = append(r.Observations, o)
 		}
 	}
-	if r.previous = nil; r.Gone == "" && !r.hidden {
+	if r.earlier = nil; r.Gone == "" && r.HiddenAt.IsZero() {
 		r.DueAt = soonest(r.DueAt, res.NextRead)
 	}
 	return res
 }
 
-func (r *Record) labelsInEvidence() []timeline.LabelID {
-	labels := slices.Concat(r.previous.Labels, r.Read.Labels)
+func (r *Record) labelsInEvidence(earlier *timeline.Read) []timeline.LabelID {
+	labels := slices.Concat(earlier.Labels, r.Read.Labels)
 	for _, e := range r.Events {
 		if !slices.Contains(labels, e.Label.ID) {
 			labels = append(labels, e.Label.ID)
@@ -65,7 +67,9 @@ func (r *Record) AddDelivery(id string, change *timeline.TargetChange, now time.
 	// Two changes in one second cannot be ordered by their payloads, and nor can one dated ahead.
 	doubtful := r.Status != "" && r.Status != change.Status && r.UpdatedAt.Equal(change.UpdatedAt)
 	doubtful = doubtful || isAhead(change.UpdatedAt, now)
+	archived := r.Type == timeline.PR && r.Confidential // which no payload tells
 	r.describeByDelivery(change.Target, now)
+	r.Confidential = r.Confidential || archived
 	for _, s := range change.Sightings {
 		s.ID, s.DeliveryID = timeline.SightingID(id, s.Label.ID, s.Action), id
 		s.At, s.ReceivedAt = storable(cmp.Or(s.At, now)), now

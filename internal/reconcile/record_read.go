@@ -7,21 +7,28 @@ import (
 	"labeltrail/internal/timeline"
 )
 
-// AddRead takes in a fetch of the target, begun at a time. No event is ever dropped, and only
-// the read that began last decides anything else.
+// AddRead takes in a fetch of the target, begun at a time. No event is ever dropped. The read
+// that began last decides the present, and an earlier one bounds guesses, whichever is stored first.
 func (r *Record) AddRead(snap *timeline.Snapshot, began, now time.Time) {
 	isLast := r.isLastRead(began)
 	r.addEvents(snap.Events, isLast)
 	r.addStateEvents(snap.States, isLast)
-	if !isLast {
-		return
-	}
-	r.describeByRead(snap.Target, began)
 	read := &timeline.Read{BeganAt: began, Through: snap.Through, States: snap.StateHistory, Labels: make([]timeline.LabelID, len(snap.Labels))}
 	for i, l := range snap.Labels {
 		read.Labels[i] = l.ID
 	}
-	r.Read, r.previous = read, r.Read
+	if !isLast {
+		if r.earlier = append(r.earlier, read); snap.UpdatedAt.Before(r.UpdatedAt) {
+			r.describe(snap.Target)
+		}
+		return
+	}
+	if r.describeByRead(snap.Target, began); r.Read != nil {
+		r.earlier = append(r.earlier, r.Read)
+	}
+	if r.Read = read; began.After(r.HiddenAt) {
+		r.HiddenAt = time.Time{}
+	}
 	if !r.MovedInAt.IsZero() && r.CameWith == nil {
 		r.CameWith = make(map[timeline.LabelID]string, len(snap.Labels))
 		for _, l := range snap.Labels {
@@ -38,7 +45,7 @@ func (r *Record) AddRead(snap *timeline.Snapshot, began, now time.Time) {
 	switch {
 	case snap.Gone != "":
 		r.setGone(snap.Gone, now)
-	case r.Gone == timeline.Missing || began.After(r.GoneAt.Add(timeline.Lag)):
+	case (r.Gone == timeline.Missing && began.After(r.GoneAt)) || began.After(r.GoneAt.Add(timeline.Lag)):
 		r.Gone, r.GoneAt, r.MovedTo = "", time.Time{}, ""
 	}
 }
@@ -49,8 +56,9 @@ func (r *Record) AddAbsence(gone timeline.Gone, began, now time.Time) {
 		return
 	}
 	r.clearMark(began, now)
-	switch r.hidden = gone == ""; {
-	case r.hidden:
+	switch {
+	case gone == "":
+		r.HiddenAt = later(r.HiddenAt, began)
 	case gone == timeline.Missing && r.Read == nil && began.Before(r.MarkedAt.Add(timeline.Lag)):
 		// A target so new that the API may not show it yet.
 		r.DueAt = soonest(r.DueAt, began.Add(max(debounce, began.Sub(r.MarkedAt))))

@@ -7,13 +7,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/facts"
 	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
-
-// release lets go of a repository. It counts as private from then on, since nothing would
-// tell us if it became so.
-const release = `tracking = 'released', released_at = now(), private = true`
 
 // accountBatch is how many repositories one transaction of ChangeAccount handles.
 const accountBatch = 200
@@ -43,10 +40,12 @@ func (s *Store) changeAccount(ctx context.Context, claim Claim, d timeline.Deliv
 	for repos := range slices.Chunk(change.Release, accountBatch) {
 		// A repository that another credential has since brought in stays.
 		err := step(func(n *namesTx) error {
-			return n.exec(ctx, `
-				UPDATE lt_repos SET `+release+`, installation = $2
-				WHERE host = $1 AND installation IN (0, $2) AND provider_id = ANY($3) AND tracking = 'tracked'`,
+			err := n.exec(ctx, `UPDATE lt_repos SET installation = $2 WHERE host = $1 AND installation = 0 AND provider_id = ANY($3) AND tracking = 'tracked'`,
 				change.Host, change.CredentialKey, providerIDs(repos))
+			if err != nil {
+				return err
+			}
+			return n.release(ctx, `host = $1 AND installation = $2 AND provider_id = ANY($3)`, change.Host, change.CredentialKey, providerIDs(repos))
 		})
 		if err != nil {
 			return err
@@ -54,13 +53,12 @@ func (s *Store) changeAccount(ctx context.Context, claim Claim, d timeline.Deliv
 	}
 	if change.ReleaseAll {
 		return step(func(n *namesTx) error {
-			return n.exec(ctx, `UPDATE lt_repos SET `+release+` WHERE host = $1 AND installation = $2 AND tracking = 'tracked'`,
-				change.Host, change.CredentialKey)
+			return n.release(ctx, `host = $1 AND installation = $2`, change.Host, change.CredentialKey)
 		})
 	}
 	for more := change.RenamedFrom != ""; more; {
 		err := step(func(n *namesTx) (err error) {
-			more, err = n.renameOwner(ctx, change.Host, change.RenamedFrom, d.Owner)
+			more, err = n.renameOwner(ctx, change.Host, change.RenamedFrom, timeline.Account{ID: change.OwnerID, Name: d.Owner})
 			return err
 		})
 		if err != nil {
@@ -77,27 +75,35 @@ func providerIDs(repos []timeline.Repo) []int64 {
 func (n *namesTx) track(ctx context.Context, change *timeline.AccountChange, repos []timeline.Repo) error {
 	type R = timeline.Repo
 	// Most are new under a free name, which one statement can store. The rest go one by one.
-	made, err := pg.List(ctx, n.tx, pgx.RowTo[int64], `
+	made, err := pg.List(ctx, n.tx, pgx.RowToStructByPos[struct{ ID, ProviderID int64 }], `
 		WITH repo AS (
-			INSERT INTO lt_repos (platform, host, installation, provider_id, full_name, private)
+			INSERT INTO lt_repos (platform, host, installation, provider_id, full_name, seen_private)
 			SELECT $1, $2, $3, * FROM unnest($4::bigint[], $5::text[], $6::boolean[])
 			ON CONFLICT DO NOTHING RETURNING id, provider_id, full_name),
 		name AS (
 			INSERT INTO lt_repo_names (name, repo_id) SELECT lower(full_name), id FROM repo
 			ON CONFLICT (name) DO UPDATE SET repo_id = EXCLUDED.repo_id),
 		sync AS (INSERT INTO lt_syncs (repo_id) SELECT id FROM repo)
-		SELECT provider_id FROM repo`,
+		SELECT id, provider_id FROM repo`,
 		repos[0].Platform, change.Host, change.CredentialKey, providerIDs(repos),
-		pg.Column(repos, func(r *R) string { return r.FullName }), pg.Column(repos, func(r *R) bool { return r.Private }))
+		pg.Column(repos, func(r *R) string { return r.FullName }), pg.Column(repos, func(r *R) bool { return r.Private || r.PublicUnproven }))
 	if err != nil {
 		return err
 	}
+	ids := map[int64]RepoID{}
+	for _, m := range made {
+		ids[m.ProviderID] = RepoID(m.ID)
+	}
+	var added []Repo
 	for _, repo := range repos {
-		if !slices.Contains(made, repo.ID) {
-			if _, err := n.updateRepo(ctx, timeline.Delivery{Repo: repo}); err != nil {
-				return err
-			}
+		if id := ids[repo.ID]; id != 0 {
+			added = append(added, Repo{ID: id, Repo: repo})
+		} else if _, err := n.updateRepo(ctx, timeline.Delivery{Repo: repo}); err != nil {
+			return err
 		}
+	}
+	if err := n.observeRepos(ctx, facts.Mention, n.now, added...); err != nil {
+		return err
 	}
 	return n.exec(ctx, `
 		WITH back AS (
@@ -106,12 +112,18 @@ func (n *namesTx) track(ctx context.Context, change *timeline.AccountChange, rep
 		change.Host, providerIDs(repos))
 }
 
-// renameOwner moves a batch of an account's repositories to its new login.
-func (n *namesTx) renameOwner(ctx context.Context, host, from, to string) (more bool, err error) {
+// renameOwner moves a batch of an account's repositories to its new login. It leaves those of
+// another account that has taken the old one.
+func (n *namesTx) renameOwner(ctx context.Context, host, from string, owner timeline.Account) (more bool, err error) {
+	to := owner.Name
 	repos, err := pg.List(ctx, n.tx, scanRepo, `
 		SELECT `+RepoColumns+` FROM lt_repos r
 		WHERE host = $1 AND starts_with(lower(full_name), lower($2) || '/') AND NOT starts_with(full_name, $3 || '/')
-		ORDER BY id LIMIT $4`, host, from, to, accountBatch)
+		  AND NOT EXISTS (SELECT FROM lt_periods WHERE (repo_id, fact, valid_until) = (r.id, 'owner', 'infinity') AND $5 NOT IN (value, '0'))
+		ORDER BY id LIMIT $4`, host, from, to, accountBatch, ownerValue(owner.ID))
+	if err == nil && len(repos) > 0 && owner.ID != 0 {
+		err = n.nameOwner(ctx, host, owner, n.now)
+	}
 	if err != nil {
 		return false, err
 	}

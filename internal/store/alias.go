@@ -25,8 +25,8 @@ func (n *namesTx) mergeRepoAlias(ctx context.Context, from Repo, into RepoID) er
 		WHERE id = $1`, into, from.Tracking == Tracked)
 	b.Queue(`UPDATE lt_repo_names SET repo_id = $2 WHERE repo_id = $1`, from.ID, into)
 	b.Queue(`
-		INSERT INTO lt_labels (repo_id, id, name, color, named_at, listed_by)
-		SELECT $2, id, name, color, named_at, listed_by FROM lt_labels WHERE repo_id = $1 ON CONFLICT DO NOTHING`, from.ID, into)
+		INSERT INTO lt_labels (repo_id, id, name, color, listed_by)
+		SELECT $2, id, name, color, listed_by FROM lt_labels WHERE repo_id = $1 ON CONFLICT DO NOTHING`, from.ID, into)
 	// Until a read refreshes them, the roles that the mirror knew go with the rows.
 	b.Queue(`
 		INSERT INTO maintainers (repo_full_name, github_id, login, association, refreshed_at)

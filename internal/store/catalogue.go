@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"labeltrail/internal/facts"
 	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
 )
@@ -35,9 +36,12 @@ func (s *Store) ApplyCatalogue(ctx context.Context, began time.Time, asked strin
 				return err
 			}
 		}
+		if err := n.observeRepos(ctx, facts.Listing, began, Repo{ID: r.ID, Repo: seen}); err != nil {
+			return err
+		}
 		err = n.tx.QueryRow(ctx, `
-			UPDATE lt_repos r SET catalogued_at = $2, private = $3, installation = coalesce(nullif($4::bigint, 0), installation)
-			WHERE id = $1 RETURNING `+RepoColumns, r.ID, began, seen.Private, seen.CredentialKey).Scan(r.Fields()...)
+			UPDATE lt_repos r SET catalogued_at = $2, installation = coalesce(nullif($3::bigint, 0), installation)
+			WHERE id = $1 RETURNING `+RepoColumns, r.ID, began, seen.CredentialKey).Scan(r.Fields()...)
 		if err != nil {
 			return err
 		}

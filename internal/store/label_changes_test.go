@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -38,18 +39,13 @@ func TestLabelRenamesArriveInAnyOrder(t *testing.T) {
 	for _, order := range [][]int{{0, 1}, {1, 0}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}} {
 		t.Run(fmt.Sprint(order), func(t *testing.T) {
 			b := newBedWithBug(t)
-			arrived, reached := map[int]bool{}, 0
-			for _, i := range order {
+			for n, i := range order {
 				b.change(b.labelRename(bug, names[i], names[i+1], ann))
-				// A rename waits for those that lead up to it.
-				for arrived[i] = true; arrived[reached]; {
-					reached++
-				}
-				b.Want(names[reached], presentSQL)
+				b.Want(names[slices.Max(order[:n+1])+1], presentSQL)
 			}
 			b.Want(strings.Join(names[:len(order)], "; "), `SELECT old_name FROM label_changes ORDER BY noticed_at, id`)
 			b.Want("bug", `SELECT label_name_as_of FROM labels_at($1)`, day(3))
-			b.Want(strings.Join(names[1:len(order)+1], "; "), `SELECT label_name_as_of FROM label_changes c, labels_at(c.noticed_at) ORDER BY c.noticed_at, c.id`)
+			b.Want("ann", `SELECT DISTINCT actor_login FROM label_changes`)
 		})
 	}
 }
@@ -92,7 +88,7 @@ func TestARenameIsNotCreditedWithAnOldOneLikeIt(t *testing.T) {
 	b := newBed(t)
 	b.list(b.now(), widgets, named(bug, "bounty"), docs)
 	b.list(b.now(), widgets, bug, docs)
-	b.Exec(`UPDATE lt_label_changes SET at = at - interval '30 days'`)
+	b.Exec(`UPDATE lt_observations SET at = at - interval '30 days', until = until - interval '30 days'`)
 	b.change(b.labelRename(bug, "bug", "bounty", bob))
 	b.Want("renamed bug bounty <nil>; renamed bounty bug <nil>; renamed bug bounty bob", changesSQL)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/facts"
 	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
@@ -19,7 +20,7 @@ const (
 	whereNamedOnly = ` WHERE repo_id = $1 AND id < 0 AND name = $2 AND deleted_at IS NULL`
 )
 
-// neverListed is the listedBy of a label that may be another repository's, so that no list shows it deleted.
+// neverListed is the listedBy of a label that may be another repository's, or archived, so that no list shows it deleted.
 var neverListed = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // setDeleted is the SET list that marks lt_labels l deleted. The label is known to have existed
@@ -37,16 +38,32 @@ func queueLabelsMoved(b *pgx.Batch, repo RepoID, labels []timeline.LabelID) {
 
 const deletedByWebhook = `EXISTS (SELECT FROM lt_label_changes c WHERE (c.repo_id, c.label_id, c.kind, c.source) = (l.repo_id, l.id, 'deleted', 'webhook'))`
 
-// addLabels stores the labels that are new. A list of labels read after listedBy that
-// lacks one of them shows it deleted.
+// addLabels stores the labels that are new, under the names that mention them. A list of labels
+// read after listedBy that lacks one of them shows it deleted.
 func (n *namesTx) addLabels(ctx context.Context, repo RepoID, labels []timeline.Label, listedBy time.Time) error {
+	added, err := n.insertLabels(ctx, repo, labels, listedBy)
+	if err != nil {
+		return err
+	}
+	var mentions []observation
+	for _, l := range added {
+		if l.ID > 0 {
+			seen := facts.Observation{Source: facts.Mention, At: n.now, Value: l.Name}
+			mentions = append(mentions, observation{FactKey: FactKey{repo, factLabelName, int64(l.ID)}, Observation: seen})
+		}
+	}
+	return observe(ctx, n.tx, mentions...)
+}
+
+func (n *namesTx) insertLabels(ctx context.Context, repo RepoID, labels []timeline.Label, listedBy time.Time) (added []timeline.Label, _ error) {
 	type L = timeline.Label
-	return n.exec(ctx, `
+	return pg.List(ctx, n.tx, pgx.RowToStructByPos[L], `
 		WITH added AS (
-			INSERT INTO lt_labels (repo_id, id, name, color, named_at, listed_by)
-			SELECT $1, id, name, color, '-infinity', $5 FROM unnest($2::bigint[], $3::text[], $4::text[]) n(id, name, color)
-			ON CONFLICT DO NOTHING RETURNING id)
-		`+labelsChanged+` AND EXISTS (SELECT FROM added)`, repo,
+			INSERT INTO lt_labels (repo_id, id, name, color, listed_by)
+			SELECT $1, *, $5 FROM unnest($2::bigint[], $3::text[], $4::text[])
+			ON CONFLICT DO NOTHING RETURNING id, name, color, false),
+		changed AS (`+labelsChanged+` AND EXISTS (SELECT FROM added))
+		TABLE added`, repo,
 		pg.Column(labels, func(l *L) int64 { return int64(l.ID) }),
 		pg.Column(labels, func(l *L) string { return l.Name }),
 		pg.Column(labels, func(l *L) string { return l.Color }), listedBy)

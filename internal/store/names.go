@@ -12,7 +12,7 @@ import (
 )
 
 // namesTx is a transaction that changes which repositories and labels exist, or what
-// they are called. It touches no target, so it is brief however many rows carry a
+// is known of them. It touches no target, so it is brief however many rows carry a
 // name: the views follow at once, and Relabel updates label_events afterwards.
 type namesTx struct {
 	tx  pgx.Tx

@@ -14,7 +14,7 @@ import (
 const purgeTargets, purgeExternalRows = 200, 2000
 
 // byTarget is the tables with a target_id. A table with a foreign key to lt_repos needs no mention.
-var byTarget = []string{"label_events", "lt_sightings", "lt_events", "lt_state_reports", "lt_imports", "lt_intervals", "lt_signs", "lt_state_changes", "lt_label_states", "lt_row_alerts"}
+var byTarget = []string{"label_events", "lt_sightings", "lt_events", "lt_state_reports", "lt_imports", "lt_intervals", "lt_signs", "lt_state_changes", "lt_row_alerts"}
 
 // Holdings is how much is stored of a repository.
 type Holdings struct {
@@ -141,7 +141,7 @@ func (n *namesTx) blank(ctx context.Context, id RepoID) error {
 	b.Queue(`DELETE FROM lt_label_changes WHERE repo_id = $1`, id)
 	b.Queue(`DELETE FROM maintainers WHERE repo_full_name = ANY($1)`, known)
 	b.Queue(`
-		INSERT INTO lt_repos (id, platform, host, provider_id, full_name, private, installation, tracking) OVERRIDING SYSTEM VALUE
+		INSERT INTO lt_repos (id, platform, host, provider_id, full_name, seen_private, installation, tracking) OVERRIDING SYSTEM VALUE
 		VALUES ($1, $2, $3, nullif($4::bigint, 0), $5, $6, $7, $8)`, id, r.Platform, r.Host, r.RepoKey.ID, r.FullName, r.Private, r.CredentialKey, Dropped)
 	b.Queue(`INSERT INTO lt_repo_names (name, repo_id) SELECT unnest($2::text[]), $1`, id, known)
 	b.Queue(`INSERT INTO lt_syncs (repo_id) VALUES ($1)`, id)

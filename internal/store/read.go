@@ -49,8 +49,19 @@ type Checkpoint func(b *pgx.Batch, counts Counts) (check func() error)
 func (s *Store) ApplyReads(ctx context.Context, reads Reads, checkpoint Checkpoint) (Counts, error) {
 	var counts Counts
 	var moved []string
+	var deletionsChecked bool
 	apply := func(m *merge) (err error) {
-		if err := m.addReads(ctx, reads, moved); err != nil {
+		repo, err := m.lockRepo(ctx, reads.Repo)
+		if err != nil {
+			return err
+		}
+		if shown := reads.deletedLabels(repo); len(shown) > 0 && !deletionsChecked {
+			deletionsChecked = true
+			return startOver(func(ctx context.Context) error {
+				return s.changeNames(ctx, func(n *namesTx) error { return n.keepShownLabels(ctx, repo.ID, shown, reads.BeganAt) })
+			})
+		}
+		if err := m.addReads(ctx, repo, reads, moved); err != nil {
 			return err
 		}
 		if counts, err = m.save(ctx); err != nil {
@@ -79,11 +90,7 @@ func (s *Store) ApplyReads(ctx context.Context, reads Reads, checkpoint Checkpoi
 	return counts, nil
 }
 
-func (m *merge) addReads(ctx context.Context, reads Reads, movedNodeIDs []string) error {
-	repo, err := m.lockRepo(ctx, reads.Repo)
-	if err != nil {
-		return err
-	}
+func (m *merge) addReads(ctx context.Context, repo *repoState, reads Reads, movedNodeIDs []string) error {
 	if slices.ContainsFunc(reads.Snapshots, func(s timeline.Snapshot) bool { return repo.hasOtherNames(s.Labels) }) {
 		m.namesInDoubt = []RepoID{repo.ID}
 	}
@@ -112,6 +119,18 @@ func (r Reads) targetIDs() []TargetID {
 	return append(
 		pg.Column(r.Snapshots, func(s *timeline.Snapshot) TargetID { return TargetIDOf(r.Repo, s.TargetKey) }),
 		pg.Column(r.Absent, func(a *Absence) TargetID { return TargetIDOf(r.Repo, a.TargetKey) })...)
+}
+
+// deletedLabels returns the labels that are on a target, and are stored as deleted.
+func (r Reads) deletedLabels(repo *repoState) (shown []timeline.LabelID) {
+	for _, snap := range r.Snapshots {
+		for _, l := range snap.Labels {
+			if repo.labels[l.ID].Deleted {
+				shown = append(shown, l.ID)
+			}
+		}
+	}
+	return shown
 }
 
 // unknownLabels returns the labels that are not stored, the present ones first, since an

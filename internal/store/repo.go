@@ -24,7 +24,8 @@ const (
 	Dropped  Tracking = "untracked" // by an operator; only an operator undoes it
 )
 
-// Repo is a stored repository.
+// Repo is a stored repository. It is Private unless it is tracked, and was last seen to be public.
+// Its OwnerID and DefaultBranch are not loaded: they are periods.
 type Repo struct {
 	ID RepoID
 	timeline.Repo
@@ -94,14 +95,15 @@ func UnknownRepo(name string) error {
 
 // SetTracking is an operator's decision to follow a repository, or to stop.
 func (s *Store) SetTracking(ctx context.Context, id RepoID, tracking Tracking) error {
-	return s.DB.Transact(ctx, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `UPDATE lt_repos SET tracking = $2 WHERE id = $1 AND tracking <> $2`, id, tracking); err != nil || tracking == Tracked {
+	if tracking == Tracked {
+		_, err := s.DB.Exec(ctx, `UPDATE lt_repos SET tracking = 'tracked' WHERE id = $1 AND tracking <> 'tracked'`, id)
+		return err
+	}
+	return s.changeNames(ctx, func(n *namesTx) error {
+		if err := n.exec(ctx, `UPDATE lt_repos SET tracking = $2 WHERE id = $1`, id, tracking); err != nil {
 			return err
 		}
-		_, err := tx.Exec(ctx, `
-			UPDATE lt_runs SET phase = 'failed', step = step + 1, finished_at = now(), error = 'the repository was untracked'
-			WHERE repo_id = $1 AND finished_at IS NULL`, id)
-		return err
+		return n.hide(ctx, id)
 	})
 }
 
@@ -109,30 +111,4 @@ func (s *Store) SetTracking(ctx context.Context, id RepoID, tracking Tracking) e
 func (s *Store) SetCredentialKey(ctx context.Context, id RepoID, key timeline.CredentialKey) error {
 	_, err := s.DB.Exec(ctx, `UPDATE lt_repos SET installation = $2 WHERE id = $1`, id, key)
 	return err
-}
-
-// SetMaintainers replaces a repository's maintainers. An empty set keeps the old one.
-func (s *Store) SetMaintainers(ctx context.Context, id RepoID, people []timeline.Maintainer) error {
-	if len(people) == 0 {
-		return nil
-	}
-	return s.mergeWhenUnlocked(ctx, func(m *merge) error {
-		repo, err := m.lockRepo(ctx, id)
-		if err != nil {
-			return err
-		}
-		ids := pg.Column(people, func(p *timeline.Maintainer) string { return strconv.FormatInt(p.ID, 10) })
-		m.batch.Queue(`DELETE FROM maintainers WHERE repo_full_name = lower($1) AND github_id <> ALL($2::text[])`, repo.FullName, ids)
-		m.batch.Queue(`
-			INSERT INTO maintainers (repo_full_name, github_id, login, association)
-			SELECT DISTINCT ON (id) lower($1), id, login, association
-			FROM unnest($2::text[], $3::text[], $4::text[]) n(id, login, association)
-			ORDER BY id, array_position(ARRAY['OWNER', 'MEMBER', 'COLLABORATOR'], association)
-			ON CONFLICT (repo_full_name, github_id) DO UPDATE
-			SET login = EXCLUDED.login, association = EXCLUDED.association, refreshed_at = now()`,
-			repo.FullName, ids,
-			pg.Column(people, func(p *timeline.Maintainer) string { return p.Login }),
-			pg.Column(people, func(p *timeline.Maintainer) string { return p.Association }))
-		return nil
-	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"labeltrail/internal/facts"
 	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
@@ -58,26 +59,33 @@ func (n *namesTx) ensureRepoByName(ctx context.Context, repo timeline.Repo) (Rep
 func (n *namesTx) addRepo(ctx context.Context, r Repo) (_ Repo, err error) {
 	r.ID, err = pg.One[RepoID](ctx, n.tx, `
 		WITH repo AS (
-			INSERT INTO lt_repos (platform, host, provider_id, full_name, private, installation, tracking)
+			INSERT INTO lt_repos (platform, host, provider_id, full_name, seen_private, installation, tracking)
 			VALUES ($1, $2, nullif($3::bigint, 0), $4, $5, $6, $7) RETURNING id, full_name),
 		name AS (
 			INSERT INTO lt_repo_names (name, repo_id) SELECT lower(full_name), id FROM repo
 			ON CONFLICT (name) DO UPDATE SET repo_id = EXCLUDED.repo_id)
 		INSERT INTO lt_syncs (repo_id) SELECT id FROM repo RETURNING repo_id`,
-		r.Platform, r.Host, r.RepoKey.ID, r.FullName, r.Private, r.CredentialKey, r.Tracking)
-	return r, err
+		r.Platform, r.Host, r.RepoKey.ID, r.FullName, r.Private || r.PublicUnproven, r.CredentialKey, r.Tracking)
+	if err != nil {
+		return r, err
+	}
+	return r, n.observeRepos(ctx, facts.Mention, n.now, r)
 }
 
 // updateRepo is ensureRepo, and then takes in what else a delivery says of the repository.
 func (n *namesTx) updateRepo(ctx context.Context, d timeline.Delivery) (Repo, error) {
 	r, err := n.ensureRepo(ctx, d.Repo, "")
+	// Even if it is private already: a read that is under way may have found it public.
+	if err == nil && d.Repo.Private && (!r.Private || d.RepoChange != nil) {
+		err = n.hide(ctx, r.ID)
+	}
 	if err != nil || r.afterDelivery(d) == r {
 		return r, err
 	}
 	r = r.afterDelivery(d)
 	return r, n.exec(ctx, `
-		UPDATE lt_repos SET private = $2, installation = $3, tracking = CASE WHEN tracking = 'untracked' THEN tracking ELSE $4 END
-		WHERE id = $1`, r.ID, r.Private, r.CredentialKey, r.Tracking)
+		UPDATE lt_repos SET installation = $2, tracking = CASE WHEN tracking = 'untracked' THEN tracking ELSE $3 END
+		WHERE id = $1`, r.ID, r.CredentialKey, r.Tracking)
 }
 
 // deleteRepo removes a repository that has no targets.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/facts"
 	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
@@ -21,12 +22,32 @@ func (n *namesTx) changeRepo(ctx context.Context, r Repo, d timeline.Delivery) e
 			return err
 		}
 	}
+	var changes []observation
+	changed := func(fact Fact, from, to string) {
+		o := repoFact(r.ID, fact, facts.Webhook, n.now, to)
+		o.Former, o.Actor = from, d.Sender
+		changes = append(changes, o)
+	}
+	if change.FormerOwnerID != 0 && d.Repo.OwnerID != 0 {
+		changed(factOwner, ownerValue(change.FormerOwnerID), ownerValue(d.Repo.OwnerID))
+		if err := n.nameOwner(ctx, r.Host, timeline.Account{ID: d.Repo.OwnerID, Name: d.Repo.Owner()}, time.Time{}); err != nil {
+			return err
+		}
+	}
+	if change.FormerBranch != "" && d.Repo.DefaultBranch != "" {
+		changed(factBranch, change.FormerBranch, d.Repo.DefaultBranch)
+	}
+	if err := observe(ctx, n.tx, changes...); err != nil {
+		return err
+	}
+	if change.Deleted {
+		if err := n.release(ctx, `id = $1`, r.ID); err != nil {
+			return err
+		}
+	}
 	b := &pgx.Batch{}
 	if change.RenamedFrom != "" {
 		b.Queue(`INSERT INTO lt_repo_names VALUES (lower($2), $1) ON CONFLICT DO NOTHING`, r.ID, change.RenamedFrom)
-	}
-	if change.Deleted {
-		b.Queue(`UPDATE lt_repos SET `+release+` WHERE id = $1 AND tracking = 'tracked'`, r.ID)
 	}
 	b.Queue(readSoon, []RepoID{r.ID})
 	return n.tx.SendBatch(ctx, b).Close()

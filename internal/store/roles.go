@@ -1,13 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/facts"
 	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
 )
@@ -15,24 +16,47 @@ import (
 // SetRoles stores a whole listing, begun at a time, of a repository's people. It writes only
 // the roles that changed. An empty listing proves nothing, and neither does one older than the last.
 func (s *Store) SetRoles(ctx context.Context, repo RepoID, began time.Time, grants []timeline.Grant) error {
+	return s.setRoles(ctx, repo, began, grants, timeline.RoleNone)
+}
+
+// SetSomeRoles is SetRoles for a listing that may lack people. The role of anyone else is unknown.
+func (s *Store) SetSomeRoles(ctx context.Context, repo RepoID, began time.Time, grants []timeline.Grant) error {
+	return s.setRoles(ctx, repo, began, grants, timeline.RoleUnlisted)
+}
+
+// everyoneElse is the subject whose role is that of each account that is not listed.
+const everyoneElse = 0
+
+func (s *Store) setRoles(ctx context.Context, repo RepoID, began time.Time, grants []timeline.Grant, others timeline.Role) error {
 	if len(grants) == 0 {
 		return nil
 	}
 	err := s.DB.Transact(ctx, func(tx pgx.Tx) error {
-		var previous time.Time
-		err := tx.QueryRow(ctx, `SELECT roles_listed_at FROM lt_repos WHERE id = $1 FOR NO KEY UPDATE`, repo).Scan(pg.NullTime(&previous))
-		if err != nil || !began.After(previous) {
+		l := list{repo: repo, fact: factRole, began: began, now: map[int64]listed{everyoneElse: {value: string(others)}}}
+		err := tx.QueryRow(ctx, `SELECT roles_listed_at FROM lt_repos WHERE id = $1 FOR NO KEY UPDATE`, repo).Scan(pg.NullTime(&l.previous))
+		if err != nil || !began.After(l.previous) {
 			return err
 		}
-		before, err := pg.List(ctx, tx, pgx.RowToStructByPos[timeline.Grant],
-			`SELECT actor_id::bigint, actor_login, role FROM lt_roles WHERE repo_id = $1 AND valid_until = 'infinity'`, repo)
-		if err != nil {
+		if l.before, err = lastListed(ctx, tx, repo, factRole); err != nil {
 			return err
 		}
-		b := &pgx.Batch{}
-		queueRoleChanges(b, repo, previous, began, timeline.RoleChanges(before, grants))
-		b.Queue(`UPDATE lt_repos SET roles_first_listed_at = coalesce(roles_first_listed_at, $2), roles_listed_at = $2 WHERE id = $1`, repo, began)
-		return tx.SendBatch(ctx, b).Close()
+		var newcomers []observation // as the last list had them
+		for _, g := range grants {
+			twin, twice := l.now[g.ID]
+			l.now[g.ID] = listed{string(g.Role.Higher(timeline.Role(twin.value))), g.Or(l.before[g.ID].account)}
+			if _, known := l.before[g.ID]; !known && !twice && len(l.before) > 0 {
+				seen := facts.Observation{Source: facts.Listing, At: l.previous, Value: l.before[everyoneElse].value, Actor: g.Actor}
+				newcomers = append(newcomers, observation{FactKey: FactKey{repo, factRole, g.ID}, Observation: seen})
+			}
+		}
+		for account, was := range l.before {
+			l.now[account] = cmp.Or(l.now[account], listed{string(others), was.account})
+		}
+		if err := l.observe(ctx, tx, newcomers...); err != nil {
+			return err
+		}
+		_, err = tx.Exec(ctx, `UPDATE lt_repos SET roles_first_listed_at = coalesce(roles_first_listed_at, $2), roles_listed_at = $2 WHERE id = $1`, repo, began)
+		return err
 	})
 	if err != nil {
 		return fmt.Errorf("store roles: %w", err)
@@ -40,30 +64,24 @@ func (s *Store) SetRoles(ctx context.Context, repo RepoID, began time.Time, gran
 	return nil
 }
 
-// queueRoleChanges ends each old role at the previous listing, begins each new one at this
-// listing, and gives the time between them the higher of the two.
-func queueRoleChanges(b *pgx.Batch, repo RepoID, previous, began time.Time, changes []timeline.RoleChange) {
-	if len(changes) == 0 {
-		return
+// roleRows returns an account's rows of lt_roles. It has none while it is one of everyone
+// else. The views tell assumed and pending by the times of the first and last listing.
+func (f *storedFact) roleRows(periods []facts.Period) (rows []periodRow) {
+	for i, p := range periods {
+		if role := timeline.Role(p.Value); p.Basis == facts.Assumed || role == timeline.RoleNone || role == timeline.RoleUnlisted {
+			continue
+		}
+		if p.SeenAt = (time.Time{}); periods[i-1].Basis == facts.Assumed {
+			p.From = time.Time{}
+		}
+		row := periodRow{FactKey: f.FactKey, Period: p}
+		var namedAt time.Time
+		for _, o := range f.observations { // the last login of the period
+			if !o.At.Before(namedAt) && (p.Until.IsZero() || !o.At.After(p.Until)) {
+				row.login, namedAt = o.Actor.Login, o.At
+			}
+		}
+		rows = append(rows, row)
 	}
-	type C = timeline.RoleChange
-	listed := pg.Arrays(`actor_id text, login text, old text, new text, higher text`)
-	args := []any{
-		pg.Column(changes, func(c *C) string { return strconv.FormatInt(c.ID, 10) }),
-		pg.Column(changes, func(c *C) string { return c.Login }),
-		pg.Column(changes, func(c *C) string { return string(c.From) }),
-		pg.Column(changes, func(c *C) string { return string(c.To) }),
-		pg.Column(changes, func(c *C) string { return string(c.From.Higher(c.To)) }),
-		repo, pg.OrNull(previous), began,
-	}
-	b.Queue(`
-		WITH listed AS (SELECT * FROM `+listed+`),
-		ended AS (
-			UPDATE lt_roles r SET actor_login = n.login, valid_until = CASE WHEN n.old = n.new THEN r.valid_until ELSE $7::timestamptz END
-			FROM listed n WHERE r.repo_id = $6 AND r.actor_id = n.actor_id AND r.valid_until = 'infinity')
-		INSERT INTO lt_roles (repo_id, actor_id, actor_login, valid_from, valid_until, changing, role)
-		SELECT $6, actor_id, login, $7, $8::timestamptz, true, higher FROM listed WHERE old <> new AND $7 IS NOT NULL
-		UNION ALL
-		SELECT $6, actor_id, login, CASE WHEN $7 IS NULL THEN '-infinity' ELSE $8 END, 'infinity', false, new
-		FROM listed WHERE old <> new AND new <> 'none'`, args...)
+	return rows
 }

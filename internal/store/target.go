@@ -63,6 +63,7 @@ var targetsTable = newTable(tableSpec[targetRow]{
 			nullText("came_with", func(t *targetRow) *string { return &t.cameWith }).cast("jsonb"),
 			nullText("gone", func(t *targetRow) *string { return (*string)(&t.Gone) }),
 			timestamp("gone_at", func(t *targetRow) *time.Time { return &t.GoneAt }),
+			timestamp("hidden_at", func(t *targetRow) *time.Time { return &t.HiddenAt }),
 			nullText("moved_to", func(t *targetRow) *string { return &t.MovedTo }),
 			nullText("observations", func(t *targetRow) *string { return &t.observations }).cast("jsonb"),
 		},

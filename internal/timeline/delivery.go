@@ -35,10 +35,13 @@ type LabelChange struct {
 	RenamedFrom string
 }
 
-// RepoChange is a change to a repository's name, visibility or existence.
+// RepoChange is a change to a repository's name, owner, default branch, visibility or existence.
 type RepoChange struct {
 	RenamedFrom string // the full name before, if it changed
-	Deleted     bool
+	// These are set if they changed.
+	FormerOwnerID int64
+	FormerBranch  string
+	Deleted       bool
 }
 
 // AccountChange touches any number of one account's repositories.
@@ -49,6 +52,7 @@ type AccountChange struct {
 	Release       []Repo
 	ReleaseAll    bool   // every repository of that credential
 	RenamedFrom   string // the account's login before, if it changed to Delivery.Owner
+	OwnerID       int64  // and its id
 	People        *PeopleChange
 }
 

@@ -13,14 +13,22 @@ const (
 	RoleWrite    Role = "write"
 	RoleMaintain Role = "maintain"
 	RoleAdmin    Role = "admin"
+
+	// RoleUnknown is a listed account's, if the provider does not say whether it may label.
+	RoleUnknown Role = "unknown"
+	// RoleUnlisted stands for RoleNone where the list may lack people.
+	RoleUnlisted Role = "unlisted"
 )
 
-// Roles is every role, the lowest first.
+// Roles is every role that an answer gives, the lowest first.
 var Roles = []Role{RoleNone, RoleRead, RoleTriage, RoleWrite, RoleMaintain, RoleAdmin}
+
+// ranks puts what may allow labelling above what does not.
+var ranks = []Role{RoleNone, RoleRead, RoleUnlisted, RoleUnknown, RoleTriage, RoleWrite, RoleMaintain, RoleAdmin}
 
 // Higher returns whichever of two roles allows more.
 func (r Role) Higher(o Role) Role {
-	if slices.Index(Roles, o) > slices.Index(Roles, r) {
+	if slices.Index(ranks, o) > slices.Index(ranks, r) {
 		return o
 	}
 	return r
@@ -30,30 +38,4 @@ func (r Role) Higher(o Role) Role {
 type Grant struct {
 	Actor
 	Role Role
-}
-
-// RoleChange is an account whose role or login differs between two listings.
-type RoleChange struct {
-	Actor
-	From, To Role
-}
-
-// RoleChanges compares two listings. An account that is not listed has no role, and one that
-// is listed twice has the higher.
-func RoleChanges(before, after []Grant) []RoleChange {
-	accounts, logins := map[int64]RoleChange{}, map[int64]string{}
-	for _, g := range before {
-		accounts[g.ID], logins[g.ID] = RoleChange{g.Actor, g.Role, RoleNone}, g.Login
-	}
-	for _, g := range after {
-		c := accounts[g.ID]
-		accounts[g.ID] = RoleChange{g.Or(c.Actor), RoleNone.Higher(c.From), RoleNone.Higher(c.To).Higher(g.Role)}
-	}
-	var changes []RoleChange
-	for id, c := range accounts {
-		if c.From != c.To || (c.To != RoleNone && c.Login != logins[id]) {
-			changes = append(changes, c)
-		}
-	}
-	return changes
 }

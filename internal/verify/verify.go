@@ -8,7 +8,9 @@ package verify
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"labeltrail/internal/backfill"
@@ -64,9 +66,9 @@ type verifier struct {
 // Repo verifies a repository. With an error, the report has what was found before it.
 func Repo(ctx context.Context, s *store.Store, repo store.Repo, o Options) (Report, error) {
 	v := &verifier{Options: o, Report: Report{Repo: repo.FullName, Differences: []Difference{}}, store: s, repo: repo, checked: map[timeline.TargetKey]bool{}}
-	steps := []func(context.Context) error{v.misfiledRows, v.storedTargets}
+	steps := []func(context.Context) error{v.misfiledRows, v.periods, v.storedTargets}
 	if o.Visit != nil {
-		steps = []func(context.Context) error{v.misfiledRows, v.names, v.walk, v.storedTargets}
+		steps = []func(context.Context) error{v.misfiledRows, v.periods, v.names, v.walk, v.storedTargets}
 	}
 	var err error
 	for i := 0; i < len(steps) && err == nil; i++ {
@@ -105,6 +107,26 @@ func (v *verifier) misfiledRows(ctx context.Context) error {
 		rows, err := findMisfiled(ctx, v.store.DB, v.repo)
 		return misfiledDifferences(rows), err
 	}, func() error { return mendMisfiled(ctx, v.store.DB, v.repo) })
+}
+
+// periods compares the repository's periods with its observations.
+func (v *verifier) periods(ctx context.Context) error {
+	return v.findAndMend(func() (found []Difference, err error) {
+		wrong, err := v.store.CheckFacts(ctx, v.repo.ID)
+		for _, key := range wrong {
+			what := strings.ReplaceAll(string(key.Fact), "_", " ")
+			if key.Subject != 0 {
+				what += fmt.Sprintf(" of id %d", key.Subject)
+			}
+			found = append(found, Difference{Kind: WrongAnswer, Detail: "the stored history of the " + what + " is not what its observations yield"})
+		}
+		return found, err
+	}, func() error {
+		if err := v.store.RederiveFacts(ctx, v.repo.ID); err != nil {
+			return err
+		}
+		return v.store.RelabelAll(ctx, time.Hour)
+	})
 }
 
 // names compares the repository's name and labels.

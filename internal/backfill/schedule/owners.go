@@ -13,51 +13,80 @@ import (
 )
 
 // Grantors stands for all the owners that have given a credential access.
-const Grantors = ""
+var Grantors = timeline.Account{}
 
 // archivedInterval is the time between the reads of an archived repository, which nobody can change.
 const archivedInterval = `interval '7 days'`
 
+// ownerName is the name now of a row o of lt_owners, which has an id or else a name.
+var ownerName = `coalesce(` + store.OwnerName(`o.host`, `o.owner_id`) + `, o.name)`
+
 // SetFollowed records an operator's decision about an owner, and reports whether that had been to untrack it.
-func (s *Schedule) SetFollowed(ctx context.Context, host, owner string, followed bool, listIn time.Duration) (wasUntracked bool, err error) {
+func (s *Schedule) SetFollowed(ctx context.Context, host string, owner timeline.Account, followed bool, listIn time.Duration) (wasUntracked bool, err error) {
 	return pg.One[bool](ctx, s.db, `
-		WITH old AS (SELECT followed FROM lt_owners WHERE (host, name) = ($1, lower($2))),
+		WITH old AS (SELECT followed FROM lt_owners WHERE host = $1 AND (owner_id, name) IN (($2, ''), (0, lower($3)))),
+		by_name AS (DELETE FROM lt_owners WHERE $2::bigint <> 0 AND (host, owner_id, name) = ($1, 0, lower($3))),
 		new AS (
-			INSERT INTO lt_owners (host, name, followed, next_list_at) VALUES ($1, lower($2), $3, now() + $4::interval)
-			ON CONFLICT (host, name) DO UPDATE SET followed = $3, next_list_at = EXCLUDED.next_list_at)
-		SELECT EXISTS (SELECT FROM old WHERE NOT followed)`, host, owner, followed, listIn)
+			INSERT INTO lt_owners (host, owner_id, name, followed, next_list_at)
+			VALUES ($1, $2, CASE WHEN $2 = 0 THEN lower($3) ELSE '' END, $4, now() + $5::interval)
+			ON CONFLICT (host, owner_id, name) DO UPDATE SET followed = $4, next_list_at = EXCLUDED.next_list_at)
+		SELECT EXISTS (SELECT FROM old WHERE NOT followed)`, host, owner.ID, owner.Name, followed, listIn)
+}
+
+// IdentifyOwner gives its id to an owner that is stored by name.
+func (s *Schedule) IdentifyOwner(ctx context.Context, host string, owner timeline.Account) error {
+	_, err := s.db.Exec(ctx, `
+		WITH by_name AS (DELETE FROM lt_owners WHERE (host, owner_id, name) = ($1, 0, lower($3)) RETURNING *)
+		INSERT INTO lt_owners (host, owner_id, name, followed, next_list_at) SELECT host, $2, '', followed, next_list_at FROM by_name
+		ON CONFLICT DO NOTHING`, host, owner.ID, owner.Name)
+	return err
 }
 
 // Untrack stops following repositories, and unless it is empty their owner and its subgroups.
 func (s *Schedule) Untrack(ctx context.Context, owner string, repos []store.Repo) error {
-	if _, err := s.db.Exec(ctx, `
-		WITH subgroups AS (UPDATE lt_owners SET followed = false WHERE $2 <> '' AND starts_with(name, lower($2) || '/'))
-		INSERT INTO lt_owners (host, name, followed) SELECT DISTINCT host, lower($2), false FROM lt_repos WHERE $2 <> '' AND id = ANY($1::integer[])
-		ON CONFLICT (host, name) DO UPDATE SET followed = false`, repoIDs(repos), owner); err != nil {
-		return err
+	if owner != "" {
+		if err := s.untrackOwner(ctx, repos[0].Host, owner); err != nil {
+			return err
+		}
 	}
 	for _, repo := range repos {
 		if err := s.store.SetTracking(ctx, repo.ID, store.Dropped); err != nil {
 			return err
 		}
 	}
-	return nil
+	_, err := s.db.Exec(ctx, `
+		UPDATE lt_runs SET phase = 'failed', step = step + 1, finished_at = now(), error = 'the repository was untracked'
+		WHERE repo_id = ANY($1::integer[]) AND finished_at IS NULL`, repoIDs(repos))
+	return err
+}
+
+func (s *Schedule) untrackOwner(ctx context.Context, host, name string) error {
+	owner, err := s.store.Owner(ctx, name)
+	if err != nil {
+		return err
+	}
+	if _, err := s.db.Exec(ctx, `UPDATE lt_owners o SET followed = false WHERE starts_with(lower(`+ownerName+`), lower($1) || '/')`, owner.Name); err != nil {
+		return err
+	}
+	_, err = s.SetFollowed(ctx, host, owner, false, 0)
+	return err
 }
 
 func repoIDs(repos []store.Repo) []store.RepoID {
 	return pg.Column(repos, func(r *store.Repo) store.RepoID { return r.ID })
 }
 
-// UntrackedOwners returns, in lower case, the owners on a host that an operator has untracked.
-func (s *Schedule) UntrackedOwners(ctx context.Context, host string) ([]string, error) {
-	return pg.List(ctx, s.db, pgx.RowTo[string], `SELECT name FROM lt_owners WHERE host = $1 AND NOT followed`, host)
+// UntrackedOwners returns the owners on a host that an operator has untracked.
+func (s *Schedule) UntrackedOwners(ctx context.Context, host string) ([]timeline.Account, error) {
+	return pg.List(ctx, s.db, pgx.RowToStructByPos[timeline.Account], `SELECT owner_id, `+ownerName+` FROM lt_owners o WHERE host = $1 AND NOT followed`, host)
 }
 
 // TakeDueOwners returns the followed owners that are due to be listed within so long, and puts their next listing off.
-func (s *Schedule) TakeDueOwners(ctx context.Context, host string, within, interval time.Duration) ([]string, error) {
-	return pg.List(ctx, s.db, pgx.RowTo[string], `
-		UPDATE lt_owners SET next_list_at = now() + $3::interval
-		WHERE host = $1 AND followed AND (next_list_at <= now() + $2::interval OR next_list_at > now() + $3::interval) RETURNING name`, host, within, interval)
+func (s *Schedule) TakeDueOwners(ctx context.Context, host string, within, interval time.Duration) ([]timeline.Account, error) {
+	return pg.List(ctx, s.db, pgx.RowToStructByPos[timeline.Account], `
+		UPDATE lt_owners o SET next_list_at = now() + $3::interval
+		WHERE host = $1 AND followed AND (next_list_at <= now() + $2::interval OR next_list_at > now() + $3::interval)
+		RETURNING owner_id, `+ownerName, host, within, interval)
 }
 
 // NoteListed records which of a host's repositories are archived, and returns those that are stored.

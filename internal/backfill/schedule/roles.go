@@ -61,11 +61,12 @@ func (s *Schedule) NoteRolesListed(ctx context.Context, repo store.Repo, began t
 		INSERT INTO lt_rosters AS l (repo_id, access, outsiders) VALUES ($1, $2, $3)
 		ON CONFLICT (repo_id) DO UPDATE SET access = $2, outsiders = $3 WHERE (l.access, l.outsiders) IS DISTINCT FROM ($2, $3)`,
 		repo.ID, people.Rosters.Access, people.Rosters.Outsiders)
-	b.Queue(`UPDATE lt_syncs SET roles_error = NULL, roles_failures = 0, roles_not_before = now() + $2::interval WHERE repo_id = $1`, repo.ID, pause)
+	b.Queue(`UPDATE lt_syncs SET roles_error = NULL, roles_gap = nullif($3, ''), roles_failures = 0, roles_not_before = now() + $2::interval WHERE repo_id = $1`,
+		repo.ID, pause, people.Doubt())
 	if people.AskedForMembers {
 		b.Queue(`
-			INSERT INTO lt_owner_rosters (host, owner, members, listed_at) VALUES ($1, lower($2), $3, $4)
-			ON CONFLICT (host, owner) DO UPDATE SET members = $3, listed_at = $4`, repo.Host, repo.Owner(), people.Rosters.Members, began)
+			INSERT INTO lt_owner_rosters AS o (host, owner, members, listed_at) VALUES ($1, lower($2), $3, $4)
+			ON CONFLICT (host, owner) DO UPDATE SET members = CASE WHEN o.members = $3 THEN o.members ELSE $3 END, listed_at = $4`, repo.Host, repo.Owner(), people.Rosters.Members, began)
 	}
 	return s.db.SendBatch(ctx, b).Close()
 }

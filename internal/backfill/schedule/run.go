@@ -95,8 +95,10 @@ type Request struct {
 // unfinished run that covers it is joined.
 func (s *Schedule) RequestRun(ctx context.Context, repo store.RepoID, req Request, interval time.Duration) (Run, error) {
 	var run Run
+	if err := s.store.SetTracking(ctx, repo, store.Tracked); err != nil {
+		return Run{}, fmt.Errorf("request a read: %w", err)
+	}
 	b := &pgx.Batch{}
-	b.Queue(`UPDATE lt_repos SET tracking = 'tracked' WHERE id = $1 AND tracking <> 'tracked'`, repo)
 	b.Queue(`
 		INSERT INTO lt_runs AS u (repo_id, kind, since, reread)
 		SELECT repo_id, kind, CASE WHEN kind = 'full' THEN NULL WHEN $3 > 0 THEN now() - make_interval(days => $3) ELSE watermark - $4::interval END, $3 > 0

@@ -18,9 +18,9 @@ func (s *Schedule) NoteUnseen(ctx context.Context, repo store.RepoID, releaseAft
 		runs AS (
 			UPDATE lt_runs SET phase = 'failed', step = step + 1, finished_at = now(), error = $3
 			FROM sync WHERE over AND repo_id = $1 AND finished_at IS NULL)
-		UPDATE lt_repos SET private = true,
-			tracking = CASE WHEN over AND tracking = 'tracked' THEN 'released' ELSE tracking END,
-			released_at = CASE WHEN over THEN now() ELSE released_at END
-		FROM sync WHERE id = $1 RETURNING over`, repo, releaseAfter, cause).Scan(&released)
-	return released, err
+		TABLE sync`, repo, releaseAfter, cause).Scan(&released)
+	if err != nil {
+		return false, err
+	}
+	return released, s.store.NoteUnseen(ctx, repo, released)
 }

@@ -26,7 +26,7 @@ type Setup struct {
 }
 
 func permissionsWithout(names []string) map[string]string {
-	granted := map[string]string{"issues": "read", "metadata": "read", "pull_requests": "read"}
+	granted := map[string]string{"issues": "read", "members": "read", "metadata": "read", "pull_requests": "read"}
 	for _, name := range names {
 		delete(granted, name)
 	}

@@ -13,13 +13,14 @@ var prefixes = map[string]string{
 	"User": "U", "Bot": "BOT", "Mannequin": "M", "Organization": "O", "Repository": "R", "Label": "LA", "Issue": "I", "PullRequest": "PR",
 	"LabeledEvent": "LE", "UnlabeledEvent": "UNLE", "ClosedEvent": "CE", "ReopenedEvent": "REE", "MergedEvent": "ME",
 	"RenamedTitleEvent": "RTE", "TransferredEvent": "TRE", "ConvertedToDiscussionEvent": "CTDE",
-	"ConvertToDraftEvent": "CTDRE", "ReadyForReviewEvent": "RFRE", "HeadRefForcePushedEvent": "HRFPE",
+	"ConvertToDraftEvent": "CTDRE", "ReadyForReviewEvent": "RFRE", "HeadRefForcePushedEvent": "HRFPE", "ArchivedEvent": "ARE",
 }
 
 var eventTypes = map[forge.Action]string{
 	forge.Labeled: "LabeledEvent", forge.Unlabeled: "UnlabeledEvent", forge.Closed: "ClosedEvent", forge.Reopened: "ReopenedEvent",
 	forge.Merged: "MergedEvent", forge.Retitled: "RenamedTitleEvent", forge.MovedIn: "TransferredEvent", forge.Discussed: "ConvertedToDiscussionEvent",
 	forge.Drafted: "ConvertToDraftEvent", forge.Ready: "ReadyForReviewEvent", forge.Forced: "HeadRefForcePushedEvent",
+	forge.Archived: "ArchivedEvent",
 }
 
 func targetType(t forge.TargetType) string {

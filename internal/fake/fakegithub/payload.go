@@ -132,6 +132,7 @@ func (d *doc) repo(name string, r forge.RepoState) {
 			issue_comment contents compare merges archive downloads issues pulls milestones notifications labels releases deployments`)
 		d.time("created_at", r.CreatedAt)
 		d.time("updated_at", r.CreatedAt)
+		d.text("default_branch", r.Branch())
 		d.flag("has_issues", !r.IssuesOff)
 		d.flag("archived", false)
 		if r.Private {
@@ -148,7 +149,6 @@ func (d *doc) repo(name string, r forge.RepoState) {
 			}
 			d.raw("topics", `["tooling","widgets"]`)
 			d.raw("license", "null")
-			d.text("default_branch", "main")
 		}
 	})
 }

@@ -27,7 +27,7 @@ func (d *doc) rolePermissions(role forge.Role) {
 }
 
 func roleName(role forge.Role) string {
-	if role == forge.RoleCustom {
+	if role == forge.RoleCustom || role == forge.RoleCustomRead {
 		return string(role)
 	}
 	return string(role.Common())
@@ -40,7 +40,8 @@ func (s *Server) listCollaborators(c *call, r *forge.Repo) {
 	}
 	affiliation := c.r.URL.Query().Get("affiliation")
 	grants := slices.DeleteFunc(r.Grants(), func(g forge.Grant) bool {
-		return g.Role.Common() == forge.RoleNone || g.Blocked != "" || affiliation == "direct" && !g.Direct ||
+		return g.Role.Common() == forge.RoleNone || g.Blocked != "" ||
+			c.behaviour.HideTheirAccess && slices.Contains(r.Owner.Members, g.Account) && c.hidesMember(g.Account) || affiliation == "direct" && !g.Direct ||
 			affiliation == "outside" && (g.Account == r.Owner || slices.Contains(r.Owner.Members, g.Account))
 	})
 	writeTaggedPage(s, c, grants, func(d *doc, g forge.Grant) {
@@ -52,6 +53,10 @@ func (s *Server) listCollaborators(c *call, r *forge.Repo) {
 	})
 }
 
+func (c *call) hidesMember(a *forge.Account) bool {
+	return c.behaviour.PublicMembers != nil && !slices.Contains(c.behaviour.PublicMembers, a)
+}
+
 func (s *Server) listMembers(c *call) {
 	s.world.Read(func(v forge.View) {
 		switch org := v.AccountNamed(c.r.PathValue("org")); {
@@ -60,7 +65,7 @@ func (s *Server) listMembers(c *call) {
 		case c.behaviour.DenyMembers || c.install != nil && c.install.owner != org:
 			refuse(c.w, http.StatusForbidden, "Resource not accessible by integration")
 		default:
-			members := slices.DeleteFunc(slices.Clone(org.Members), func(a *forge.Account) bool { return a.Deleted })
+			members := slices.DeleteFunc(slices.Clone(org.Members), func(a *forge.Account) bool { return a.Deleted || c.hidesMember(a) })
 			slices.SortFunc(members, func(a, b *forge.Account) int { return cmp.Compare(a.ID, b.ID) })
 			writeTaggedPage(s, c, members, func(d *doc, a *forge.Account) { d.account("", a.Copy()) })
 		}

@@ -184,7 +184,7 @@ func (x *exec) eventLabel(e *forge.Event, _ args) any {
 var itemTypes = map[forge.Action]string{
 	forge.Labeled: "LABELED_EVENT", forge.Unlabeled: "UNLABELED_EVENT", forge.Closed: "CLOSED_EVENT", forge.Reopened: "REOPENED_EVENT",
 	forge.Merged: "MERGED_EVENT", forge.Retitled: "RENAMED_TITLE_EVENT", forge.MovedIn: "TRANSFERRED_EVENT", forge.Discussed: "CONVERTED_TO_DISCUSSION_EVENT",
-	forge.Drafted: "CONVERT_TO_DRAFT_EVENT", forge.Ready: "READY_FOR_REVIEW_EVENT", forge.Forced: "HEAD_REF_FORCE_PUSHED_EVENT",
+	forge.Archived: "ARCHIVED_EVENT", forge.Drafted: "CONVERT_TO_DRAFT_EVENT", forge.Ready: "READY_FOR_REVIEW_EVENT", forge.Forced: "HEAD_REF_FORCE_PUSHED_EVENT",
 }
 
 func (x *exec) timeline(t *forge.Target, a args) any {

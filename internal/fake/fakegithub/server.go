@@ -77,12 +77,18 @@ type Behaviour struct {
 
 	Flaws
 
-	HeavyPage         int           // a query for more targets than this fails; 0 for no limit
-	HeavyFault        Fault         // how it fails; default Timeout502
-	DenyCollaborators bool          // listing collaborators gets 403
-	DenyMembers       bool          // listing members gets 403
-	TokenLifetime     time.Duration // of installation tokens, in real time; default 1 h
-	UnlistLost        bool          // a lost delivery is not listed, rather than listed as failed
+	HeavyPage         int   // a query for more targets than this fails; 0 for no limit
+	HeavyFault        Fault // how it fails; default Timeout502
+	DenyCollaborators bool  // listing collaborators gets 403
+	DenyMembers       bool  // listing members gets 403
+	// PublicMembers, if not nil, are the only members that are listed, as to a credential without
+	// that permission. With HideTheirAccess the rest are no collaborators either.
+	PublicMembers   []*forge.Account
+	HideTheirAccess bool
+	DenyBranch      bool          // defaultBranchRef is FORBIDDEN
+	PrivateMode     bool          // an Enterprise Server that shows nothing without a sign-in
+	TokenLifetime   time.Duration // of installation tokens, in real time; default 1 h
+	UnlistLost      bool          // a lost delivery is not listed, rather than listed as failed
 
 	Setup Setup
 }
@@ -190,12 +196,14 @@ func (s *Server) routes() {
 		"GET /repos/{owner}/{repo}":                    s.serveRepo(s.getRepo),
 		"GET /repos/{owner}/{repo}/issues/{number}":    s.serveRepo(s.getIssue),
 		"GET /repos/{owner}/{repo}/collaborators":      s.serveRepo(s.listCollaborators),
-		"GET /repositories/{id}":                       s.serveRepo(s.getRepo),
+		"GET /repositories/{id}":                       s.orAnonymously(s.serveRepo(s.getRepo)),
 		"GET /repositories/{id}/issues/{number}":       s.serveRepo(s.getIssue),
 		"GET /repositories/{id}/collaborators":         s.serveRepo(s.listCollaborators),
 		"GET /orgs/{org}/members":                      s.serve(core, s.listMembers),
 		"GET /orgs/{org}/repos":                        s.serve(core, s.listOwnerRepos),
 		"GET /users/{user}/repos":                      s.serve(core, s.listOwnerRepos),
+		"GET /users/{user}":                            s.serve(core, s.getAccount),
+		"GET /user/{id}":                               s.serve(core, s.getAccount),
 		"GET /user/repos":                              s.serve(core, s.listOwnRepos),
 		"GET /installation/repositories":               s.serve(core, s.listInstalledRepos),
 		"GET /repos/{owner}/{repo}/installation":       s.serve(app, s.getInstallation),

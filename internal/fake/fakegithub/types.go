@@ -52,7 +52,7 @@ const paging = "first last after before "
 var (
 	actorTypes = []string{"User", "Bot", "Mannequin", "Organization", "EnterpriseUserAccount"}
 	issueItems = []string{"LabeledEvent", "UnlabeledEvent", "ClosedEvent", "ReopenedEvent", "RenamedTitleEvent", "TransferredEvent", "ConvertedToDiscussionEvent"}
-	pullItems  = []string{"MergedEvent", "ConvertToDraftEvent", "ReadyForReviewEvent", "HeadRefForcePushedEvent"}
+	pullItems  = []string{"MergedEvent", "ConvertToDraftEvent", "ReadyForReviewEvent", "HeadRefForcePushedEvent", "ArchivedEvent"}
 	abstract   = map[string][]string{
 		"Node":                     slices.Concat(actorTypes, issueItems, pullItems, []string{"Repository", "Label", "Issue", "PullRequest", "Discussion"}),
 		"Actor":                    actorTypes,
@@ -113,6 +113,7 @@ func buildTypes() map[string]fields {
 		"Mannequin":             account.with(fields{"claimant": link("User", func(*forge.Account) any { return nil })}),
 		"EnterpriseUserAccount": node.with(actor).with(fields{"user": link("User", func(*forge.Account) any { return nil })}),
 		"Repository":            node.with(repoFields()),
+		"Ref":                   {"name": scalar(func(r forge.RepoSettings) any { return r.Branch() })},
 		"Label": node.with(fields{
 			"name":        scalar(func(l labelView) any { return l.name }),
 			"color":       scalar(func(l labelView) any { return l.Color }),
@@ -132,7 +133,7 @@ func buildTypes() map[string]fields {
 		}),
 		"LabeledEvent": labelEvent, "UnlabeledEvent": labelEvent,
 		"ClosedEvent": event, "ReopenedEvent": event, "MergedEvent": event, "RenamedTitleEvent": event,
-		"ConvertToDraftEvent": event, "ReadyForReviewEvent": event,
+		"ConvertToDraftEvent": event, "ReadyForReviewEvent": event, "ArchivedEvent": event,
 		"TransferredEvent": event.with(fields{
 			"fromRepository": link("Repository", func(e *forge.Event) any { return e.From }),
 			"issue":          link("Issue", func(e *forge.Event) any { return e.Target }),
@@ -162,6 +163,12 @@ func repoFields() fields {
 		"hasIssuesEnabled": scalar(func(r *forge.Repo) any { return !r.IssuesOff }),
 		"hasPullRequestsEnabled": resolver("", "", func(x *exec, _ *forge.Repo, _ args) any {
 			return x.behaviour.Pulls == PullsOn || x.behaviour.Pulls == PullsDenied
+		}),
+		"defaultBranchRef": resolver("Ref", "", func(x *exec, r *forge.Repo, _ args) any {
+			if x.behaviour.DenyBranch {
+				return forbidden
+			}
+			return r.RepoSettings
 		}),
 		"createdAt": scalar(func(r *forge.Repo) any { return r.CreatedAt }),
 		"owner":     link("RepositoryOwner", func(r *forge.Repo) any { return r.Owner }),

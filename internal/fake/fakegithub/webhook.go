@@ -81,6 +81,7 @@ var hookNames = map[forge.ChangeKind][2]string{
 	forge.LabelCreated: {"label", "created"}, forge.LabelRenamed: {"label", "edited"},
 	forge.LabelRecolored: {"label", "edited"}, forge.LabelDeleted: {"label", "deleted"},
 	forge.RepoRenamed: {"repository", "renamed"}, forge.RepoTransferred: {"repository", "transferred"},
+	forge.BranchChanged:  {"repository", "edited"},
 	forge.AccountRenamed: {"installation_target", "renamed"},
 	forge.RoleSet:        {"member", ""}, forge.TeamRoleSet: {"team", "edited"}, forge.MemberRoleSet: {"membership", "added"},
 	forge.MemberJoined: {"organization", "member_added"}, forge.MemberLeft: {"organization", "member_removed"},
@@ -164,6 +165,8 @@ func (d *doc) changes(c forge.Change) {
 		changes(from("name"))
 	case forge.LabelRecolored:
 		changes(from("color"))
+	case forge.BranchChanged:
+		changes(from("default_branch"))
 	case forge.AccountRenamed:
 		changes(from("login"))
 	case forge.RepoRenamed:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 
 	"labeltrail/internal/fake/forge"
 )
@@ -20,6 +21,9 @@ var tokenUser = object{"id": 2, "username": "reader", "name": "Reader", "state":
 func (c *call) members(r *forge.Repo) []object {
 	out := []object{}
 	for _, g := range r.Grants() {
+		if b := c.behaviour; (b.ProjectToken || b.Before17) && slices.Contains(b.Invited, g.Account) {
+			continue
+		}
 		member := c.user(g.Account)
 		member["access_level"] = levels[g.Role]
 		out = append(out, member)
@@ -54,4 +58,17 @@ func getMember(c *call, r *forge.Repo) {
 		}
 	}
 	c.refuse(http.StatusNotFound, "Not found")
+}
+
+// getGroupMember knows only the token's own user.
+func getGroupMember(c *call) {
+	if c.behaviour.ProjectToken || c.r.PathValue("user") != fmt.Sprint(tokenUser["id"]) {
+		c.refuse(http.StatusNotFound, "Not found")
+		return
+	}
+	c.reply(tokenUser)
+}
+
+func getVersion(c *call) {
+	c.reply(object{"version": map[bool]string{true: "16.11.4-ee", false: "18.4.0-ee"}[c.behaviour.Before17]})
 }

@@ -56,11 +56,11 @@ func getProject(c *call, r *forge.Repo) {
 	} else if c.behaviour.MembersOnly {
 		issuesFor = "private"
 	}
-	c.reply(object{
+	c.reply(c.withOwner(r, object{
 		"id": r.ID, "name": r.Name, "path": r.Name, "path_with_namespace": pathOf(r.Copy()), "visibility": visibility,
 		"web_url": "http://" + r.FullName(), "issues_enabled": !r.IssuesOff, "merge_requests_enabled": !c.behaviour.MergeRequestsOff,
 		"issues_access_level": issuesFor, "merge_requests_access_level": "enabled",
-	})
+	}))
 }
 
 func apiLabel(l *forge.Label) object {

@@ -78,6 +78,11 @@ type Behaviour struct {
 	Guest       bool // the token's role is Guest, so it sees no confidential issue
 	MembersOnly bool // a public project keeps its issues to its members
 	DenyMembers bool // listing members gets 403
+	// Invited are members through a private group. They are not listed to a project's own token,
+	// whose user is in no group, nor before version 17.
+	Invited      []*forge.Account
+	ProjectToken bool
+	Before17     bool
 	Flaws
 	MaxPerPage int // default 100
 
@@ -183,6 +188,12 @@ func (s *Server) routes() {
 		project(name+"/{iid}", items(typ).get)
 		project(name+"/{iid}/resource_label_events", items(typ).events)
 		project(name+"/{iid}/resource_state_events", items(typ).stateEvents)
+	}
+	for path, handle := range map[string]func(*call){
+		"/groups": s.findOwners("search", forge.Org), "/groups/{group}": s.getOwner, "/groups/{group}/members/all/{user}": getGroupMember,
+		"/users": s.findOwners("username", forge.User), "/users/{user}": s.getOwner, "/version": getVersion,
+	} {
+		s.mux.HandleFunc("GET "+root+path, s.serve(root, handle))
 	}
 	s.mux.HandleFunc("GET "+root+"/groups/{group}/projects", s.serve(root, s.listProjects))
 	s.mux.HandleFunc("GET "+root+"/users/{user}/projects", s.serve(root, s.listProjects))

@@ -26,6 +26,7 @@ const (
 	LabelDeleted                        // Label
 	RepoRenamed                         // From (the old short name)
 	RepoTransferred                     // Account (the old owner)
+	BranchChanged                       // From (the old default branch)
 	AccountRenamed                      // Account, From; no Repo
 	RoleSet                             // Member, Role, From (the role given there before)
 	TeamRoleSet                         // Role

@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -61,9 +62,10 @@ type Repo struct {
 
 // RepoSettings are the switches of a repository.
 type RepoSettings struct {
-	Private    bool
-	IssuesOff  bool
-	AccessLost bool // no credential may read it, and it sends no webhooks
+	Private       bool
+	DefaultBranch string // see Branch
+	IssuesOff     bool
+	AccessLost    bool // no credential may read it, and it sends no webhooks
 	// Host is empty for the default provider. Otherwise it begins the full name.
 	Host string
 	// SeparateNumbers counts issues and pull requests apart.
@@ -72,6 +74,9 @@ type RepoSettings struct {
 	// editor changes nothing but labels.
 	Throttle time.Duration
 }
+
+// Branch returns the default branch.
+func (s RepoSettings) Branch() string { return cmp.Or(s.DefaultBranch, "main") }
 
 type targetKey struct {
 	typ    TargetType
@@ -214,6 +219,7 @@ const (
 	Retitled  Action = "retitled"
 	MovedIn   Action = "moved in"
 	Discussed Action = "discussed"
+	Archived  Action = "archived"
 	Forced    Action = "forced" // a forced push
 )
 

@@ -87,3 +87,10 @@ func (w *World) CloseByCommit(t *Target, by *Account) {
 	defer w.lock()()
 	w.finish(t, by, ending{reason: Completed, byCommit: true}, nil)
 }
+
+// Archive keeps a closed pull request from anyone below triage, and announces nothing.
+func (w *World) Archive(t *Target, by *Account) {
+	defer w.lock()()
+	w.record(t, Archived, nil, by)
+	w.touch(t, w.second())
+}

@@ -62,6 +62,14 @@ func (w *World) SetPrivate(r *Repo, private bool) {
 	r.Private = private
 }
 
+// SetDefaultBranch makes another branch the default.
+func (w *World) SetDefaultBranch(r *Repo, branch string, by *Account) {
+	defer w.lock()()
+	from := r.Branch()
+	r.DefaultBranch = branch
+	w.announce(Change{Kind: BranchChanged, From: from}, by, r, nil, nil)
+}
+
 // SetIssuesOff turns a repository's issues off, or on again.
 func (w *World) SetIssuesOff(r *Repo, off bool) {
 	defer w.lock()()

@@ -24,6 +24,9 @@ const (
 	RolePlanner  Role = "planner"          // GitLab's
 	RoleSecurity Role = "security manager" // GitLab's
 	RoleCustom   Role = "release manager"  // an organisation's own, based on write
+
+	// RoleCustomRead is an organisation's own, based on read. It is not among AllRoles.
+	RoleCustomRead Role = "labeller"
 )
 
 // AllRoles lists every role.
@@ -38,6 +41,8 @@ func (r Role) Common() Role {
 		return RoleNone
 	case RolePlanner, RoleSecurity:
 		return RoleTriage
+	case RoleCustomRead:
+		return RoleRead
 	case RoleCustom:
 		return RoleWrite
 	}

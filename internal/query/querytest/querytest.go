@@ -133,7 +133,11 @@ func (r *Repo) label(name string) *timeline.Label {
 func (r *Repo) Rename(from, to string, day float64) {
 	r.label(from).Name = to
 	r.listLabels()
-	r.bed.Exec(`UPDATE lt_label_changes SET at = $1 WHERE id = (SELECT max(id) FROM lt_label_changes)`, Day(day))
+	// The old name was seen until that very moment, and the new one from it.
+	r.bed.Exec(`
+		UPDATE lt_observations SET at = CASE WHEN until IS NULL THEN $3::timestamptz WHEN at > $3 THEN $4 ELSE at END, until = CASE WHEN until > $3 THEN $3 ELSE until END
+		WHERE (repo_id, fact, subject) = ($1, 'label_name', $2)`, r.Stored.ID, r.label(to).ID, Day(day), Day(0))
+	r.bed.Must(r.bed.Store.RederiveFacts(r.bed.Context(), r.Stored.ID))
 }
 
 // ListRoles stores a listing of the repository's people that was made on a day.
