@@ -15,6 +15,7 @@ import (
 	"labeltrail/internal/api"
 	"labeltrail/internal/backfill"
 	"labeltrail/internal/config"
+	"labeltrail/internal/dedup"
 	"labeltrail/internal/doctor"
 	"labeltrail/internal/httperr"
 	"labeltrail/internal/jobs"
@@ -43,6 +44,7 @@ type Server struct {
 	receiver *live.Receiver
 	jobs     *jobs.Runner
 	notifier *notify.Notifier
+	intake   dedup.Intake
 	webhooks *doctor.WebhookLog
 	closing  context.CancelFunc
 	log      *slog.Logger
@@ -58,7 +60,7 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	if err != nil {
 		return nil, err
 	}
-	srv := &Server{log: log, jobs: jobs.New(db.DB, log)}
+	srv := &Server{log: log, jobs: jobs.New(db.DB, log), intake: dedup.Intake{Store: db, Settings: s}}
 	if srv.Backfill, err = backfill.New(s, db, log); err != nil {
 		return nil, err
 	}
@@ -140,6 +142,7 @@ func (s *Server) Run(ctx context.Context) error {
 	wg.Go(func() { jobsErr = s.jobs.Run(ctx); stop() })
 	wg.Go(func() { s.Backfill.Dispatch(ctx, s.jobs) })
 	wg.Go(func() { s.Backfill.WatchOwners(ctx) })
+	wg.Go(func() { s.intake.Run(ctx, s.log) })
 	if len(s.Backfill.Sources) == 0 {
 		s.log.Warn("no credentials: webhooks are stored, but cannot be confirmed; set GITHUB_TOKEN, GITHUB_APP_ID or GITLAB_TOKEN")
 	}
