@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -57,25 +58,27 @@ func printHistory(ctx context.Context, q question) (err error) {
 func (h targetHistory) printTable() error {
 	type line struct {
 		at    time.Time
+		seq   int64
 		cells []string
 	}
 	var lines []line
 	for _, r := range h.Items {
 		note := notes(noteIf(r.LabelNameThen != r.LabelName, `then named "`+r.LabelNameThen+`"`), noteIf(r.LabelDeleted, "label since deleted"))
-		lines = append(lines, line{r.Timestamp, []string{string(r.Action), r.LabelName, console.Cell(r.ActorLogin), string(r.State), r.RoleText(), note}})
+		lines = append(lines, line{r.Timestamp, r.Seq, []string{string(r.Action), r.LabelName, console.Cell(r.ActorLogin), string(r.State), r.RoleText(), note}})
 	}
 	for _, c := range h.LabelChanges {
 		note := ""
 		if c.NewName != nil {
 			note = `to "` + *c.NewName + `"`
 		}
-		lines = append(lines, line{c.NoticedAt, []string{"label " + c.Kind, c.OldName, console.Cell(c.ActorLogin), "", "", note}})
+		lines = append(lines, line{c.NoticedAt, query.AfterRows, []string{"label " + c.Kind, c.OldName, console.Cell(c.ActorLogin), "", "", note}})
 	}
 	for _, e := range h.TargetEvents {
-		note := notes(noteIf(e.MovedTo != nil, "to "+console.Cell(e.MovedTo)), noteIf(e.Event == console.Cell(h.Target.Gone), "noticed at this time"))
-		lines = append(lines, line{e.Timestamp, []string{e.Event, "", console.Cell(e.ActorLogin), console.Cell(e.State), "", note}})
+		note := notes(noteIf(e.MovedTo != nil, "to "+console.Cell(e.MovedTo)), noteIf(e.Event == console.Cell(h.Target.Gone), "noticed at this time"),
+			noteIf(e.Estimated, "estimated: between "+exactTime(e.Earliest)+" and "+exactTime(e.Latest)))
+		lines = append(lines, line{e.Timestamp, e.Seq, []string{e.Event, "", console.Cell(e.ActorLogin), console.Cell(e.State), "", note}})
 	}
-	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
+	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.seq, b.seq)) })
 	table := console.NewTable(os.Stdout, "TIME", "ACTION", "LABEL", "ACTOR", "STATE", "ROLE", "NOTE")
 	for _, l := range lines {
 		table.Row(append([]string{exactTime(&l.at)}, l.cells...)...)

@@ -32,9 +32,9 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE BEGIN ATOMIC
     FROM (SELECT unnest(all_seconds) AS seconds, unnest(all_running) AS running) c;
 END;
 
--- The day, in UTC, on which each open target began (1) and ceased (-1) to have a label. What
+-- The day, in a time zone, on which each open target began (1) and ceased (-1) to have a label. What
 -- happened before first_day is put on that day.
-CREATE OR REPLACE FUNCTION lt_day_changes(first_day date, last_day date)
+CREATE OR REPLACE FUNCTION lt_day_changes(first_day date, last_day date, zone text)
 RETURNS TABLE (repo_full_name varchar, target_type varchar, target_number integer, target_id bigint, confidential boolean,
                label_name varchar, color text, day date, change integer, estimated boolean)
 LANGUAGE sql STABLE PARALLEL SAFE BEGIN ATOMIC
@@ -49,11 +49,11 @@ LANGUAGE sql STABLE PARALLEL SAFE BEGIN ATOMIC
                    lt_open_periods(i.target_closed_during, coalesce(i.earliest_end, i.ended_at, 'infinity'), coalesce(i.ended_at, 'infinity'))]
                ELSE ARRAY[lt_open_periods(i.target_closed_during, i.started_at, i.ended_at)] END) AS periods
         FROM label_intervals i
-        WHERE (i.ended_at < first_day::timestamp AT TIME ZONE 'UTC') IS NOT TRUE
-          AND (i.target_closed_at < first_day::timestamp AT TIME ZONE 'UTC' - interval '1 day') IS NOT TRUE) i
+        WHERE (i.ended_at < first_day::timestamp AT TIME ZONE zone) IS NOT TRUE
+          AND (i.target_closed_at < first_day::timestamp AT TIME ZONE zone - interval '1 day') IS NOT TRUE) i
     CROSS JOIN LATERAL (SELECT unnest(i.periods) AS period) p
-    CROSS JOIN LATERAL (VALUES (greatest((lower(p.period) AT TIME ZONE 'UTC')::date, first_day), 1),
-                               (greatest((coalesce(upper(p.period), 'infinity') AT TIME ZONE 'UTC')::date, first_day), -1)) d (day, change)
+    CROSS JOIN LATERAL (VALUES (greatest((lower(p.period) AT TIME ZONE zone)::date, first_day), 1),
+                               (greatest((coalesce(upper(p.period), 'infinity') AT TIME ZONE zone)::date, first_day), -1)) d (day, change)
     WHERE d.day <= last_day;
 END;
 

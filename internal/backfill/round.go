@@ -25,7 +25,12 @@ func (s *Service) QueueAll(ctx context.Context, waiting Waiting) (runs []schedul
 		open, err := s.Schedule.OpenRuns(ctx, src.Host())
 		runs, errs = append(runs, open...), append(errs, err)
 	}
-	return runs, errors.Join(errs...)
+	// A scheduled job that has lost its database would otherwise succeed for ever.
+	followed, err := s.Schedule.FollowsAnything(ctx)
+	if err == nil && !followed {
+		err = errors.New("nothing is followed in this database, so nothing was read: check DATABASE_URL, or begin with `labeltrail backfill OWNER`")
+	}
+	return runs, errors.Join(append(errs, err)...)
 }
 
 // Finish takes runs to their ends here and now, beside any server that works on them too. It

@@ -31,7 +31,7 @@ type queuedRow struct {
 	announced []query.SignKind
 
 	repo        store.Repo
-	at          time.Time // zero if the row is gone, or provisional again
+	at          time.Time // zero if the row is gone, provisional again, or a copy
 	isAdd       bool
 	rolesKnown  bool
 	inFirstRead bool
@@ -49,6 +49,14 @@ func (n *Notifier) lookAtRows(ctx context.Context) error {
 	}
 }
 
+// copiedInMove holds for a row e that GitLab copied from another project's issue. A move that
+// keeps a group's labels leaves no mark on the new issue, so the merge could not tell.
+const copiedInMove = `(e.platform = 'gitlab' AND EXISTS (
+	SELECT FROM lt_targets t
+	JOIN lt_targets twin ON twin.type = 'issue' AND twin.created_at = t.created_at AND twin.repo_id <> t.repo_id
+	JOIN label_events o ON o.target_id = twin.id AND (o."timestamp", o.action, o.label_id) = (e."timestamp", e.action, e.label_id) AND o.seq < e.seq
+	WHERE t.id = e.target_id AND t.type = 'issue'))`
+
 func (n *Notifier) claimRows(ctx context.Context) ([]queuedRow, error) {
 	return pg.List(ctx, n.Store.DB, func(row pgx.CollectableRow) (q queuedRow, err error) {
 		err = row.Scan(append([]any{&q.target, &q.id, &q.claim, &q.waited, &q.announced, pg.NullTime(&q.at), &q.isAdd, &q.rolesKnown, &q.inFirstRead}, q.repo.Fields()...)...)
@@ -63,7 +71,7 @@ func (n *Notifier) claimRows(ctx context.Context) ([]queuedRow, error) {
 		FROM claimed a
 		JOIN lt_repos r ON r.id = (a.target_id >> 32)::integer
 		JOIN lt_syncs y ON y.repo_id = r.id
-		LEFT JOIN LATERAL (SELECT * FROM label_events WHERE id = a.row_id AND state <> 'provisional' OFFSET 0) e ON true
+		LEFT JOIN LATERAL (SELECT * FROM label_events e WHERE id = a.row_id AND state <> 'provisional' AND NOT `+copiedInMove+` OFFSET 0) e ON true
 		ORDER BY e."timestamp", e.seq`, claimFor, rowsPerClaim)
 }
 

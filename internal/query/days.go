@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/timeline"
+	"labeltrail/internal/when"
 )
 
 // The days of a LabelDays, by default and at most.
@@ -22,7 +22,7 @@ const (
 // maxLabelDays bounds labels times days, which is what a LabelDays takes of memory.
 const maxLabelDays = 2_000_000
 
-// LabelDays is how many open targets had each label at the end of each day, in UTC.
+// LabelDays is how many open targets had each label at the end of each day, in the filter's zone.
 type LabelDays struct {
 	Days  []string      `json:"days" doc:"As 2026-03-04."`
 	Items []LabelSeries `json:"items" doc:"The most used label first."`
@@ -65,11 +65,14 @@ type LabelSeries struct {
 // Days counts a scope's open targets by label and day, up to today.
 func (a *Answers) Days(ctx context.Context, scope Scope, f Filter, now time.Time) (LabelDays, error) {
 	const day = 24 * time.Hour
-	last := now.UTC().Truncate(day)
-	if !f.Until.IsZero() && f.Until.Before(last) {
-		last = f.Until.Truncate(day)
+	last := when.Date(now.In(f.Zone()))
+	if !f.Until.IsZero() && f.Until.Before(now) {
+		last = when.Date(f.Until.In(f.Zone()))
 	}
-	first := cmp.Or(f.Since, last.AddDate(0, 0, 1-DefaultDays)).Truncate(day)
+	first := last.AddDate(0, 0, 1-DefaultDays)
+	if !f.Since.IsZero() {
+		first = when.Date(f.Since.In(f.Zone()))
+	}
 	count := max(int(last.Sub(first)/day)+1, 0)
 	if count > MaxDays {
 		return LabelDays{}, timeline.Errorf(timeline.ErrInvalid, "the period has %d days, and at most %d are counted at once: give a later since, or an earlier until", count, MaxDays)
@@ -79,7 +82,7 @@ func (a *Answers) Days(ctx context.Context, scope Scope, f Filter, now time.Time
 		result.Days[i] = first.AddDate(0, 0, i).Format(time.DateOnly)
 	}
 	err := a.ask(ctx, scope, f.withoutActors(), func(ctx context.Context, q *question) error {
-		w := q.whereTargets().bind(pgx.NamedArgs{"first": first, "last": last})
+		w := q.whereTargets().bind(pgx.NamedArgs{"first": first, "last": last, "zone": f.Zone().String()})
 		q.narrowLabels(w, `h.label_name`)
 		result.Notes = q.Notes
 		var label LabelSeries
@@ -88,7 +91,7 @@ func (a *Answers) Days(ctx context.Context, scope Scope, f Filter, now time.Time
 		pg.Each(b, `
 			SELECT l.label_name, l.color, c.day - @first::date, c.days_held, c.open_targets, c.estimated
 			FROM (SELECT label_name, max(color) AS color, array_agg(day) AS days, array_agg(change) AS changes, array_agg(estimated) AS guesses
-			      FROM lt_day_changes(@first, @last) h`+w.String()+`GROUP BY label_name) l, lt_day_counts(l.days, l.changes, l.guesses, @last) c
+			      FROM lt_day_changes(@first, @last, @zone) h`+w.String()+`GROUP BY label_name) l, lt_day_counts(l.days, l.changes, l.guesses, @last) c
 			ORDER BY sum(c.open_targets * c.days_held) OVER (PARTITION BY l.label_name) DESC, l.label_name`,
 			[]any{w.args}, []any{&label.LabelName, &label.Color, &offset, &held, &open, &estimated}, func() {
 				if n := len(result.Items); n == 0 || result.Items[n-1].LabelName != label.LabelName {

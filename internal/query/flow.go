@@ -109,7 +109,7 @@ func (a *Answers) Flow(ctx context.Context, scope Scope, f Filter) (flows Flows,
 		}
 		flows.Notes = q.Notes
 		flows.Items, err = pg.List(ctx, q.tx, pgx.RowToStructByPos[Flow], `
-			SELECT `+q.By.periodOf(`h.started_at`)+`, count(*) FILTER (WHERE outcome = 'done'), `+percentiles(`outcome = 'done'`)+`,
+			SELECT `+q.startPeriod(w)+`, count(*) FILTER (WHERE outcome = 'done'), `+percentiles(`outcome = 'done'`)+`,
 			       count(*) FILTER (WHERE outcome = 'done' AND estimated), count(*) FILTER (WHERE outcome = 'waiting'),
 			       count(*) FILTER (WHERE outcome = 'abandoned'), count(*) FILTER (WHERE outcome = 'reversed')
 			FROM `+from+w.String()+trend, w.args)

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -31,7 +32,7 @@ type HistoryRow struct {
 	Color         string            `json:"color"`
 	Standing
 	Repo     string          `json:"repo_full_name"`
-	Seq      int64           `json:"-"`
+	Seq      int64           `json:"seq,string" doc:"A 64-bit integer that orders the rows and target_events of one timestamp."`
 	RepoID   *store.RepoID   `json:"-"`
 	TargetID *store.TargetID `json:"-"`
 }
@@ -60,14 +61,21 @@ const labelChangeColumns = `label_id, kind, old_name, new_name, actor_github_id,
 
 // TargetEvent is a row of the view label_target_events, or a target's coming or going.
 type TargetEvent struct {
-	Event      string    `json:"event" doc:"closed, reopened, merged, drafted or ready; moved_in; or how it left: deleted, transferred, converted or missing."`
-	ActorID    *string   `json:"actor_github_id"`
-	ActorLogin *string   `json:"actor_login"`
-	Timestamp  time.Time `json:"timestamp" doc:"For a target that left, when that was noticed."`
-	State      *string   `json:"state" doc:"As for a label action. Null for a coming or going."`
-	MovedTo    *string   `json:"moved_to,omitempty"`
+	Event      string     `json:"event" doc:"closed, reopened, merged, drafted or ready; moved_in; or how it left: deleted, transferred, converted or missing."`
+	ActorID    *string    `json:"actor_github_id"`
+	ActorLogin *string    `json:"actor_login"`
+	Timestamp  time.Time  `json:"timestamp" doc:"For a target that left, when that was noticed."`
+	State      *string    `json:"state" doc:"As for a label action. Null for a coming or going."`
+	MovedTo    *string    `json:"moved_to,omitempty"`
+	Estimated  bool       `json:"estimated" doc:"Only a later description proves it, so its time is a guess between earliest_at and latest_at."`
+	Earliest   *time.Time `json:"earliest_at,omitempty"`
+	Latest     *time.Time `json:"latest_at,omitempty"`
+	Seq        int64      `json:"seq,string" doc:"As for a row. Where the order is not known, it comes after them."`
 	On
 }
+
+// AfterRows is the Seq of what comes after every row of its instant.
+const AfterRows int64 = math.MaxInt64
 
 // HistoryPage is part of a history, oldest first.
 type HistoryPage struct {
@@ -113,14 +121,15 @@ func (q *question) targetEvents(ctx context.Context, rows []HistoryRow) ([]Targe
 	if q.scope.IsTarget() {
 		ids = []*store.TargetID{new(store.TargetIDOf(q.scope.Repo.ID, q.scope.Target))}
 	}
-	w := newWhere().add(`h."timestamp" IS NOT NULL`, pgx.NamedArgs{"ids": ids, "public": q.scope.PublicOnly}).period(`h."timestamp"`, q.Period)
+	w := newWhere().add(`h."timestamp" IS NOT NULL`, pgx.NamedArgs{"ids": ids, "last": AfterRows, "public": q.scope.PublicOnly}).period(`h."timestamp"`, q.Period)
 	return pg.List(ctx, q.tx, pgx.RowToStructByPos[TargetEvent], `
-		SELECT event, actor_github_id, actor_login, "timestamp", state, CASE WHEN NOT @public THEN moved_to END, `+onColumns+`
+		SELECT event, actor_github_id, actor_login, "timestamp", state, CASE WHEN NOT @public THEN moved_to END,
+		       estimated, earliest_at, latest_at, coalesce(history_seq, @last), `+onColumns+`
 		FROM (
-			SELECT event, actor_github_id, actor_login, "timestamp", state, NULL AS moved_to, seq, `+onColumns+`
+			SELECT event, actor_github_id, actor_login, "timestamp", state, NULL AS moved_to, estimated, earliest_at, latest_at, history_seq, seq, `+onColumns+`
 			FROM label_target_events h WHERE target_id = ANY (@ids)
 			UNION ALL
-			SELECT m.event, NULL, NULL, m.at, NULL, m.moved_to, NULL, t.type, t.number, r.full_name
+			SELECT m.event, NULL, NULL, m.at, NULL, m.moved_to, false, NULL, NULL, NULL, NULL, t.type, t.number, r.full_name
 			FROM lt_targets t JOIN lt_repos r ON r.id = t.repo_id
 			CROSS JOIN LATERAL (VALUES ('moved_in', t.moved_in_at, NULL), (t.gone, t.gone_at, t.moved_to)) m (event, at, moved_to)
 			WHERE t.id = ANY (@ids) AND m.event IS NOT NULL) h`+w.String()+`

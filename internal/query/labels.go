@@ -79,7 +79,10 @@ func (q *question) presentLabels() statement[PresentLabel] {
 	if q.At.Anchor != "" {
 		w.period(`h.as_of`, q.Period)
 	} else if q.Period != (when.Period{}) {
-		q.Warn("since and until are ignored: for labels they give the period of the merge or close, so they need at to be merged or closed")
+		q.refuse("for labels, a period is that of the merge or close: set at to merged or closed, or leave the period out")
+	}
+	if q.At.IsPresent() && q.Only == "estimated" {
+		q.refuse("no present label is estimated, so nothing can match: give at a moment, or leave out only")
 	}
 	q.narrowLabels(w, globbed)
 	q.narrowActors(w)
@@ -139,11 +142,30 @@ func (a *Answers) checkAnchor(ctx context.Context, scope Scope, anchor when.Anch
 		return nil
 	}
 	info, err := a.Target(ctx, scope)
-	if err != nil || info.Moment(anchor) != nil {
+	switch {
+	case err != nil:
 		return err
+	// GitLab closes an issue to move it, which is not the close that anybody means.
+	case info.Gone != nil && (info.Moment(anchor) == nil || *info.Gone == string(timeline.Transferred)):
+		return info.goneError(scope, anchor)
+	case info.Moment(anchor) != nil:
+		return nil
 	}
 	if info.Status == nil || *info.Status == string(anchor) || *info.Status == string(timeline.Merged) {
 		return timeline.Errorf(timeline.ErrInvalid, "it is not yet known when %s was %s: run `labeltrail backfill %s`, or give a time", scope, anchor, scope.Repo.FullName)
 	}
 	return timeline.Errorf(timeline.ErrInvalid, "%s is %s, not %s: give a time, or leave it out for the present", scope, *info.Status, anchor)
+}
+
+func (t TargetInfo) goneError(scope Scope, anchor when.Anchor) error {
+	switch gone := timeline.Gone(*t.Gone); {
+	case t.MovedTo != nil:
+		return invalid("%s was %s to %s: ask about that one, or give a time", scope, gone, *t.MovedTo)
+	case gone == timeline.Transferred:
+		return invalid("%s was transferred: ask about it in its new repository, or give a time", scope)
+	case gone == timeline.Missing:
+		return invalid("%s was deleted or transferred, and is not known to have been %s: give a time", scope, anchor)
+	default:
+		return invalid("%s was %s, and had not been %s: give a time", scope, gone, anchor)
+	}
 }

@@ -27,19 +27,18 @@ func TestLabelNames(t *testing.T) {
 	b.Write("acme/widgets", 9, "Задача", timeline.Labeled, "cy", 4)
 
 	b.wantLabels(repo.Scope(), labelLine, map[string]string{
-		"label=évolution":                "1 Évolution ann",
-		"label=E\u0301VOLUTION":          "1 Évolution ann",
-		"label=οδός&label= istanbul ":    "1 İstanbul ann; 1 ΟΔΌΣ ann",
-		"label=ЗАДАЧА":                   "9 Задача cy",
-		"label=unused":                   "",
-		"label=awaiting-rveiew":          `! no label is named "awaiting-rveiew"; did you mean "awaiting-review"?`,
-		"label=backend&label=area/ci":    `1 area/ci ann ! no label is named "backend"; did you mean "backend ⚙️"?`,
-		"label=zzzzzz":                   `! no label is named "zzzzzz"`,
-		"label=%00%ff'--":                "! no label is named \"\ufffd\ufffd'--\"",
-		"label_glob=A*":                  "1 a.b[1] ann; 1 area/ci ann; 1 awaiting-review ann",
-		"label_glob=?.b[1]&label=οδός":   "1 a.b[1] ann; 1 ΟΔΌΣ ann",
-		"label_glob=review*":             `! no label's name fits "review*"; did you mean "awaiting-review"?`,
-		"label=area/ci&since=2025-03-05": "1 area/ci ann ! since and until are ignored: for labels they give the period of the merge or close, so they need at to be merged or closed",
+		"label=évolution":              "1 Évolution ann",
+		"label=E\u0301VOLUTION":        "1 Évolution ann",
+		"label=οδός&label= istanbul ":  "1 İstanbul ann; 1 ΟΔΌΣ ann",
+		"label=ЗАДАЧА":                 "9 Задача cy",
+		"label=unused":                 "",
+		"label=awaiting-rveiew":        `! no label is named "awaiting-rveiew"; did you mean "awaiting-review"?`,
+		"label=backend&label=area/ci":  `1 area/ci ann ! no label is named "backend"; did you mean "backend ⚙️"?`,
+		"label=zzzzzz":                 `! no label is named "zzzzzz"`,
+		"label=%00%ff'--":              "! no label is named \"\ufffd\ufffd'--\"",
+		"label_glob=A*":                "1 a.b[1] ann; 1 area/ci ann; 1 awaiting-review ann",
+		"label_glob=?.b[1]&label=οδός": "1 a.b[1] ann; 1 ΟΔΌΣ ann",
+		"label_glob=review*":           `! no label's name fits "review*"; did you mean "awaiting-review"?`,
 	})
 }
 

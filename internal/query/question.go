@@ -84,6 +84,8 @@ type question struct {
 
 	refusal error // why the filter cannot be obeyed, if it cannot
 
+	movedAway []store.TargetID
+
 	labelNames               []labelName
 	suggested                int // unknown names that have been compared with them
 	labels, without          values
@@ -98,6 +100,9 @@ func (a *Answers) newQuestion(ctx context.Context, tx pgx.Tx, scope Scope, f Fil
 	}
 	if err := q.findCoverage(ctx, a.overdueAfter()); err != nil {
 		return nil, fmt.Errorf("find what has been read: %w", err)
+	}
+	if err := q.findTransfers(ctx); err != nil {
+		return nil, fmt.Errorf("find transfers: %w", err)
 	}
 	if err := q.findLabels(ctx); err != nil {
 		return nil, fmt.Errorf("find labels: %w", err)

@@ -93,6 +93,7 @@ var signTies = [2]string{`h.row_id`, `coalesce(h.label_change_id, -array_positio
 func (q *question) whereSigns() *where {
 	w := q.narrowActions(newWhere().hideConfidential(q.scope))
 	w.add(w.named(q.repos, q.scope), nil)
+	q.countTransfersOnce(w)
 	if len(q.Trusted) > 0 {
 		w.add(`(`+q.trusted.includeActor(w)+`) IS NOT TRUE`, nil)
 	}

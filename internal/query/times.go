@@ -20,7 +20,7 @@ type LabelTime struct {
 	Estimated      int64    `json:"estimated" doc:"Of those, the ones whose length is a guess. The percentiles leave them out."`
 	Median         *float64 `json:"median_seconds" doc:"Null if every interval is estimated."`
 	P90            *float64 `json:"p90_seconds"`
-	Finished       int64    `json:"finished" doc:"Those that are not running. Their figures do not grow from day to day."`
+	Finished       int64    `json:"finished" doc:"Those that are not running. Their figures change as more end, or a target is reopened; at holds them still."`
 	FinishedMedian *float64 `json:"finished_median_seconds"`
 	FinishedP90    *float64 `json:"finished_p90_seconds"`
 }
@@ -49,15 +49,13 @@ const (
 	Month Step = "month"
 )
 
-// periodOf names the period that holds a column's time. It is null if there is no trend.
-func (s Step) periodOf(column string) string {
-	switch s {
-	case Week:
-		return `to_char(date_trunc('week', ` + column + `), 'YYYY-MM-DD')`
-	case Month:
-		return `to_char(` + column + `, 'YYYY-MM')`
+// startPeriod names the period that holds h.started_at. It is null if there is no trend.
+func (q *question) startPeriod(w *where) string {
+	if q.By == "" {
+		return `NULL::text`
 	}
-	return `NULL::text`
+	format := map[Step]string{Week: `'YYYY-MM-DD'`, Month: `'YYYY-MM'`}[q.By]
+	return `to_char(date_trunc('` + string(q.By) + `', h.started_at AT TIME ZONE ` + w.arg(q.Zone().String()) + `), ` + format + `)`
 }
 
 // Times sums up a scope's intervals, as they stood at f.At. Labels of one name count as one.
@@ -66,14 +64,14 @@ func (a *Answers) Times(ctx context.Context, scope Scope, f Filter) (times Label
 		w, moment := q.whereTargets().period(`h.started_at`, q.Period), `now()`
 		q.narrowLabels(w, `h.label_name`)
 		if q.At.Anchor != "" {
-			q.warnf("at is ignored: a label's clock stops by itself when its target is %s, so give a time", q.At.Anchor)
+			return invalid("at: a label's clock stops by itself when its target is %s, so give a time, or leave it out", q.At.Anchor)
 		} else if !q.At.IsPresent() {
 			moment = `least(now(), ` + w.arg(q.At.Last) + `)`
 		}
 		times.Notes = q.Notes
 		times.Items, err = pg.List(ctx, q.tx, pgx.RowToStructByPos[LabelTime], `
 			SELECT l.period, l.label_name, l.color, f.*
-			FROM (SELECT `+q.By.periodOf(`h.started_at`)+` AS period, label_name, max(color) AS color, array_agg(seconds) AS seconds, array_agg(running) AS running
+			FROM (SELECT `+q.startPeriod(w)+` AS period, label_name, max(color) AS color, array_agg(seconds) AS seconds, array_agg(running) AS running
 			      FROM lt_clocks(`+moment+`) h`+w.String()+`GROUP BY 1, 2) l, lt_clock_figures(l.seconds, l.running) f
 			ORDER BY l.period, f.intervals DESC, l.label_name`, w.args)
 		return err

@@ -39,6 +39,9 @@ const waitOrder = `now() - h.seconds * interval '1 second',
 func (q *question) waiting() statement[Wait] {
 	w := q.whereTargets().period(`h.started_at`, q.Period)
 	q.narrowLabels(w, `h.label_name`)
+	if !q.allowsStatus(timeline.Open) {
+		q.refuse("only open targets wait, so nothing can match: leave out status")
+	}
 	if len(q.Without) > 0 {
 		w.add(`NOT EXISTS (
 			SELECT FROM (SELECT * FROM present_labels h WHERE `+w.named(q.repos, q.scope)+` AND `+q.without.hold(w, `h.label_name`)+`) other

@@ -126,6 +126,7 @@ func (q *question) whereTargets() *where {
 	if q.scope.PublicOnly {
 		w.add(`NOT h.confidential`, nil)
 	}
+	q.countTransfersOnce(w)
 	q.narrowTargets(w)
 	return w
 }

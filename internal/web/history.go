@@ -32,6 +32,16 @@ type entry struct {
 	Guess  *guess
 }
 
+func (e entry) seq() int64 {
+	switch {
+	case e.Row != nil:
+		return e.Row.Seq
+	case e.Event != nil:
+		return e.Event.Seq
+	}
+	return query.AfterRows
+}
+
 // rowEntry is an action, with what stands behind it.
 type rowEntry struct {
 	query.HistoryRow
@@ -71,7 +81,7 @@ func newHistory(q *question, info query.TargetInfo) (h history, err error) {
 		h.Intervals = slices.DeleteFunc(h.Intervals, func(i query.Interval) bool { return i.EndedAt != nil && i.EndedAt.Before(h.rows[0].Timestamp) })
 	}
 
-	// Lines of one instant keep this order, since an as-of answer counts a change at its very moment.
+	// Lines of one instant go by the timeline, or else keep this order.
 	h.addRows(signs.Items, evidence.Items)
 	h.addGuesses()
 	for _, change := range rows.LabelChanges {
@@ -83,7 +93,7 @@ func newHistory(q *question, info query.TargetInfo) (h history, err error) {
 	if at := q.filter.At; !at.Time.IsZero() {
 		h.Entries = append(h.Entries, entry{At: at.Last})
 	}
-	slices.SortStableFunc(h.Entries, func(a, b entry) int { return a.At.Compare(b.At) })
+	slices.SortStableFunc(h.Entries, func(a, b entry) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.seq(), b.seq())) })
 	return h, nil
 }
 
@@ -93,7 +103,7 @@ func withLastClose(events []query.TargetEvent, info query.TargetInfo) []query.Ta
 	if anchor == "" || slices.ContainsFunc(events, func(e query.TargetEvent) bool { return e.Event == string(anchor) }) {
 		return events
 	}
-	events = append(events, query.TargetEvent{Event: string(anchor), Timestamp: *info.Moment(anchor)})
+	events = append(events, query.TargetEvent{Event: string(anchor), Timestamp: *info.Moment(anchor), Seq: query.AfterRows})
 	slices.SortStableFunc(events, func(a, b query.TargetEvent) int { return a.Timestamp.Compare(b.Timestamp) })
 	return events
 }
