@@ -7,7 +7,7 @@ SELECT s.repo_full_name::varchar, s.target_type::varchar, s.target_number, s.lab
        s.label_name_then, CASE WHEN s.state <> 'unconfirmed' THEN s.row_id END AS row_id, s.merged_at AS as_of, s.actor_role, s.actor_role_basis,
        coalesce(lt_name_in(n.value, n.seen_at, s.webhook_name, s.applied_at), s.label_name) AS label_name_as_of,
        lt_is_guess(s.started_at, s.earliest_end, s.merged_at) AS estimated, s.with_opening, s.repo_id, s.target_id,
-       coalesce(n.basis, 'assumed') AS label_name_basis
+       coalesce(n.basis, 'assumed') AS label_name_basis, s.pushed_since
 FROM lt_spans s LEFT JOIN lt_periods n ON lt_is_period_of(n, s.repo_id, 'label_name', s.label_id, s.merged_at)
 WHERE s.merged_at >= s.listed_from AND (s.merged_at < s.listed_until) IS NOT FALSE;
 
@@ -33,7 +33,7 @@ SELECT s.repo_full_name::varchar, s.target_type::varchar, s.target_number, s.lab
        s.label_name_then, CASE WHEN s.state <> 'unconfirmed' THEN s.row_id END AS row_id, moment AS as_of, s.actor_role, s.actor_role_basis,
        coalesce(lt_name_in(n.value, n.seen_at, s.webhook_name, s.applied_at), s.label_name) AS label_name_as_of,
        lt_is_guess(s.started_at, s.earliest_end, moment) AS estimated, s.with_opening, s.repo_id, s.target_id,
-       coalesce(n.basis, 'assumed') AS label_name_basis
+       coalesce(n.basis, 'assumed') AS label_name_basis, NULL::boolean AS pushed_since -- it is known only up to the merge
 FROM lt_readable_spans s
 LEFT JOIN lt_readable_names n ON n.repo_id = s.repo_id AND n.label_id = s.label_id AND moment >= n.valid_from AND moment < n.valid_until
 WHERE moment >= s.listed_from AND (moment < s.listed_until) IS NOT FALSE;

@@ -134,7 +134,7 @@ func (a *readAttempt) list(ctx context.Context, run *schedule.Run, lastError str
 			run.Gaps = append(run.Gaps, gap)
 		}
 	}
-	reads.Snapshots = page.Snapshots
+	reads.Snapshots, reads.Links = page.Snapshots, page.Links
 	run.Cursor, run.Pages = page.Next, run.Pages+1
 	run.Counts.Points += a.points()
 	switch {

@@ -36,7 +36,7 @@ func (n *closerNode) merged() bool {
 
 func (n *closerNode) closer(closeID int64) timeline.Closer {
 	return timeline.Closer{
-		CloseID: closeID, RepoID: n.Repository.DatabaseID, RepoName: timeline.Text(n.Repository.NameWithOwner), Number: n.Number,
+		CloseID: closeID, PullKey: timeline.PullKey{RepoID: n.Repository.DatabaseID, Number: n.Number}, RepoName: timeline.Text(n.Repository.NameWithOwner),
 		Author: n.Author.actor(), MergedBy: n.MergedBy.actor(), BaseBranch: timeline.Text(n.BaseRefName), MergedAt: n.MergedAt,
 	}
 }

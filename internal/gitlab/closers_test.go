@@ -25,7 +25,8 @@ func TestBranchesHeadsAndClosersAreRead(t *testing.T) {
 	}
 	s := b.snapshot(solved)
 	want := []timeline.Closer{{
-		CloseID: s.States[0].ID, RepoID: gadgets.ID, RepoName: gadgets.FullName(), Number: 1, Author: ann, MergedBy: bob, BaseBranch: "next", MergedAt: pull.MergedAt,
+		CloseID: s.States[0].ID, PullKey: timeline.PullKey{RepoID: gadgets.ID, Number: 1}, RepoName: gadgets.FullName(),
+		Author: ann, MergedBy: bob, BaseBranch: "next", MergedAt: pull.MergedAt,
 	}}
 	if !slices.Equal(s.Closers, want) {
 		t.Errorf("the closers are %+v, want %+v", s.Closers, want)

@@ -86,7 +86,7 @@ func (r *reader) closers(ctx context.Context, issue timeline.TargetKey, closedBy
 		pull := m.target(timeline.PR, m.Author.actor())
 		if repo, ok := repoOf(r.host, m.ProjectID, path, false); ok && m.numbered() && !pull.MergedAt.IsZero() {
 			closers = append(closers, timeline.Closer{
-				CloseID: closeID, RepoID: repo.ID, RepoName: repo.FullName, Number: m.IID,
+				CloseID: closeID, PullKey: timeline.PullKey{RepoID: repo.ID, Number: m.IID}, RepoName: repo.FullName,
 				Author: pull.Author, MergedBy: m.merger(), BaseBranch: pull.BaseBranch, MergedAt: pull.MergedAt,
 			})
 		}

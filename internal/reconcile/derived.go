@@ -10,7 +10,7 @@ func (r Result) Derived() timeline.Derived {
 		for n, c := range in.credits {
 			i := timeline.Interval{
 				Label: in.label, Continues: n > 0, StartedAt: c.from, State: timeline.Confirmed,
-				EarliestEnd: in.earliestEnd, EndedAt: in.end, EndReason: in.reason,
+				EarliestEnd: in.earliestEnd, EndedAt: in.end, EndReason: in.reason, PushedSince: c.pushedSince,
 			}
 			if before := len(derived.Intervals) - 1; before >= 0 && derived.Intervals[before].Label == in.label {
 				i.Seq = derived.Intervals[before].Seq + 1

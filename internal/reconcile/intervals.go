@@ -25,6 +25,8 @@ type credit struct {
 	from  time.Time
 	add   *entry // nil if nobody is
 	byAdd bool   // that add is what happened at from
+
+	pushedSince timeline.Maybe
 }
 
 func (i *interval) lastCredit() credit { return i.credits[len(i.credits)-1] }
@@ -57,6 +59,7 @@ func (d *derivation) intervals() (all []interval, used []timeline.Observation) {
 		}
 		all, used = r.done, r.used
 	}
+	d.notePushes(all)
 	return all, used
 }
 
@@ -158,7 +161,7 @@ func (r *replay) add(e *entry) {
 	if r.on == nil {
 		r.on = &interval{label: e.label}
 	}
-	r.on.credits = append(r.on.credits, credit{r.inOrder(e.at, e.label), e, true})
+	r.on.credits = append(r.on.credits, credit{from: r.inOrder(e.at, e.label), add: e, byAdd: true})
 }
 
 func (r *replay) remove(e *entry) {
@@ -249,7 +252,7 @@ func (r *replay) startEstimated(label timeline.LabelID, name string, at time.Tim
 	}
 	if unconfirmed != nil {
 		start := r.inOrder(unconfirmed.at, label)
-		r.on = &interval{label: label, credits: []credit{{start, unconfirmed, true}}, earliestStart: start}
+		r.on = &interval{label: label, credits: []credit{{from: start, add: unconfirmed, byAdd: true}}, earliestStart: start}
 		return
 	}
 	r.keepBound()
@@ -299,7 +302,7 @@ func (r *replay) keepBound() {
 func (r *replay) runUnnamed() {
 	var on []*entry
 	end := func(add *entry, reason timeline.EndReason, at time.Time, removal *entry, sure bool) {
-		i := interval{credits: []credit{{add.at, add, true}}, removal: removal, reason: reason, end: later(at, add.at)}
+		i := interval{credits: []credit{{from: add.at, add: add, byAdd: true}}, removal: removal, reason: reason, end: later(at, add.at)}
 		if !sure {
 			i.earliestEnd = add.at
 		}

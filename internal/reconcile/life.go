@@ -39,7 +39,7 @@ func (d *derivation) life() (timeline.Life, []timeline.StateChange) {
 		merges = d.withInferred(merges, timeline.Merge, cmp.Or(d.MergedAt, d.ClosedAt, d.UpdatedAt))
 	}
 	if merge := lastCounted(merges); merge != nil {
-		life.Status, life.MergedAt = timeline.Merged, cmp.Or(d.MergedAt, merge.At)
+		life.Status, life.MergedAt, life.MergedBy = timeline.Merged, cmp.Or(d.MergedAt, merge.At), d.MergedBy.Or(merge.Actor)
 		if life.ClosedAt = life.MergedAt; d.Status == timeline.Merged {
 			life.ClosedAt = cmp.Or(d.ClosedAt, life.MergedAt)
 		}
@@ -50,6 +50,7 @@ func (d *derivation) life() (timeline.Life, []timeline.StateChange) {
 	}
 	changes := slices.Concat(drafts, closes, merges)
 	slices.SortStableFunc(changes, byTime)
+	d.findClosers(changes)
 	for i := range changes {
 		changes[i].Seq = int64(i)
 	}
@@ -87,7 +88,7 @@ func (d *derivation) stateChanges(kind stateKind, listed timeline.StateHistory) 
 	state.pair()
 	entries := state.ordered()
 	for _, e := range entries {
-		change := timeline.StateChange{Action: timeline.StateAction(e.action), Actor: e.actor, At: e.at, State: e.state}
+		change := d.explain(timeline.StateChange{Action: timeline.StateAction(e.action), Actor: e.actor, At: e.at, State: e.state}, e)
 		if e.event != nil && e.event.ID > 0 && d.Read != nil && d.Read.States == timeline.AllStates {
 			change.Order = e.seq
 		}

@@ -22,6 +22,9 @@ type Record struct {
 	DueAt     time.Time
 	Failures  int64 // reads that have failed in a row
 
+	// DetailsReadAt is when a read first looked for its branch, merger, pushes and closers. Older releases' did not.
+	DetailsReadAt time.Time
+
 	// HiddenAt is when a read began that could not show it, until a later one does. Another would settle nothing.
 	HiddenAt time.Time
 
@@ -65,7 +68,8 @@ func (r *Record) labelsInEvidence(earlier *timeline.Read) []timeline.LabelID {
 // AddDelivery takes in a delivery that arrived now. A repeat adds nothing.
 func (r *Record) AddDelivery(id string, change *timeline.TargetChange, now time.Time) {
 	// Two changes in one second cannot be ordered by their payloads, and nor can one dated ahead.
-	doubtful := r.Status != "" && r.Status != change.Status && r.UpdatedAt.Equal(change.UpdatedAt)
+	differs := (r.Status != "" && r.Status != change.Status) || (r.Head != "" && change.Head != "" && r.Head != change.Head)
+	doubtful := differs && r.UpdatedAt.Equal(change.UpdatedAt)
 	doubtful = doubtful || isAhead(change.UpdatedAt, now)
 	archived := r.Type == timeline.PR && r.Confidential // which no payload tells
 	r.describeByDelivery(change.Target, now)
@@ -138,6 +142,8 @@ func (r *Record) describe(by timeline.Target) {
 	}
 	newer.Title = cmp.Or(newer.Title, older.Title)
 	newer.Author = newer.Author.Or(older.Author)
+	newer.BaseBranch, newer.Head = cmp.Or(newer.BaseBranch, older.BaseBranch), cmp.Or(newer.Head, older.Head)
+	newer.MergedBy = newer.MergedBy.Or(older.MergedBy)
 	newer.Status = cmp.Or(newer.Status, older.Status)
 	newer.CreatedAt = cmp.Or(newer.CreatedAt, older.CreatedAt)
 	newer.MovedInAt = cmp.Or(newer.MovedInAt, older.MovedInAt)

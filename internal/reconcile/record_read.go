@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -13,6 +14,7 @@ func (r *Record) AddRead(snap *timeline.Snapshot, began, now time.Time) {
 	isLast := r.isLastRead(began)
 	r.addEvents(snap.Events, isLast)
 	r.addStateEvents(snap.States, isLast)
+	r.addDetails(snap, began, isLast)
 	read := &timeline.Read{BeganAt: began, Through: snap.Through, States: snap.StateHistory, Labels: make([]timeline.LabelID, len(snap.Labels))}
 	for i, l := range snap.Labels {
 		read.Labels[i] = l.ID
@@ -145,7 +147,7 @@ func (r *Record) addStateEvents(events []timeline.StateReport, isLast bool) {
 			known = i >= 0
 		}
 		if known {
-			r.States[i].Actor = updatedActor(r.States[i].Actor, e.Actor, isLast)
+			r.States[i].Actor, r.States[i].Reason = updatedActor(r.States[i].Actor, e.Actor, isLast), cmp.Or(r.States[i].Reason, e.Reason)
 		} else {
 			index[e.ID], r.States = len(r.States), append(r.States, e)
 		}

@@ -34,6 +34,7 @@ var intervalsTable = newTable(tableSpec[interval]{
 			nullText("seen_name", func(i *interval) *string { return &i.SeenName }),
 			boolean("by_webhook", func(i *interval) *bool { return &i.ByWebhook }),
 			boolean("with_opening", func(i *interval) *bool { return &i.WithOpening }),
+			nullText("pushed_since", func(i *interval) *string { return (*string)(&i.PushedSince) }).cast("boolean"),
 			timestamp("credit_until", func(i *interval) *time.Time { return &i.CreditUntil }),
 			timestamp("ended_at", func(i *interval) *time.Time { return &i.EndedAt }),
 			nullText("end_reason", func(i *interval) *string { return (*string)(&i.EndReason) }),
@@ -74,7 +75,10 @@ var stateChangesTable = newTable(tableSpec[stateChange]{
 		timestamp("latest_at", func(s *stateChange) *time.Time { return &s.Latest }),
 		timestamp("closed_at", func(s *stateChange) *time.Time { return &s.ClosedAt }),
 		timestamp("closed_until", func(s *stateChange) *time.Time { return &s.ClosedUntil }),
-		text("state", func(s *stateChange) *string { return (*string)(&s.State) })),
+		text("state", func(s *stateChange) *string { return (*string)(&s.State) }),
+		nullText("reason", func(s *stateChange) *string { return (*string)(&s.Reason) }),
+		nullBigint("closer_repo_number", func(s *stateChange) *int64 { return &s.Closer.RepoID }),
+		nullBigint("closer_number", func(s *stateChange) *int64 { return &s.Closer.Number })),
 })
 
 // derivedWrites is the difference between what is stored and what the evidence yields,

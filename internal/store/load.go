@@ -80,6 +80,7 @@ func (m *merge) queueLoad(lock string) {
 	loadInto(m, sightingsTable, func(t *targetState) *[]sighting { return &t.Sightings })
 	loadInto(m, eventsTable, func(t *targetState) *[]event { return &t.Events })
 	loadInto(m, stateReportsTable, func(t *targetState) *[]stateReport { return &t.States })
+	loadInto(m, closersTable, func(t *targetState) *[]closer { return &t.Closers })
 	loadInto(m, intervalsTable, func(t *targetState) *[]interval { return &t.derived.Intervals })
 	loadInto(m, signsTable, func(t *targetState) *[]sign { return &t.derived.Signs })
 	loadInto(m, stateChangesTable, func(t *targetState) *[]stateChange { return &t.derived.States })
@@ -105,6 +106,7 @@ func (m *merge) finishLoad(ctx context.Context) error {
 	for _, t := range m.targets {
 		slices.SortFunc(t.rows, func(a, b timeline.Row) int { return cmp.Compare(a.ID, b.ID) })
 		t.storedSightings, t.storedEvents, t.storedStates = len(t.Sightings), len(t.Events), len(t.States)
+		t.storedClosers = slices.Clone(t.Closers)
 		if err := t.decode(); err != nil {
 			return fmt.Errorf("load %s: %w", t.TargetKey, err)
 		}

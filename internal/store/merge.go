@@ -55,6 +55,7 @@ type targetState struct {
 	storedSightings, storedEvents, storedStates int
 	eventsBefore                                []timeline.Event
 	statesBefore                                []timeline.StateReport
+	storedClosers                               []timeline.Closer
 	importedInto                                []int64 // the row that accounts for each stored import; those after them are new
 
 	rows    []timeline.Row // by id

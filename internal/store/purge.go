@@ -14,7 +14,7 @@ import (
 const purgeTargets, purgeExternalRows = 200, 2000
 
 // byTarget is the tables with a target_id. A table with a foreign key to lt_repos needs no mention.
-var byTarget = []string{"label_events", "lt_sightings", "lt_events", "lt_state_reports", "lt_imports", "lt_intervals", "lt_signs", "lt_state_changes", "lt_row_alerts"}
+var byTarget = []string{"label_events", "lt_sightings", "lt_events", "lt_state_reports", "lt_closers", "lt_imports", "lt_intervals", "lt_signs", "lt_state_changes", "lt_row_alerts"}
 
 // Holdings is how much is stored of a repository.
 type Holdings struct {

@@ -21,6 +21,7 @@ type Reads struct {
 	BeganAt   time.Time // from Now, before the first request was sent
 	Snapshots []timeline.Snapshot
 	Absent    []Absence
+	Links     []timeline.Links
 	// Stubs are marked to be read, unless they are unchanged and Reread is off.
 	Stubs  []timeline.Target
 	Reread bool
@@ -116,9 +117,10 @@ func (m *merge) addReads(ctx context.Context, repo *repoState, reads Reads, move
 }
 
 func (r Reads) targetIDs() []TargetID {
-	return append(
+	return slices.Concat(
+		pg.Column(r.Links, func(l *timeline.Links) TargetID { return TargetIDOf(r.Repo, l.Issue) }),
 		pg.Column(r.Snapshots, func(s *timeline.Snapshot) TargetID { return TargetIDOf(r.Repo, s.TargetKey) }),
-		pg.Column(r.Absent, func(a *Absence) TargetID { return TargetIDOf(r.Repo, a.TargetKey) })...)
+		pg.Column(r.Absent, func(a *Absence) TargetID { return TargetIDOf(r.Repo, a.TargetKey) }))
 }
 
 // deletedLabels returns the labels that are on a target, and are stored as deleted.
@@ -166,6 +168,9 @@ func (m *merge) addToEvidence(reads Reads, heldElsewhere []string) {
 				t.Events[j].NodeID = ""
 			}
 		}
+	}
+	for _, l := range reads.Links {
+		m.targets[TargetIDOf(reads.Repo, l.Issue)].AddLinks(l.Closers, reads.BeganAt)
 	}
 	for _, a := range reads.Absent {
 		m.targets[TargetIDOf(reads.Repo, a.TargetKey)].AddAbsence(a.Gone, reads.BeganAt, m.now)

@@ -19,7 +19,7 @@ type targetRow struct {
 	reconcile.Record
 	read timeline.Read // BeganAt is zero before any
 	// The parts of the Record that are stored as text.
-	readLabels, cameWith, observations, earlierCloses string
+	readLabels, cameWith, observations, earlierCloses, heads, forcedPushes string
 
 	rules        int64 // the reconcile.Version that derived the rest; zero if none has
 	life         timeline.Life
@@ -48,16 +48,25 @@ var targetsTable = newTable(tableSpec[targetRow]{
 		},
 		actorColumns("author", func(t *targetRow) *timeline.Actor { return &t.Author }),
 		[]column[targetRow]{
+			nullText("head", func(t *targetRow) *string { return &t.Head }),
+			nullText("base_branch", func(t *targetRow) *string { return &t.BaseBranch }),
 			timestamp("settled_at", func(t *targetRow) *time.Time { return &t.SettledAt }),
 			timestamp("read_began_at", func(t *targetRow) *time.Time { return &t.read.BeganAt }),
 			nullText("read_labels", func(t *targetRow) *string { return &t.readLabels }).cast("bigint[]"),
 			nullBigint("read_through", func(t *targetRow) *int64 { return &t.read.Through }),
 			nullText("read_states", func(t *targetRow) *string { return (*string)(&t.read.States) }),
+			timestamp("details_read_at", func(t *targetRow) *time.Time { return &t.DetailsReadAt }),
+			nullText("heads", func(t *targetRow) *string { return &t.heads }).cast("jsonb"),
 			timestamp("closed_at", func(t *targetRow) *time.Time { return &t.ClosedAt }),
 			timestamp("merged_at", func(t *targetRow) *time.Time { return &t.MergedAt }),
 			timestamp("derived_closed_at", func(t *targetRow) *time.Time { return &t.life.ClosedAt }),
 			timestamp("derived_merged_at", func(t *targetRow) *time.Time { return &t.life.MergedAt }),
 			nullText("closed_during", func(t *targetRow) *string { return &t.closedDuring }).cast("tstzmultirange"),
+		},
+		actorColumns("merged_by", func(t *targetRow) *timeline.Actor { return &t.MergedBy }),
+		actorColumns("derived_merged_by", func(t *targetRow) *timeline.Actor { return &t.life.MergedBy }),
+		[]column[targetRow]{
+			nullText("forced_pushes", func(t *targetRow) *string { return &t.forcedPushes }).cast("jsonb"),
 			nullText("earlier_closes", func(t *targetRow) *string { return &t.earlierCloses }).cast("jsonb"),
 			timestamp("moved_in_at", func(t *targetRow) *time.Time { return &t.MovedInAt }),
 			nullText("came_with", func(t *targetRow) *string { return &t.cameWith }).cast("jsonb"),
@@ -81,7 +90,8 @@ func (t *targetRow) decode() error {
 			return err
 		}
 	}
-	return errors.Join(fromJSON(t.cameWith, &t.CameWith), fromJSON(t.observations, &t.Observations), fromJSON(t.earlierCloses, &t.EarlierCloses))
+	return errors.Join(fromJSON(t.cameWith, &t.CameWith), fromJSON(t.observations, &t.Observations), fromJSON(t.earlierCloses, &t.EarlierCloses),
+		fromJSON(t.heads, &t.Heads), fromJSON(t.forcedPushes, &t.ForcedPushes))
 }
 
 // encode is the reverse of decode, for a target whose life has just been derived.
@@ -95,6 +105,7 @@ func (t *targetRow) encodeRecord() {
 		t.read, t.readLabels = *t.Read, jsonAsArray.Replace(toJSON(t.Read.Labels))
 	}
 	t.cameWith, t.observations, t.earlierCloses = toJSON(t.CameWith), toJSON(t.Observations), toJSON(t.EarlierCloses)
+	t.heads, t.forcedPushes = toJSON(t.Heads), toJSON(t.ForcedPushes)
 }
 
 // storedRow returns the row as it was loaded, or nil for a new target. It is decoded and encoded

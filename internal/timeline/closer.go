@@ -12,13 +12,18 @@ const (
 	Duplicate  CloseReason = "duplicate"
 )
 
+// PullKey identifies a pull request on a host. It is zero for none.
+type PullKey struct {
+	RepoID int64 // the provider's number
+	Number int64
+}
+
 // Closer is a merged pull request that closed an issue, or is linked to it. It is described
 // here because it may be in a repository that is not stored.
 type Closer struct {
-	CloseID    int64 // the ID of the close event that names it; zero if it is only linked
-	RepoID     int64 // the provider's number for its repository
+	CloseID int64 // the ID of the close event that names it; zero if it is only linked
+	PullKey
 	RepoName   string
-	Number     int64
 	Author     Actor
 	MergedBy   Actor
 	BaseBranch string

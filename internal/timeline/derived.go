@@ -16,6 +16,7 @@ type Life struct {
 	Draft    bool
 	ClosedAt time.Time // the last close, if it is not open
 	MergedAt time.Time
+	MergedBy Actor
 	Closed   []Period // oldest first
 }
 
@@ -36,6 +37,9 @@ type StateChange struct {
 	// A close or merge that counts was the target's Life.ClosedAt from ClosedAt until ClosedUntil,
 	// which is zero while it still is.
 	ClosedAt, ClosedUntil time.Time
+
+	Reason CloseReason // of an issue's close
+	Closer PullKey     // the merged pull request behind that
 }
 
 // EndReason says how a label came off a target.
@@ -79,6 +83,10 @@ type Interval struct {
 	SeenName    string
 	ByWebhook   bool // so SeenName was the label's name at AppliedAt
 	WithOpening bool
+
+	// PushedSince says whether a pull request's code changed between the add and the merge, or
+	// now if there has been none. It is unknown for a label that came off before then.
+	PushedSince Maybe
 
 	EndReason EndReason
 	EndRowID  int64

@@ -156,6 +156,10 @@ type Evidence struct {
 	Imports   []Import
 	States    []StateReport
 
+	ForcedPushes []time.Time // oldest first
+	Heads        []HeadSeen  // by hash
+	Closers      []Closer
+
 	Read         *Read // the one that began last; nil before any
 	Observations []Observation
 	CameWith     map[LabelID]string // if it was moved in, its labels' names at the first read
