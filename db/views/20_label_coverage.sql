@@ -4,7 +4,8 @@ CREATE OR REPLACE VIEW label_coverage AS
 SELECT r.full_name AS repo_full_name,
        CASE WHEN y.watermark IS NULL OR y.gaps <> '{}' OR put_off.never_read THEN NULL
             WHEN s.at_rest THEN now()
-            ELSE least(y.watermark, put_off.read_at) END AS read_through,
+            -- A provider's API may take a minute to show an action (timeline.Lag).
+            ELSE least(y.watermark, put_off.read_at) - interval '1 minute' END AS read_through,
        CASE WHEN r.tracking <> 'tracked' THEN 'untracked'
             -- A read that got all but some targets also leaves an error, but no failed step.
             WHEN y.last_error IS NOT NULL AND (y.failures > 0 OR NOT s.partial) THEN 'failing'

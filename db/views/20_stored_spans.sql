@@ -12,7 +12,7 @@ SELECT r.full_name AS repo_full_name, t.type AS target_type, t.number AS target_
        CASE WHEN d.cut THEN d.ended_at ELSE i.ended_at END AS ended_at,
        CASE WHEN d.cut THEN 'label_deleted' ELSE i.end_reason END AS end_reason,
        i.row_id, i.actor_id::varchar(255) AS actor_github_id, i.actor_login::varchar(255), i.applied_at, i.state,
-       i.seen_name, i.by_webhook, i.with_opening, i.pushed_since,
+       i.starts_after_close, i.ends_after_close, i.seen_name, i.by_webhook, i.with_opening, i.pushed_since,
        i.end_row_id, i.ended_by_id::varchar(255) AS ended_by_github_id, i.ended_by_login::varchar(255), i.end_state
 FROM lt_repos r
 JOIN lt_targets t ON t.repo_id = r.id

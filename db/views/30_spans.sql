@@ -6,6 +6,9 @@ SELECT s.*, m.association AS actor_association,
        lt_role_basis(known.role, p.changing, s.roles_first_listed_at, s.roles_listed_at, s.applied_at) AS actor_role_basis,
        -- An as-of answer lists it from listed_from until just before listed_until.
        coalesce(s.earliest_start, s.started_at) AS listed_from, coalesce(s.credit_until, s.ended_at) AS listed_until,
+       -- The same for the moment of a close or merge, which comes before what the timeline has after it.
+       coalesce(s.earliest_start, s.started_at) + s.starts_after_close::integer * interval '1 microsecond' AS closing_from,
+       coalesce(s.credit_until, s.ended_at) + s.ends_after_close::integer * interval '1 microsecond' AS closing_until,
        CASE WHEN s.by_webhook THEN s.seen_name END AS webhook_name,
        -- A timeline may carry a later name than the label had then.
        coalesce(CASE WHEN NOT s.by_webhook AND s.renamed THEN

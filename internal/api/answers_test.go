@@ -132,7 +132,7 @@ func TestEveryAnswerSaysWhatItMayLack(t *testing.T) {
 	repo.Open(pr, bob, 1).Add("bounty", ann, 2).Do(timeline.Merge, ann, 3)
 	repo.Read()
 	const through = "2025-04-02T00:00:00Z"
-	b.Exec(`UPDATE lt_syncs SET watermark = $1`, through)
+	b.Exec(`UPDATE lt_syncs SET watermark = $1::timestamptz + interval '1 minute'`, through)
 	b.expect(b.get(widgets+"/labels?at=merged&period=2025-03&format=csv"), http.StatusOK, "bounty")
 
 	b.Exec(`UPDATE lt_syncs SET last_error = 'SAML'`)

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -57,8 +58,8 @@ type coverage struct {
 	Trouble Trouble
 	// Ahead is set if a webhook has told of a merge or close that is asked about, and that no read has reached.
 	Ahead bool
-	// Merged is when the one target was, if it was.
-	Merged *time.Time
+	// Merged is set if the question is about the one target's merge, which nothing later changes.
+	Merged bool
 }
 
 // aheadOfReads holds for lt_targets t, given how far it has been read.
@@ -71,17 +72,18 @@ var (
 	repoCoverage = `
 		SELECT s.name, c.read_through, CASE WHEN c.repo_id IS NULL THEN 'unread' ELSE ` + troubleOf("@overdue") + ` END,
 		       @anchor <> '' AND EXISTS (SELECT FROM lt_targets t WHERE t.repo_id = s.id AND t.read_due_at IS NOT NULL AND ` + aheadOfReads(`c.read_through, t.read_began_at`) + `),
-		       NULL::timestamptz
+		       false
 		FROM unnest(@ids::integer[], @names::text[]) s (id, name) LEFT JOIN label_coverage c ON c.repo_id = s.id ORDER BY s.name COLLATE "C"`
 
 	// A target is also read by itself, and other targets' troubles are not its own.
 	targetCoverage = `
-		SELECT @name::text, c.read_through, ` + troubleOf("@overdue") + `, (` + aheadOfReads(`c.read_through`) + `) IS TRUE, t.derived_merged_at
+		SELECT @name::text, c.read_through, ` + troubleOf("@overdue") + `, (` + aheadOfReads(`t.read_began_at`) + `) IS TRUE,
+		       @anchor = 'merged' AND t.derived_merged_at IS NOT NULL
 		FROM (SELECT) one
 		LEFT JOIN lt_targets t ON t.id = @target
 		LEFT JOIN label_coverage r ON r.repo_id = @repo
 		CROSS JOIN LATERAL (
-			SELECT CASE WHEN t.read_began_at IS NOT NULL THEN greatest(r.read_through, t.read_began_at) END AS read_through,
+			SELECT CASE WHEN t.read_began_at IS NOT NULL THEN greatest(r.read_through, t.read_began_at - @lag::interval) END AS read_through,
 			       greatest(r.current_at, t.read_began_at) AS current_at,
 			       CASE WHEN r.trouble IN ('untracked', 'failing') THEN r.trouble
 			            WHEN t.read_began_at IS NULL THEN 'unread'
@@ -91,7 +93,8 @@ var (
 // findCoverage sets ReadThrough, and warns of whatever the answer may lack.
 func (q *question) findCoverage(ctx context.Context, overdueAfter time.Duration) error {
 	sql, args := repoCoverage, pgx.NamedArgs{
-		"ids": idsOf(q.repos), "names": namesOf(q.repos), "overdue": overdueAfter, "anchor": string(q.At.Anchor), "since": pg.OrNull(q.Since), "public": q.scope.PublicOnly,
+		"ids": idsOf(q.repos), "names": namesOf(q.repos), "overdue": overdueAfter, "lag": timeline.Lag,
+		"anchor": string(q.At.Anchor), "since": pg.OrNull(q.Since), "public": q.scope.PublicOnly,
 	}
 	if q.scope.IsTarget() {
 		sql, args["name"], args["repo"], args["target"] = targetCoverage, q.scope.String(), q.scope.Repo.ID, store.TargetIDOf(q.scope.Repo.ID, q.scope.Target)
@@ -109,7 +112,7 @@ func (q *question) findCoverage(ctx context.Context, overdueAfter time.Duration)
 		q.warnf("the period begins in the future, at %s", when.Format(q.Since))
 	}
 	q.warnOfReads(all)
-	return q.warnOfWaitingRows(ctx, q.end(coverage{}))
+	return q.warnOfWaitingRows(ctx, q.end())
 }
 
 func earliestThrough(all []coverage) *time.Time {
@@ -134,10 +137,10 @@ func (q *question) warnOfReads(all []coverage) {
 	troubled := map[Trouble][]string{}
 	var behind []coverage
 	for _, c := range all {
-		switch end := q.end(c); {
-		case c.Trouble != "" && (c.Trouble != Overdue || end.IsZero()):
+		switch end := q.end(); {
+		case c.Trouble != "" && (c.Trouble != Overdue || end.IsZero() && !c.Merged):
 			troubled[c.Trouble] = append(troubled[c.Trouble], c.Name)
-		case end.After(*c.Through), end.IsZero() && c.Ahead:
+		case end.After(*c.Through) && !c.Merged, c.Ahead && (end.IsZero() || c.Merged):
 			behind = append(behind, c)
 		}
 	}
@@ -153,15 +156,7 @@ func (q *question) warnOfReads(all []coverage) {
 }
 
 // end returns the last moment that the question is about, or zero if it reaches to the present.
-func (q *question) end(c coverage) time.Time {
-	switch {
-	case !q.At.Time.IsZero():
-		return q.At.Time
-	case q.At.Anchor == when.Merged && c.Merged != nil:
-		return *c.Merged
-	}
-	return q.Until
-}
+func (q *question) end() time.Time { return cmp.Or(q.At.Last, q.Until) }
 
 // maxNamedRepos is how many repositories a warning names.
 const maxNamedRepos = 10

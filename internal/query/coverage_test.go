@@ -33,7 +33,7 @@ func TestAnAnswerNamesTheRepositoriesThatItMayLack(t *testing.T) {
 
 	other.Read()
 	set := func(table, columns string) {
-		b.Exec(`UPDATE lt_syncs SET watermark = '2025-04-02Z', last_read_at = now(), last_error = NULL, gaps = '{}', archived = false WHERE repo_id = $1`, other.Stored.ID)
+		b.Exec(`UPDATE lt_syncs SET watermark = '2025-04-02 00:01Z', last_read_at = now(), last_error = NULL, gaps = '{}', archived = false WHERE repo_id = $1`, other.Stored.ID)
 		b.Exec(`UPDATE `+table+` SET `+columns+` = $1`, other.Stored.ID)
 	}
 	set("lt_syncs", "failures = 0 WHERE repo_id")
@@ -58,7 +58,7 @@ func TestAnAnswerNamesTheRepositoriesThatItMayLack(t *testing.T) {
 	set("lt_syncs", "last_read_at = now() - interval '1 day', archived = true, archived_since = now() - interval '2 days' WHERE repo_id")
 	b.wantNotes(acme, "at=2025-05", "20", "")
 
-	set("lt_targets", "read_failures = 3, read_due_at = now(), read_began_at = '2025-03-05Z' WHERE number = 2 AND repo_id")
+	set("lt_targets", "read_failures = 3, read_due_at = now(), read_began_at = '2025-03-05 00:01Z' WHERE number = 2 AND repo_id")
 	b.wantNotes(acme, march, "2025-03-05", "some targets of acme/other could not be read")
 	b.wantNotes(stuck.Scope(), "", "2025-03-05", "the last read of acme/other pr 2 failed")
 	b.wantNotes(fine.Scope(), "at=merged", "20", "")
@@ -72,8 +72,8 @@ func TestAMergeThatNoReadHasReachedWarns(t *testing.T) {
 	repo := b.Repo("acme/widgets")
 	pull := repo.Open(pr, bob, 1)
 	repo.Read()
-	b.Exec(`UPDATE lt_syncs SET watermark = $1`, querytest.Day(2))
-	b.Exec(`UPDATE lt_targets SET read_began_at = $1`, querytest.Day(2))
+	b.Exec(`UPDATE lt_syncs SET watermark = $1`, querytest.Day(2.5))
+	b.Exec(`UPDATE lt_targets SET read_began_at = $1`, querytest.Day(2.5))
 	b.wantNotes(repo.Scope(), "at=merged", "2025-03-02", "")
 	pull.Do(timeline.Merge, ann, 4).Hook("bounty", ann, 3)
 	b.wantNotes(repo.Scope(), "at=merged", "2025-03-02", "the question reaches past")

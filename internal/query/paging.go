@@ -34,7 +34,7 @@ type timeIndex struct {
 
 var (
 	byMerge         = &timeIndex{`lt_targets`, `derived_merged_at`, `id`, `number`}
-	byClose         = &timeIndex{`lt_targets`, `derived_closed_at`, `id`, `number`}
+	byClose         = &timeIndex{`lt_state_changes`, `closed_at`, `target_id`, `lt_target_number(target_id)`}
 	byIntervalStart = &timeIndex{`lt_intervals`, `started_at`, `target_id`, `lt_target_number(target_id)`}
 )
 

@@ -17,7 +17,7 @@ func TestAnAsOfFileWithAWarningMustBeForced(t *testing.T) {
 	r.on(40, 0)
 	r.read()
 	const payout = "/owners/acme/labels?at=merged&period=2025-03"
-	sound := r.get(payout).see(".warning", "").see(".read-through", "Read through 9 Apr 2025, 00:00:00.").see(".download", "CSV").seeColumn("#list", "name", "bounty")
+	sound := r.get(payout).see(".warning", "").see(".read-through", "Read through 8 Apr 2025, 23:59:00.").see(".download", "CSV").seeColumn("#list", "name", "bounty")
 	r.exec(`UPDATE lt_syncs SET last_error = 'refused'`)
 	sound.click(".download").status(http.StatusConflict)
 	r.get(payout).seePart(".warning", "acme/widgets failed").see(".download", "CSV, despite the warnings").seeColumn("#list", "name", "bounty")

@@ -95,7 +95,7 @@ func (s *Schedule) NoteListed(ctx context.Context, host string, listed []provide
 		WITH listed AS (
 			SELECT r.id, n.archived FROM unnest($2::bigint[], $3::boolean[]) n(provider_id, archived)
 			JOIN lt_repos r ON r.host = $1 AND r.provider_id = n.provider_id),
-		changed AS (UPDATE lt_syncs y SET archived = l.archived, next_read_at = now() FROM listed l WHERE y.repo_id = l.id AND y.archived <> l.archived)
+		changed AS (UPDATE lt_syncs y SET archived = l.archived, archived_since = now(), next_read_at = now() FROM listed l WHERE y.repo_id = l.id AND y.archived <> l.archived)
 		SELECT `+store.RepoColumns+` FROM lt_repos r WHERE id IN (SELECT id FROM listed) ORDER BY lower(full_name)`, host,
 		pg.Column(listed, func(r *provider.ListedRepo) int64 { return r.ID }), pg.Column(listed, func(r *provider.ListedRepo) bool { return r.Archived }))
 }
@@ -103,7 +103,7 @@ func (s *Schedule) NoteListed(ctx context.Context, host string, listed []provide
 // AtRest returns those of some repositories that are archived, read, and not yet due again.
 func (s *Schedule) AtRest(ctx context.Context, repos []store.Repo) ([]store.RepoID, error) {
 	return pg.List(ctx, s.db, pgx.RowTo[store.RepoID], `
-		SELECT repo_id FROM lt_syncs WHERE repo_id = ANY($1::integer[]) AND archived AND last_read_at + `+archivedInterval+` > now()`, repoIDs(repos))
+		SELECT repo_id FROM lt_syncs WHERE repo_id = ANY($1::integer[]) AND archived AND last_read_at > greatest(archived_since, now() - `+archivedInterval+`)`, repoIDs(repos))
 }
 
 // OpenRun is an unfinished run, and the credential that it needs.
