@@ -37,6 +37,11 @@ func (a *app) verify(ctx context.Context, arg string, offline, repair bool) erro
 	if err != nil {
 		return err
 	}
+	if repair || !offline { // a read holds a lease, and a repair writes
+		if err := db.DB.Server.Refusal(); err != nil {
+			return err
+		}
+	}
 	var service *backfill.Service
 	if !offline {
 		if service, err = backfill.New(a.settings, db, slog.New(slog.DiscardHandler)); err != nil {
