@@ -83,6 +83,11 @@ func TestPgBouncer(t *testing.T) {
 	r.World.AddLabel(r.Open(forge.Issue), r.Bug, r.Ann)
 	r.Flush()
 	r.Await("labeled bug ann confirmed", rowsSQL)
+	for _, args := range [][]string{{"verify", "acme/widgets"}, {"verify", "acme/widgets", "--offline", "--repair"}, {"erase", "ann", "--yes"}} {
+		if _, stderr, code := testrig.Run(t, append(transactions, r.credentials...), args...); code != 1 || !strings.Contains(stderr, "pooler in transaction mode") {
+			t.Errorf("%s: exit %d: %s", args, code, stderr)
+		}
+	}
 	for range 2 { // the second finds whatever the first left on the pooler's sessions
 		if stdout, stderr, _ := testrig.Run(t, transactions, "history", "acme/widgets#1"); !strings.Contains(stdout, "bug") {
 			t.Errorf("a question in transaction mode: %s%s", stdout, stderr)

@@ -84,6 +84,7 @@ func (a *app) root() *cobra.Command {
 		a.dedupCommand(),
 		a.demoCommand(),
 		a.doctorCommand(),
+		a.eraseCommand(),
 		a.exportCommand(),
 		a.historyCommand(),
 		a.labelsCommand(),

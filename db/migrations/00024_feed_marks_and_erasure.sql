@@ -15,3 +15,11 @@ BEGIN ATOMIC
     ON CONFLICT (run_started_at) DO UPDATE SET xid = greatest(m.xid, excluded.xid) RETURNING xid;
 END;
 -- +goose StatementEnd
+
+-- What recognises an erased account: a row for its id, and one for each of its logins. Rows are only added.
+CREATE TABLE lt_erased (
+    id       integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    digest   bytea NOT NULL,   -- SHA-256 of the host and that id or login
+    stand_in integer NOT NULL,
+    any_id   boolean NOT NULL  -- the account's id was never known, so this login counts with any
+);

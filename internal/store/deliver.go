@@ -65,6 +65,7 @@ func (s *Store) DeliverTargets(ctx context.Context, deliveries []timeline.Delive
 		}
 		for i, id := range ids {
 			if id != 0 {
+				maskAll(m.erased, deliveries[i].Repo.Host, deliveries[i].Target)
 				m.targets[id].AddDelivery(deliveries[i].ID, deliveries[i].Target, m.now)
 			}
 		}

@@ -20,6 +20,11 @@ func (s *Store) DeliverChange(ctx context.Context, d timeline.Delivery) (Outcome
 		return outcomes[0] == Stored, err
 	}
 	err := s.changeNamesAfter(ctx, claim, func(n *namesTx) error {
+		erased, err := ReadErased(ctx, n.tx)
+		if err != nil {
+			return err
+		}
+		d.Sender = erased.Mask(d.Repo.Host, d.Sender)
 		if d.RepoChange != nil {
 			if _, err := n.ensureRepo(ctx, d.Repo, d.RepoChange.RenamedFrom); err != nil {
 				return err

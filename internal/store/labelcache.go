@@ -75,6 +75,9 @@ func (m *merge) loadLabels(ctx context.Context) error {
 	if err := m.flush(ctx); err != nil {
 		return err
 	}
+	if err := m.loadErased(ctx); err != nil {
+		return err
+	}
 	var missed []RepoID
 	for id, r := range m.repos {
 		if r.labels = m.store.labels.get(r); r.labels == nil {

@@ -30,8 +30,8 @@ func (m *merge) queueLockRepoIDs(ids []RepoID) {
 
 func (m *merge) queueLoadRepos(where string, args ...any) {
 	var r repoState
-	pg.Each(m.batch, `SELECT now(), labels_version, imported, `+alertsAfter+`, `+RepoColumns+` FROM lt_repos r WHERE `+where, args,
-		append([]any{&m.now, &r.version, &r.hasImports, pg.NullTime(&r.alertsAfter)}, r.Fields()...),
+	pg.Each(m.batch, `SELECT now(), `+newestErased+`, labels_version, imported, `+alertsAfter+`, `+RepoColumns+` FROM lt_repos r WHERE `+where, args,
+		append([]any{&m.now, &m.newestErased, &r.version, &r.hasImports, pg.NullTime(&r.alertsAfter)}, r.Fields()...),
 		func() { m.repos[r.ID] = new(r) })
 }
 
@@ -109,6 +109,9 @@ func (m *merge) finishLoad(ctx context.Context) error {
 		t.storedClosers = slices.Clone(t.Closers)
 		if err := t.decode(); err != nil {
 			return fmt.Errorf("load %s: %w", t.TargetKey, err)
+		}
+		if repo := m.repos[repoOfTarget(t.id)]; repo != nil {
+			maskAll(m.erased, repo.Host, &t.Evidence)
 		}
 	}
 	return nil

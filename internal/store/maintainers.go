@@ -19,6 +19,7 @@ func (s *Store) SetMaintainers(ctx context.Context, id RepoID, people []timeline
 		if err != nil {
 			return err
 		}
+		maskAll(m.erased, repo.Host, &people)
 		ids := pg.Column(people, func(p *timeline.Maintainer) string { return strconv.FormatInt(p.ID, 10) })
 		m.batch.Queue(`DELETE FROM maintainers WHERE repo_full_name = lower($1) AND github_id <> ALL($2::text[])`, repo.FullName, ids)
 		// ON CONFLICT would lock, and so log, even a row that it leaves as it is.

@@ -26,6 +26,9 @@ type merge struct {
 	targets map[TargetID]*targetState
 	ids     []TargetID // of targets, sorted
 
+	newestErased []byte
+	erased       Erased
+
 	rowIDs       []int64  // drawn for new rows, which intervals and signs name
 	namesInDoubt []RepoID // evidence disagreed with a stored name
 	archive      archive

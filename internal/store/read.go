@@ -156,6 +156,7 @@ func (r Reads) unknownLabels(repo *repoState) (native, carried []timeline.Label)
 // addToEvidence adds reads to the evidence of the loaded targets. New events do without the
 // node ids that stay with another target.
 func (m *merge) addToEvidence(reads Reads, heldElsewhere []string) {
+	maskAll(m.erased, m.repos[reads.Repo].Host, &reads)
 	for i := range reads.Snapshots {
 		snap := &reads.Snapshots[i]
 		t := m.targets[TargetIDOf(reads.Repo, snap.TargetKey)]

@@ -18,12 +18,19 @@ func (s *Store) Rederive(ctx context.Context, repo RepoID, keys []timeline.Targe
 }
 
 func (s *Store) rederive(ctx context.Context, ids []TargetID) error {
+	return s.Rewrite(ctx, ids, func(*pgx.Batch) {})
+}
+
+// Rewrite runs the statements that edit queues, and derives the targets again, in one transaction.
+// Those statements must lock the targets before they change any of their evidence.
+func (s *Store) Rewrite(ctx context.Context, ids []TargetID, edit func(*pgx.Batch)) error {
 	return s.mergeWhenUnlocked(ctx, func(m *merge) error {
 		m.noNewEvidence = true
 		m.queueLockRepoIDs(reposOfTargets(sortedSet(ids)))
 		if err := m.loadLabels(ctx); err != nil {
 			return err
 		}
+		edit(m.batch)
 		if err := m.lockTargets(ctx, ids); err != nil {
 			return err
 		}

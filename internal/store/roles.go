@@ -33,15 +33,21 @@ func (s *Store) setRoles(ctx context.Context, repo RepoID, began time.Time, gran
 	}
 	err := s.DB.Transact(ctx, func(tx pgx.Tx) error {
 		l := list{repo: repo, fact: factRole, began: began, now: map[int64]listed{everyoneElse: {value: string(others)}}}
-		err := tx.QueryRow(ctx, `SELECT roles_listed_at FROM lt_repos WHERE id = $1 FOR NO KEY UPDATE`, repo).Scan(pg.NullTime(&l.previous))
+		var host string
+		err := tx.QueryRow(ctx, `SELECT host, roles_listed_at FROM lt_repos WHERE id = $1 FOR NO KEY UPDATE`, repo).Scan(&host, pg.NullTime(&l.previous))
 		if err != nil || !began.After(l.previous) {
 			return err
 		}
 		if l.before, err = lastListed(ctx, tx, repo, factRole); err != nil {
 			return err
 		}
+		erased, err := ReadErased(ctx, tx)
+		if err != nil {
+			return err
+		}
 		var newcomers []observation // as the last list had them
 		for _, g := range grants {
+			g.Actor = erased.Mask(host, g.Actor)
 			twin, twice := l.now[g.ID]
 			l.now[g.ID] = listed{string(g.Role.Higher(timeline.Role(twin.value))), g.Or(l.before[g.ID].account)}
 			if _, known := l.before[g.ID]; !known && !twice && len(l.before) > 0 {

@@ -11,6 +11,7 @@ package store
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"labeltrail/internal/facts"
@@ -25,6 +26,7 @@ type Store struct {
 	DB     *pg.DB
 	window time.Duration
 	labels labelCache
+	erased atomic.Pointer[Erased] // as last read
 }
 
 // New returns the store in a database. window is the reconciler's.

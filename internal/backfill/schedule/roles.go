@@ -3,6 +3,7 @@ package schedule
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -56,19 +57,42 @@ func (s *Schedule) Rosters(ctx context.Context, repo store.Repo, membersSince ti
 
 // NoteRolesListed keeps the lists of a listing that went well, and puts the next off by pause.
 func (s *Schedule) NoteRolesListed(ctx context.Context, repo store.Repo, began time.Time, people provider.People, pause time.Duration) error {
-	b := &pgx.Batch{}
-	b.Queue(`
-		INSERT INTO lt_rosters AS l (repo_id, access, outsiders) VALUES ($1, $2, $3)
-		ON CONFLICT (repo_id) DO UPDATE SET access = $2, outsiders = $3 WHERE (l.access, l.outsiders) IS DISTINCT FROM ($2, $3)`,
-		repo.ID, people.Rosters.Access, people.Rosters.Outsiders)
-	b.Queue(`UPDATE lt_syncs SET roles_error = NULL, roles_gap = nullif($3, ''), roles_failures = 0, roles_not_before = now() + $2::interval WHERE repo_id = $1`,
-		repo.ID, pause, people.Doubt())
-	if people.AskedForMembers {
+	return s.db.Transact(ctx, func(tx pgx.Tx) error {
+		erased, err := store.ReadErased(ctx, tx)
+		if err != nil {
+			return err
+		}
+		isErased := func(g timeline.Grant) bool { return erased.Find(repo.Host, g.Actor) != 0 }
+		lists, b := people.Rosters, &pgx.Batch{}
 		b.Queue(`
-			INSERT INTO lt_owner_rosters AS o (host, owner, members, listed_at) VALUES ($1, lower($2), $3, $4)
-			ON CONFLICT (host, owner) DO UPDATE SET members = CASE WHEN o.members = $3 THEN o.members ELSE $3 END, listed_at = $4`, repo.Host, repo.Owner(), people.Rosters.Members, began)
+			INSERT INTO lt_rosters AS l (repo_id, access, outsiders) VALUES ($1, $2, $3)
+			ON CONFLICT (repo_id) DO UPDATE SET access = $2, outsiders = $3 WHERE (l.access, l.outsiders) IS DISTINCT FROM ($2, $3)`,
+			repo.ID, withoutPages(lists.Access, isErased), withoutPages(lists.Outsiders, isErased))
+		b.Queue(`UPDATE lt_syncs SET roles_error = NULL, roles_gap = nullif($3, ''), roles_failures = 0, roles_not_before = now() + $2::interval WHERE repo_id = $1`,
+			repo.ID, pause, people.Doubt())
+		if people.AskedForMembers {
+			listedAt := began
+			if slices.ContainsFunc(lists.Members.Grants(), isErased) {
+				listedAt = time.Unix(0, 0) // what is kept of it is never fresh
+			}
+			b.Queue(`
+				INSERT INTO lt_owner_rosters AS o (host, owner, members, listed_at) VALUES ($1, lower($2), $3, $4)
+				ON CONFLICT (host, owner) DO UPDATE SET members = CASE WHEN o.members = $3 THEN o.members ELSE $3 END, listed_at = $4`,
+				repo.Host, repo.Owner(), withoutPages(lists.Members, isErased), listedAt)
+		}
+		return tx.SendBatch(ctx, b).Close()
+	})
+}
+
+// withoutPages empties the pages that list some people, so that those are fetched each time.
+func withoutPages(list provider.Roster, unkept func(timeline.Grant) bool) provider.Roster {
+	list = slices.Clone(list)
+	for i, page := range list {
+		if slices.ContainsFunc(page.Grants, unkept) {
+			list[i] = provider.RosterPage{}
+		}
 	}
-	return s.db.SendBatch(ctx, b).Close()
+	return list
 }
 
 // NoteRolesFailed records why a repository's roles are unknown or old, and reports whether
