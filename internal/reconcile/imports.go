@@ -24,11 +24,16 @@ func (d *derivation) placeImports() (madeUp []int64) {
 	unmatched, madeUp := mirror.Place(d.Evidence, d.window, events)
 	for _, h := range d.histories {
 		for _, e := range h.events {
-			e.label, e.actor = e.imports.Label, e.imports.Actor
+			e.label = e.imports.Label
 		}
+		d.nameActorsByImports(h)
 	}
 	d.refileBlankedEvents()
 	for _, u := range unmatched {
+		if announced := d.announcedAdd(u); announced != nil {
+			announced.imports.Absorb(u)
+			continue
+		}
 		h := d.history(u.Label)
 		h.imported = append(h.imported, &entry{imports: u, label: u.Label, action: u.Action, actor: u.Actor, at: u.At, seq: u.Seq, state: u.State})
 	}
@@ -36,6 +41,30 @@ func (d *derivation) placeImports() (madeUp []int64) {
 		d.pairWithImports(h)
 	}
 	return madeUp
+}
+
+// nameActorsByImports fills in what the timeline lacks of its actors. A copy has the timeline's
+// word. A mirror's webhook row is held to the rule for our own, and since its repeats have other
+// times, any one may be a repeat.
+func (d *derivation) nameActorsByImports(h *history) {
+	index := d.index(h.events)
+	for _, e := range h.events {
+		for _, i := range e.imports.Witnesses {
+			s := &timeline.Sighting{Label: timeline.Label{ID: h.label}, Action: i.Action, Actor: i.Actor, At: i.At}
+			fitsNamed := !e.actor.Known() && index.Any(sightingPoint(s), func(j int) bool { return h.events[j].namesSender(s) })
+			if i.Copied() || d.mayNameActor(s, e, fitsNamed) {
+				e.actor = e.actor.Or(i.Actor)
+			}
+		}
+	}
+}
+
+// announcedAdd returns the add from before a transfer, if u is the transfer's announcement of it.
+func (d *derivation) announcedAdd(u *mirror.Entry) *entry {
+	if d.MovedInAt.IsZero() || u.State != timeline.Unconfirmed || !d.isAddNearMove(&timeline.Sighting{Action: u.Action, At: u.At}) {
+		return nil
+	}
+	return d.carriedAdd(u.Label)
 }
 
 // pairWithImports pairs the sightings that have no event with the entries that imports yield.

@@ -151,3 +151,28 @@ func BenchmarkImportedToggling(b *testing.B) {
 		}
 	}
 }
+
+func TestWhenAMirrorsRowNamesAHiddenActor(t *testing.T) {
+	for _, c := range []struct {
+		name, events, rows string
+		movedInAt          int
+		want               string
+	}{
+		{"its webhook", "+0?", "+1.5A", 0, "[+0A:c]"},
+		{"a copy, from before a transfer", "+0?", "+0A", 60, "[+0A:c]"},
+		{"not a transfer's announcement", "+0?", "+61.5B", 60, "[+0?:c]"},
+		{"which is no row of its own either", "+0A", "+901.5B", 900, "[+0A:c]"},
+		{"not what may repeat another action", "+0A +2?", "+1.5A +1.6A", 0, "[+0A:c +2?:c]"},
+		{"not what may be made up for a deletion", "+0A -5?", "+0A -30.5B!", 0, "[+0A:c -5?:c]"},
+		{"not under a name that two labels have had", "+0? +9?/bug2", "+1.5A", 0, "[+0?:c +9?:c/bug2]"},
+		{"not a copy of another second", "+0?", "+9A", 0, "[+0?:c]"},
+	} {
+		ev := severalLabels(c.events, "", 2000)
+		if ev.Imports = imported(c.rows); c.movedInAt > 0 {
+			ev.MovedInAt = sec(c.movedInAt)
+		}
+		if got := describePairs(Target(ev, window)); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		}
+	}
+}

@@ -4,7 +4,7 @@ import "labeltrail/internal/timeline"
 
 // attach makes s the webhook of e. The timeline's actor wins, and s only fills in what it lacks.
 func (d *derivation) attach(e *entry, s *timeline.Sighting) {
-	if e.sighting = s; d.mayNameActor(s, e) {
+	if e.sighting = s; d.mayNameActor(s, e, d.mayDuplicateNamedEvent[s]) {
 		e.actor = e.actor.Or(s.Actor)
 	}
 }
@@ -15,8 +15,13 @@ func (d *derivation) attach(e *entry, s *timeline.Sighting) {
 //	events +0?, sightings +500A: too far off to be sure
 //	events +0?, sightings +62B, moved by B at 60: the move announces each label that it brings
 //	events +0A +2?, sightings +2A +2A: A sent a webhook twice, so one may have been pushed here
-func (d *derivation) mayNameActor(s *timeline.Sighting, e *entry) bool {
-	return d.inWindow(s.At, e.at) && !d.mayComeFromTransfer(s, e) && (e.actor.Known() || !d.mayDuplicateNamedEvent[s])
+func (d *derivation) mayNameActor(s *timeline.Sighting, e *entry, mayDuplicateNamedEvent bool) bool {
+	return d.inWindow(s.At, e.at) && !d.mayComeFromTransfer(s, e) && (e.actor.Known() || !mayDuplicateNamedEvent)
+}
+
+// namesSender reports whether the timeline names an actor for e who can have sent s.
+func (e *entry) namesSender(s *timeline.Sighting) bool {
+	return e.event.Actor.Known() && e.event.Actor.MayBe(s.Actor)
 }
 
 // markCopies finds the sightings of one history that say the same, and those that such

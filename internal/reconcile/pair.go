@@ -93,8 +93,7 @@ func (d *derivation) appendItems(items []item, h *history) []item {
 			it.At = s.ReceivedAt
 		}
 		for j := range own.Near(sightingPoint(it.Sighting)) {
-			actor := h.events[j].actor
-			it.eventNear, it.fitsNamed = true, it.fitsNamed || (actor.Known() && actor.MayBe(s.Actor))
+			it.eventNear, it.fitsNamed = true, it.fitsNamed || h.events[j].namesSender(s)
 		}
 		items = append(items, it)
 	}

@@ -33,13 +33,16 @@ type Entry struct {
 	State    timeline.State
 	Doubtful bool // it has no event, and a read may show that it is no action of its own
 
+	// Witnesses are those of its imports that can be nothing else, and so can say who acted.
+	Witnesses []*timeline.Import
+
 	copies, hooks []*row
 }
 
 // Place gives each of ev's imports to an entry, or finds it made up.
 //
-// events are the target's events, each label's in history order. An import may fill in
-// the Actor of one, or its Label if that is zero. unmatched are new entries, for the
+// events are the target's events, each label's in history order. An import may fill in the
+// Label of one if that is zero; the caller names its actor. unmatched are new entries, for the
 // actions that no event accounts for. madeUp are the imports that stand for no action.
 func Place(ev timeline.Evidence, window time.Duration, events []*Entry) (unmatched []*Entry, madeUp []int64) {
 	p := &placer{Evidence: ev, window: window}
@@ -95,6 +98,9 @@ func (e *Entry) Imports(presentName string) (ids []int64) {
 	}
 	return ids
 }
+
+// Absorb makes another entry's imports repeats of e.
+func (e *Entry) Absorb(o *Entry) { e.hooks = slices.Concat(e.hooks, o.hooks, o.copies) }
 
 // Time implements match.Timed.
 func (e *Entry) Time() time.Time { return e.At }
@@ -158,6 +164,20 @@ func (p *placer) markPlaced(e *Entry, r *row) {
 	if p.inWindow(r.At, e.At) {
 		e.Actor = e.Actor.Or(r.Actor)
 	}
+	if p.isWitness(e, r) {
+		e.Witnesses = append(e.Witnesses, r.Import)
+	}
+}
+
+// isWitness reports whether r is surely of e's label and was not made up. It is not if it copies
+// another second, or if another label that has had its name has a like event in the window.
+func (p *placer) isWitness(e *Entry, r *row) bool {
+	if r.Copied() && !r.At.Equal(e.At) || !r.Copied() && (r.renameHalf != nil || r.Shared) {
+		return false
+	}
+	return !slices.ContainsFunc(r.group.labels, func(label timeline.LabelID) bool {
+		return label != e.Label && slices.ContainsFunc(match.Within(p.byLabel[label], r.At, p.window), r.fits)
+	})
 }
 
 func (p *placer) markMadeUp(r *row) {
