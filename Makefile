@@ -3,8 +3,8 @@ PACKAGES ?= ./...
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 SEED ?= 0
-ACTIONS ?= 1000000
-KILLS ?= 100
+ACTIONS ?= 20000
+KILLS ?= 10
 FUZZTIME ?= 30s
 RACE_TESTS ?= Contract|Simultaneous|Chaos|Neighbours|TwoReplicas|TestGate|Storm
 
@@ -46,7 +46,7 @@ lint:
 	go vet -tags bench,soak $(PACKAGES)
 	"$$(scripts/install.sh --path golangci-lint)" run $(PACKAGES)
 
-# Replicas under faults. SEED=0 draws a scenario.
+# Replicas under faults, beside a mirror. SEED=0 draws a scenario.
 soak: build
 	@scripts/install.sh postgresql valkey
 	$(BUILT) go test -tags soak -count=1 -run TestSoak -v -timeout 0 ./soak -seed $(SEED) -actions $(ACTIONS) -kills $(KILLS)

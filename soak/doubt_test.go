@@ -19,6 +19,7 @@ const (
 	actorsConfused  = "rows name the wrong one of several senders whose actions, on one label within the window, the timeline shows with no actor"
 	actorOfUnseen   = "rows with no actor in the timeline name the sender of a like action in the window, which no read showed before the issue went"
 	labelsConfused  = "rows name the wrong one of several deleted labels, whose actions within the window the timeline shows with no label"
+	mirrorSurplus   = "rows of the mirror's stay, never confirmed, as no action accounts for them"
 	reconcileWindow = 2 * time.Minute
 )
 
@@ -26,10 +27,16 @@ const (
 type doubts struct {
 	*sim
 	targets  map[string]*forge.TrueTarget
-	repeats  map[string]int // how many each target may still have
+	repeats  map[string]int       // how many each target may still have
+	mirrored map[mirroredRow]bool // the rows that rest on a mirror's alone
 	counts   map[string]int
 	confused map[shownLabel]bool
 	unseen   map[int64]bool // events
+}
+
+type mirroredRow struct {
+	Target string
+	Micros int64
 }
 
 type shownLabel struct {
@@ -71,6 +78,12 @@ func newDoubts(s *sim, truth forge.Truth, rows []forge.Row) *doubts {
 		GROUP BY 1, s.label_id, s.action, s.at, s.actor_id`) {
 		d.repeats[r.Target] += r.Count
 	}
+	d.mirrored = map[mirroredRow]bool{}
+	for _, r := range query(s.fleet, pgx.RowToStructByPos[mirroredRow], `
+		SELECT format('%s %s #%s', repo_full_name, target_type, target_number), (extract(epoch FROM "timestamp") * 1e6)::bigint
+		FROM label_events WHERE event_id IS NULL AND id IN (SELECT row_id FROM lt_imports)`) {
+		d.mirrored[r] = true
+	}
 	return d
 }
 
@@ -80,6 +93,8 @@ func (d *doubts) excuse(diff forge.Difference) bool {
 	case diff.Kind == forge.Extra && diff.Gone != "" && row.EventID == 0 && d.repeats[diff.Target] > 0:
 		d.repeats[diff.Target]--
 		d.counts[repeatUnmerged]++
+	case diff.Kind == forge.Extra && d.mirrored[mirroredRow{diff.Target, row.At.UnixMicro()}] && (row.State == "unconfirmed" || diff.Gone != ""):
+		d.counts[mirrorSurplus]++
 	case diff.Kind == forge.Misattributed && confusable(t, row, func(e, o forge.TrueEvent) bool {
 		return e.ActorHidden && o.ActorHidden && o.ActorID == row.ActorID && (o.LabelID == e.LabelID || blanked(t, e) && blanked(t, o))
 	}):

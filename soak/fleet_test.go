@@ -48,6 +48,7 @@ func newFleet(t *testing.T, sc scenario, hosts []*host) *fleet {
 	for _, h := range hosts {
 		f.env = append(f.env, h.env...)
 	}
+	f.adoptMirrorsSchema()
 	for i := range replicas {
 		f.start(i)
 	}

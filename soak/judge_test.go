@@ -25,6 +25,10 @@ func (s *sim) judge(when string, presentToo bool) {
 	for _, h := range s.hosts {
 		truth.Targets = append(truth.Targets, h.truth().Targets...)
 	}
+	// The two views also answer under the names that the mirror still has.
+	names := s.mirror.host.repos(func(*forge.Repo) bool { return true })
+	former := slices.DeleteFunc(s.mirror.Names(), func(name string) bool { return slices.Contains(names, name) })
+	present = slices.DeleteFunc(present, func(p forge.Present) bool { return slices.Contains(former, p.Repo) })
 	report := forge.Compare(truth, rows, present)
 	states, err := audit.States(s.Context(), conn)
 	must(s.T, err)
@@ -46,6 +50,9 @@ func (s *sim) judge(when string, presentToo bool) {
 	}
 	s.say("%s: %d targets, %d events on those that remain, %d rows, %d present labels, %d state changes; %d faults %v",
 		when, report.Targets, report.Events, report.Rows, report.PresentRows, report.States, total(faults), faults)
+	if n, inserts := doubts.counts[mirrorSurplus], total(s.mirror.written); n > inserts/100 {
+		s.Errorf("%s: %d surplus rows are left of the mirror's %d inserts, which is over 1%%", when, n, inserts)
+	}
 	if presentToo {
 		s.checkSendersAreUsed()
 		for _, reason := range slices.Sorted(maps.Keys(doubts.counts)) {
@@ -83,8 +90,10 @@ func (s *sim) evidence(d forge.Difference) string {
 			SELECT format('%s %s %s %s %L by %s (%s)', e.at, e.kind, e.action, e.label_id, l.name, e.actor_id, e.note) FROM t CROSS JOIN LATERAL (
 				SELECT 'event   ' kind, at, action, label_id, actor_id, id::text note FROM lt_events WHERE target_id = t.id
 				UNION ALL
+				SELECT 'import  ', at, action, 0, actor_github_id::bigint, label_name FROM lt_imports WHERE target_id = t.id AND $2 IN ('', label_name)
+				UNION ALL
 				SELECT 'sighting', at, action, label_id, actor_id, 'arrived ' || received_at FROM lt_sightings WHERE target_id = t.id) e
-			LEFT JOIN lt_labels l ON l.id = e.label_id AND l.repo_id = t.id >> 32
+			LEFT JOIN lt_labels l ON l.id = e.label_id AND l.repo_id = t.repo_id
 			WHERE $2 IN ('', l.name) OR l.name IS NULL ORDER BY e.at, e.note LIMIT 150)`, d.Target, label), "\n")
 }
 

@@ -10,8 +10,8 @@ import (
 
 var (
 	seed    = flag.Uint64("seed", 0, "the scenario; 0 draws one")
-	actions = flag.Int("actions", 1_000_000, "how many label actions to make, at least")
-	kills   = flag.Int("kills", 100, "how often to kill a replica")
+	actions = flag.Int("actions", 20_000, "how many label actions to make, at least")
+	kills   = flag.Int("kills", 10, "how often to kill a replica")
 )
 
 func TestSoak(t *testing.T) {

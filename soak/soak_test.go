@@ -1,5 +1,5 @@
-// Package soak runs several replicas of the built binary against both fake providers
-// while things break, and then compares the store with the truth.
+// Package soak runs several replicas of the built binary against both fake providers, beside
+// a mirror and while things break, and then compares the store with the truth.
 //
 // The seed fixes what people do, what becomes of each webhook, and which fault strikes in
 // which round. It cannot fix where within a round a fault lands.
@@ -48,6 +48,7 @@ type sim struct {
 	began time.Time
 	hosts []*host
 	*fleet
+	mirror *mirrorWriter
 	memory []sample
 	shown  map[string]bool // the targets whose evidence has been printed
 }
@@ -61,7 +62,7 @@ func run(t *testing.T, sc scenario) {
 	s := &sim{T: t, scenario: sc, began: time.Now(), shown: map[string]bool{}}
 	s.say("%s", sc.replay())
 	s.hosts = []*host{newGitHub(t, sc), newGitLab(t, sc)}
-	s.fleet = newFleet(t, sc, s.hosts)
+	s.mirror, s.fleet = newMirror(s.hosts[0]), newFleet(t, sc, s.hosts)
 
 	faults := planFaults(sc, rand.New(rand.NewPCG(sc.seed, 7)))
 	var halfway []confirmedRow
@@ -108,6 +109,12 @@ func (s *sim) playRound(round int, faults []fault) {
 		h.act(round)
 		sending.Go(func() { h.send(s.Context()) })
 	}
+	m, names := s.mirror, s.mirror.Names()
+	m.queue = append(m.queue, m.Take(m.host.world.Clock.Now())...)
+	if round%(s.rounds()/4) == s.rounds()/8 {
+		m.queue = append(m.queue, m.Backfill()...)
+	}
+	sending.Go(func() { s.writeAsMirror(names) })
 	for _, f := range faults {
 		time.Sleep(f.delay)
 		f.kind.strike(s, f.pick)
@@ -128,6 +135,7 @@ func (s *sim) calmDown() {
 			s.requestRead(name, false)
 		}
 	}
+	s.finishMirror()
 }
 
 func (s *sim) say(format string, args ...any) {

@@ -36,6 +36,8 @@ type DriverOptions struct {
 	// Groups mixes in what only GitLab has: objectives, and a group's labels, which stay
 	// unused. One of them has a namesake in each repository.
 	Groups bool
+	// Reserved, if set, tells the full names that no new repository takes over.
+	Reserved func(fullName string) bool
 }
 
 // Driver changes a world at random; a seed replays it. It reads the world
@@ -308,9 +310,9 @@ func (d *Driver) changeUser() {
 func (d *Driver) changeRepo(r *Repo, by *Account) {
 	switch d.rand.IntN(3) {
 	case 0:
-		old := r.Name
+		old, reserved := r.Name, d.opts.Reserved != nil && d.opts.Reserved(r.FullName())
 		d.w.RenameRepo(r, d.fresh("gadgets"), by)
-		if len(d.Repos) < 2*d.opts.Repos && d.oneIn(2) {
+		if len(d.Repos) < 2*d.opts.Repos && d.oneIn(2) && !reserved {
 			d.addRepo(r.Owner, old)
 		}
 	case 1:

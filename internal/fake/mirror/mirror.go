@@ -171,10 +171,10 @@ func (g *generator) delay() time.Duration {
 }
 
 func (g *generator) row(e *forge.Event, kind Kind) Row {
-	return Row{Label: e.Label.Name, Action: e.Action, ActorID: e.Actor.ID, Login: hookLogin(e.Actor), Kind: kind, Event: e}
+	return Row{Label: e.Label.Name, Action: e.Action, ActorID: e.Actor.ID, Login: hookLogin(e.Actor.Copy()), Kind: kind, Event: e}
 }
 
-func hookLogin(a *forge.Account) string {
+func hookLogin(a forge.AccountState) string {
 	if a.Kind == forge.Bot {
 		return a.Login + "[bot]"
 	}
@@ -238,15 +238,21 @@ func (g *generator) insert(t *forge.Target, r Row) {
 	}
 }
 
+// copyOf is the row that a backfill makes of an event. It has no id for a bot.
+func copyOf(e *forge.Event) Row {
+	actor := e.ShownActor().Copy()
+	if actor.Kind == forge.Bot {
+		actor.ID = 0
+	}
+	return Row{Label: e.Label.Name, Action: e.Action, ActorID: actor.ID, Login: actor.Login, At: e.At.Truncate(time.Second), Kind: Copied, Event: e}
+}
+
 // backfill copies the start of every timeline, under the labels' present names.
 func (g *generator) backfill() {
 	g.pass(time.Second)
 	for _, t := range g.targets {
 		for _, e := range t.Events[:min(len(t.Events), copyLimit)] {
-			r := g.row(e, Copied)
-			if r.At, r.Login = e.At.Truncate(time.Second), e.Actor.Login; e.Actor.Kind == forge.Bot {
-				r.ActorID = 0
-			}
+			r := copyOf(e)
 			if name, before := g.copied[e]; name == r.Label {
 				r.Kind = Duplicate
 			} else if before {
