@@ -229,7 +229,7 @@ func (n *targetNode) snapshot(kind timeline.TargetType, now time.Time) (timeline
 
 var (
 	labelActions = map[string]timeline.Action{"LabeledEvent": timeline.Labeled, "UnlabeledEvent": timeline.Unlabeled}
-	stateActions = map[string]timeline.StateAction{
+	stateActions = map[string]timeline.Action{
 		"ClosedEvent": timeline.Close, "ReopenedEvent": timeline.Reopen, "MergedEvent": timeline.Merge,
 		"ConvertToDraftEvent": timeline.Draft, "ReadyForReviewEvent": timeline.Ready,
 	}

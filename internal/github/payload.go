@@ -231,7 +231,7 @@ func (p *payload) targetChange(event string) (*timeline.TargetChange, error) {
 		CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt, ClosedAt: t.ClosedAt, MergedAt: t.MergedAt,
 		BaseBranch: timeline.Text(t.Base.Ref), Head: timeline.Text(t.Head.SHA), MergedBy: t.MergedBy.actor(),
 	}}
-	state := func(action timeline.StateAction, at time.Time) {
+	state := func(action timeline.Action, at time.Time) {
 		change.States = []timeline.StateReport{{Action: action, Actor: p.Sender.actor(), At: cmp.Or(at, t.UpdatedAt)}}
 	}
 	switch p.Action {

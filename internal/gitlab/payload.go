@@ -75,7 +75,7 @@ func parsePayload(host, event string, body []byte) (timeline.Delivery, error) {
 	c.Confidential = c.Confidential || strings.HasPrefix(p.EventType, "confidential_") || strings.HasPrefix(event, "Confidential ")
 
 	at := p.time(c.UpdatedAt)
-	state := func(action timeline.StateAction, at time.Time) {
+	state := func(action timeline.Action, at time.Time) {
 		c.States = []timeline.StateReport{{Action: action, Actor: sender, At: at}}
 	}
 	// Old versions list every label as new on close and reopen, so only a read can tell.
@@ -138,7 +138,7 @@ func (p *payload) time(updatedAt time.Time) time.Time {
 }
 
 // draftChange returns the action by which a merge request became a draft or ready, if it did.
-func (p *payload) draftChange() timeline.StateAction {
+func (p *payload) draftChange() timeline.Action {
 	var draft change[*bool]
 	switch {
 	case json.Unmarshal(p.Changes["draft"], &draft) != nil || draft.Previous == nil || draft.Current == nil || *draft.Previous == *draft.Current:

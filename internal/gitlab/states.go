@@ -22,7 +22,7 @@ type stateEvent struct {
 }
 
 // stateActions leaves out "locked", which a merge request is while it is being merged.
-var stateActions = map[string]timeline.StateAction{
+var stateActions = map[string]timeline.Action{
 	"closed": timeline.Close, "reopened": timeline.Reopen, "opened": timeline.Reopen, "merged": timeline.Merge,
 }
 

@@ -11,7 +11,7 @@ import (
 
 // A state is to a target as a label is: one action turns it on, another turns it off, and
 // each is told of by a webhook and by the timeline. So each has a history, and is paired alike.
-type stateKind struct{ on, off timeline.StateAction }
+type stateKind struct{ on, off timeline.Action }
 
 var (
 	closedState = stateKind{timeline.Close, timeline.Reopen}
@@ -64,9 +64,9 @@ func (d *derivation) life() (timeline.Life, []timeline.StateChange) {
 
 // stateChanges pairs the reports of one state. Only a read that lists that much covers them.
 func (d *derivation) stateChanges(kind stateKind, listed timeline.StateHistory) (changes []timeline.StateChange) {
-	h := &history{on: timeline.Action(kind.on), off: timeline.Action(kind.off)}
+	h := &history{on: kind.on, off: kind.off}
 	for _, r := range d.States {
-		switch action := timeline.Action(r.Action); {
+		switch action := r.Action; {
 		case action != h.on && action != h.off, r.FromTimeline() && d.isInherited(r.At):
 		case r.FromTimeline():
 			h.events = append(h.events, new(eventEntry(&timeline.Event{ID: r.ID, Order: r.Order, Action: action, Actor: r.Actor, At: r.At})))
@@ -88,7 +88,7 @@ func (d *derivation) stateChanges(kind stateKind, listed timeline.StateHistory) 
 	state.pair()
 	entries := state.ordered()
 	for _, e := range entries {
-		change := d.explain(timeline.StateChange{Action: timeline.StateAction(e.action), Actor: e.actor, At: e.at, State: e.state}, e)
+		change := d.explain(timeline.StateChange{Action: e.action, Actor: e.actor, At: e.at, State: e.state}, e)
 		if e.event != nil && e.event.ID > 0 && d.Read != nil && d.Read.States == timeline.AllStates {
 			change.Order = e.seq
 		}
@@ -191,7 +191,7 @@ func beforeItsReopening(closes []timeline.StateChange, at time.Time) []timeline.
 
 // withInferred adds a change that a description proves and no event shows. It takes the place
 // and the actor of an unconfirmed one that fits.
-func (d *derivation) withInferred(changes []timeline.StateChange, action timeline.StateAction, at time.Time) []timeline.StateChange {
+func (d *derivation) withInferred(changes []timeline.StateChange, action timeline.Action, at time.Time) []timeline.StateChange {
 	if at.IsZero() {
 		return changes
 	}
@@ -210,7 +210,7 @@ func (d *derivation) withInferred(changes []timeline.StateChange, action timelin
 
 // withGuessed is withInferred for a change that nothing dates. It came after the last one, if
 // there is one, and by the time of the description.
-func (d *derivation) withGuessed(changes []timeline.StateChange, action timeline.StateAction, at time.Time, last *timeline.StateChange) []timeline.StateChange {
+func (d *derivation) withGuessed(changes []timeline.StateChange, action timeline.Action, at time.Time, last *timeline.StateChange) []timeline.StateChange {
 	if at.IsZero() {
 		return changes
 	}

@@ -24,11 +24,11 @@ func described(status timeline.Status, updated, closed int) timeline.Target {
 	return t
 }
 
-func stateReport(id int, a timeline.StateAction, at int) timeline.StateReport {
+func stateReport(id int, a timeline.Action, at int) timeline.StateReport {
 	return timeline.StateReport{ID: int64(id), Order: int64(id), Action: a, At: sec(at), Actor: timeline.Actor{ID: 'A', Login: "A"}}
 }
 
-func stateHook(id string, a timeline.StateAction, at int, as timeline.Target) step {
+func stateHook(id string, a timeline.Action, at int, as timeline.Target) step {
 	return func(r *Record) {
 		r.AddDelivery(id, &timeline.TargetChange{Target: as, States: []timeline.StateReport{stateReport(0, a, at)}}, sec(5000))
 	}

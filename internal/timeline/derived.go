@@ -26,7 +26,7 @@ type Period struct{ From, Until time.Time }
 // StateChange is one state action: a row of label_target_events.
 type StateChange struct {
 	Seq    int64 // its place in the target's history
-	Action StateAction
+	Action Action
 	Actor  Actor
 	At     time.Time
 	State  State

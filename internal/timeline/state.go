@@ -2,23 +2,20 @@ package timeline
 
 import "time"
 
-// StateAction is something done to a target itself, and not to its labels.
-type StateAction string
-
-// The state actions, as the view label_target_events spells them.
+// The actions on a target itself, as the view label_target_events spells them.
 const (
-	Close  StateAction = "closed"
-	Reopen StateAction = "reopened"
-	Merge  StateAction = "merged"
-	Draft  StateAction = "drafted"
-	Ready  StateAction = "ready"
+	Close  Action = "closed"
+	Reopen Action = "reopened"
+	Merge  Action = "merged"
+	Draft  Action = "drafted"
+	Ready  Action = "ready"
 )
 
 // StateReport is what a timeline, or one delivery, said about a state action.
 type StateReport struct {
 	ID         int64 // a timeline's number for the event; a delivery's is set when it is stored
 	Order      int64 // rises in the timeline's own order
-	Action     StateAction
+	Action     Action
 	Actor      Actor
 	At         time.Time // an adapter leaves it zero to mean ReceivedAt
 	ReceivedAt time.Time // set when a delivery is stored; zero for a timeline's event

@@ -153,7 +153,7 @@ type closedPeriod struct {
 func closedPeriods(events []query.TargetEvent) (periods []closedPeriod) {
 	open := true
 	for _, e := range events {
-		switch action := timeline.StateAction(e.Event); {
+		switch action := timeline.Action(e.Event); {
 		case console.Cell(e.State) == string(timeline.Unconfirmed):
 		case open && (action == timeline.Close || action == timeline.Merge || hasLeft(e.Event)):
 			open, periods = false, append(periods, closedPeriod{from: e.Timestamp})

@@ -216,7 +216,7 @@ func (t *Target) event(action timeline.Action, label string, by timeline.Actor, 
 }
 
 // Do closes, reopens or merges the target, or changes whether it is a draft.
-func (t *Target) Do(action timeline.StateAction, by timeline.Actor, day float64) *Target {
+func (t *Target) Do(action timeline.Action, by timeline.Actor, day float64) *Target {
 	id := t.repo.bed.nextID()
 	t.States, t.UpdatedAt = append(t.States, timeline.StateReport{ID: id, Order: id, Action: action, Actor: by, At: Day(day)}), Day(day)
 	switch action {
