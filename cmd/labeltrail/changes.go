@@ -36,12 +36,12 @@ func printChanges(ctx context.Context, q question, page query.Page, follow bool)
 	out := bufio.NewWriter(dataOut())
 	lines := json.NewEncoder(out)
 	lines.SetEscapeHTML(false)
-	patience := make(chan struct{})
+	stopWaiting := make(chan struct{})
 	if !follow {
-		close(patience)
+		close(stopWaiting)
 	}
 	for {
-		batch, err := q.answers.Feed(ctx, q.scope, page, patience)
+		batch, err := q.answers.Feed(ctx, q.scope, page, stopWaiting)
 		if err != nil {
 			return err
 		}

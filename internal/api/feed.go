@@ -49,8 +49,8 @@ func (s *server) routeFeed() {
 	}
 }
 
-func (s *server) follow(ctx context.Context, scope query.Scope, page query.Page, patience time.Duration) (query.FeedPage, error) {
-	if patience > 0 {
+func (s *server) follow(ctx context.Context, scope query.Scope, page query.Page, maxWait time.Duration) (query.FeedPage, error) {
+	if maxWait > 0 {
 		// Counted apart, so that the public cannot crowd out those with keys.
 		waiting := &s.waiting
 		if scope.PublicOnly {
@@ -61,7 +61,7 @@ func (s *server) follow(ctx context.Context, scope query.Scope, page query.Page,
 			return query.FeedPage{}, httperr.New(http.StatusTooManyRequests, "too many requests are waiting on the feed: try again soon, or leave out wait")
 		}
 	}
-	wait, stop := context.WithTimeout(s.Open, patience)
+	wait, stop := context.WithTimeout(s.Open, maxWait)
 	defer stop()
 	return s.Answers.Feed(ctx, scope, page, wait.Done())
 }

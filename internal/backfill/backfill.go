@@ -51,7 +51,7 @@ type Service struct {
 	FullInterval time.Duration // between full reads in the background
 	Reserve      int           // the percentage of a credential's points left to its other users
 
-	glanceSize atomic.Int32 // how many repositories a shared request may ask about; zero for the most
+	batchSize atomic.Int32 // how many repositories a shared request may ask about; zero for the most
 }
 
 // New returns the service that reads whichever providers have credentials.

@@ -130,7 +130,7 @@ func (s *Service) takeTurn(ctx context.Context, account provider.Account) error 
 			if err != nil {
 				return err
 			}
-			advanced, err := c.glanceNext(ctx)
+			advanced, err := c.listNextBatch(ctx)
 			if !advanced && err == nil {
 				advanced, err = c.advanceNext(ctx)
 			}

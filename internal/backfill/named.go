@@ -33,7 +33,7 @@ func (s *Service) BeginNamed(ctx context.Context, refs []timeline.Ref, req sched
 			continue
 		}
 		src, err := s.Source(repo.Repo)
-		if _, canShare := src.(provider.Glancer); err != nil || !canShare {
+		if _, canShare := src.(provider.BatchLister); err != nil || !canShare {
 			continue
 		}
 		if open, err := s.Schedule.HasOpenRun(ctx, repo.ID); err != nil || open {
@@ -44,7 +44,7 @@ func (s *Service) BeginNamed(ctx context.Context, refs []timeline.Ref, req sched
 		}
 	}
 	for account, src := range accounts {
-		s.glanceAll(ctx, src, account)
+		s.listAllInBatches(ctx, src, account)
 	}
 	return named
 }

@@ -36,15 +36,15 @@ func (s *Service) QueueAll(ctx context.Context, waiting Waiting) (runs []schedul
 // Finish takes runs to their ends here and now, beside any server that works on them too. It
 // tells done of each, and one that fails stops no other.
 func (s *Service) Finish(ctx context.Context, runs []schedule.OpenRun, progress Progress, done func(schedule.Run, store.Repo, error)) error {
-	glanced := map[provider.Account]bool{}
+	batched := map[provider.Account]bool{}
 	for _, open := range runs {
 		_, repo, err := s.Schedule.Run(ctx, open.ID)
 		if err != nil {
 			return err
 		}
-		if src, err := s.Source(repo.Repo); err == nil && !glanced[src.Account(repo.CredentialKey)] {
-			glanced[src.Account(repo.CredentialKey)] = true
-			s.glanceAll(ctx, src, src.Account(repo.CredentialKey))
+		if src, err := s.Source(repo.Repo); err == nil && !batched[src.Account(repo.CredentialKey)] {
+			batched[src.Account(repo.CredentialKey)] = true
+			s.listAllInBatches(ctx, src, src.Account(repo.CredentialKey))
 		}
 		run, repo, err := s.drive(ctx, open.ID, progress)
 		if done(run, repo, err); ctx.Err() != nil {
@@ -54,11 +54,11 @@ func (s *Service) Finish(ctx context.Context, runs []schedule.OpenRun, progress 
 	return s.Store.RelabelAll(ctx, time.Hour)
 }
 
-// glanceAll only saves requests, so whatever stops it is left for each run to meet and report.
-func (s *Service) glanceAll(ctx context.Context, src provider.Source, account provider.Account) {
+// listAllInBatches only saves requests, so whatever stops it is left for each run to meet and report.
+func (s *Service) listAllInBatches(ctx context.Context, src provider.Source, account provider.Account) {
 	for worked := true; worked; {
 		err := s.withCredential(ctx, src, account, func(ctx context.Context, c *heldCredential) (err error) {
-			worked, err = c.glanceNext(ctx)
+			worked, err = c.listNextBatch(ctx)
 			return err
 		})
 		worked = worked && err == nil

@@ -17,7 +17,7 @@ func checkAlerts(ctx context.Context, db *store.Store, settings config.Settings)
 		return nil
 	}
 	s := section{subject: "alerts"}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	switch backlog, err := notify.ReadBacklog(ctx, db.DB, settings.Alerts.URL); {
 	case err != nil:

@@ -72,7 +72,7 @@ func (s *section) providerFailed(name string, err error) {
 	case errors.Is(err, provider.ErrForbidden), errors.Is(err, timeline.ErrNotFound):
 		s.problem(name, provider.Broken, err.Error())
 	case errors.Is(err, context.DeadlineExceeded):
-		s.add(name, provider.Broken, "no answer within "+span(patience), unreachableFix)
+		s.add(name, provider.Broken, "no answer within "+span(checkTimeout), unreachableFix)
 	default:
 		s.add(name, provider.Broken, err.Error(), unreachableFix)
 	}

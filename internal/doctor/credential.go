@@ -24,7 +24,7 @@ type turn func(ctx context.Context, account provider.Account, ask func(context.C
 
 // atOnce is the turn of a person who is waiting.
 func atOnce(ctx context.Context, _ provider.Account, ask func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	return ask(ctx)
 }

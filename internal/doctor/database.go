@@ -41,7 +41,7 @@ func checkDatabase(ctx context.Context, o Options) (*store.Store, []Check) {
 			s.problem(c.Name, provider.Warning, c.Problem)
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	current, err := s.schema(ctx, db.DB)
 	if err != nil {

@@ -14,8 +14,8 @@ import (
 	"labeltrail/internal/timeline"
 )
 
-// patience bounds each check. It is past the 10 s after which the providers give up.
-const patience = 12 * time.Second
+// checkTimeout bounds each check. It is past the 10 s after which the providers give up.
+const checkTimeout = 12 * time.Second
 
 // Options say what to check.
 type Options struct {

@@ -45,7 +45,7 @@ func trackedRepo(ctx context.Context, db *store.Store, src provider.Source) (tim
 	if db == nil {
 		return timeline.Repo{}, pgx.ErrNoRows
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	name, err := pg.One[string](ctx, db.DB, `
 		SELECT full_name FROM lt_repos WHERE host = $1 AND platform = $2 AND tracking = 'tracked'
@@ -100,7 +100,7 @@ func (t *trial) try(ctx context.Context, name string, query func(context.Context
 		t.skip(name, notTried(t.stoppedBy))
 		return false
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	detail, err := query(ctx)
 	if err != nil {
@@ -196,7 +196,7 @@ func (t *trial) roles(ctx context.Context) {
 	}
 	c := t.last()
 	if slow { // the provider has answered every other query
-		c.Status, c.Detail, c.Fix = provider.Skipped, "the list of people did not end within "+span(patience)+", as a long one may not", ""
+		c.Status, c.Detail, c.Fix = provider.Skipped, "the list of people did not end within "+span(checkTimeout)+", as a long one may not", ""
 		return
 	}
 	c.Status, c.Detail = provider.Warning, "no actor's role will be known: "+c.Detail

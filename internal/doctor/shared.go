@@ -21,9 +21,9 @@ func (t *trial) tryShared(ctx context.Context) {
 		repos, err := directory.OwnerRepos(ctx, owner, provider.FirstPage)
 		return fmt.Sprint(len(repos), " on the first page"), err
 	})
-	if glancer, ok := t.src.(provider.Glancer); ok {
+	if lister, ok := t.src.(provider.BatchLister); ok {
 		t.try(ctx, "many repositories at once", func(ctx context.Context) (string, error) {
-			_, _, err := glancer.Glance(ctx, []provider.Since{{Repo: t.repo, Time: time.Now()}})
+			_, _, err := lister.ListBatch(ctx, []provider.Since{{Repo: t.repo, Time: time.Now()}})
 			return "answered", err
 		})
 	}

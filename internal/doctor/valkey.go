@@ -15,7 +15,7 @@ func checkValkey(ctx context.Context, url string) []Check {
 		s.skip("connection", "VALKEY_URL is not set, and need not be")
 		return s.checks
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	switch err := live.CheckValkey(ctx, url); {
 	case err == nil:

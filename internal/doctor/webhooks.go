@@ -47,7 +47,7 @@ func checkWebhooks(ctx context.Context, db *store.Store, settings config.Setting
 		s.skip("deliveries", "they are counted in the database, once it is ready")
 		return s.checks
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	rows, err := pg.List(ctx, db.DB, pgx.RowToStructByPos[outcomeRow],
 		`SELECT platform, outcome, deliveries, greatest(now() - last_at, '0') FROM lt_webhook_outcomes ORDER BY last_at DESC`)
@@ -94,7 +94,7 @@ func checkDeliveryLog(ctx context.Context, src provider.Source) []Check {
 		return nil
 	}
 	s := section{subject: src.Host()}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	attempts, _, err := log.Attempts(ctx, time.Time{}, "")
 	failed := len(slices.DeleteFunc(slices.Clone(attempts), func(a provider.Attempt) bool { return a.Succeeded }))

@@ -32,11 +32,11 @@ func described(t *testing.T, source *Source) (alone, shared timeline.Repo) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	glances, _, err := source.Glance(t.Context(), []provider.Since{{Repo: timeline.Repo{RepoKey: c.Repo.RepoKey, FullName: "acme/widgets"}}})
-	if err != nil || glances[0] == nil {
-		t.Fatalf("no glance: %v", err)
+	changes, _, err := source.ListBatch(t.Context(), []provider.Since{{Repo: timeline.Repo{RepoKey: c.Repo.RepoKey, FullName: "acme/widgets"}}})
+	if err != nil || changes[0] == nil {
+		t.Fatalf("no changes: %v", err)
 	}
-	return c.Repo, glances[0].Repo
+	return c.Repo, changes[0].Repo
 }
 
 func TestARepositorysOwnerAndDefaultBranch(t *testing.T) {

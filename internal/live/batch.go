@@ -19,11 +19,11 @@ const (
 	// maxPerTarget is how many of one target's deliveries a batch takes. It is large, since
 	// a merge costs about the same however many it adds.
 	maxPerTarget = 2048
-	// worthwhile is how many targets start a shared batch beside one that is under way. A
+	// secondBatchThreshold is how many targets start a shared batch beside one that is under way. A
 	// batch keeps this process and PostgreSQL busy by turns, so a second fills the gaps.
-	worthwhile = 16
-	// patience is how long a delivery waits for slow shared batches before it starts another.
-	patience = 20 * time.Millisecond
+	secondBatchThreshold = 16
+	// maxBatchWait is how long a delivery waits for slow shared batches before it starts another.
+	maxBatchWait = 20 * time.Millisecond
 	// maxShared and maxApart bound the batches under way. Their sum fits the pool for merges.
 	maxShared, maxApart = 5, 3
 	// longHistory is how many rows make a target's merge slow enough for others to notice.
@@ -99,7 +99,7 @@ func (b *batcher) deliver(d timeline.Delivery) (store.Outcome, error) {
 		b.commitShared(own)
 	}
 
-	for wait := patience; wait > 0; wait = time.Until(req.deadline()) {
+	for wait := maxBatchWait; wait > 0; wait = time.Until(req.deadline()) {
 		select {
 		case err := <-req.done:
 			return req.outcome, err
@@ -140,8 +140,8 @@ func (b *batcher) takeShared() batch {
 	if len(b.queue) == 0 {
 		return nil
 	}
-	overdue := time.Since(b.queue[0].waiting[0].arrived) >= patience
-	if due := b.shared == 0 || (b.shared == 1 && len(b.queue) >= worthwhile) || (overdue && b.shared < maxShared); !due {
+	overdue := time.Since(b.queue[0].waiting[0].arrived) >= maxBatchWait
+	if due := b.shared == 0 || (b.shared == 1 && len(b.queue) >= secondBatchThreshold) || (overdue && b.shared < maxShared); !due {
 		return nil
 	}
 	next := batch{}

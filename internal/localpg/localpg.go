@@ -25,8 +25,8 @@ import (
 	"time"
 )
 
-// patience bounds each wait. It allows for crash recovery on a slow disk.
-const patience = 5 * time.Minute
+// maxWait bounds each wait. It allows for crash recovery on a slow disk.
+const maxWait = 5 * time.Minute
 
 // Options apply when Open starts the server, and not when it attaches.
 type Options struct {
@@ -52,7 +52,7 @@ type Server struct {
 // Open starts the server kept in the "postgres" folder of dir, creating it if
 // need be, or attaches to it if it is running. ctx bounds only the opening.
 func Open(ctx context.Context, dir string, opts Options) (*Server, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, maxWait)
 	defer cancel()
 	s, err := open(ctx, dir, opts)
 	if err != nil {
@@ -113,7 +113,7 @@ func (s *Server) Close() error {
 }
 
 func (s *Server) close() error {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), maxWait)
 	defer cancel()
 	control, err := waitLock(ctx, s.home.controlLock(), syscall.LOCK_EX)
 	if err != nil {

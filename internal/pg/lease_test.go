@@ -25,7 +25,7 @@ func TestASilentProcessLosesAJobToTheNext(t *testing.T) {
 		})
 	}()
 	<-working
-	ctx, cancel := context.WithTimeout(t.Context(), pg.LeaseTime+patience)
+	ctx, cancel := context.WithTimeout(t.Context(), pg.LeaseTime+waitLimit)
 	defer cancel()
 	waits := 0
 	err := next.Exclusively(ctx, pg.Importing, func() { waits++ }, func(context.Context) error { return nil })

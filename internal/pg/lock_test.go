@@ -26,11 +26,11 @@ func TestEndStalledEndsOnlyAStalledHolderOfOurLocks(t *testing.T) {
 	stalled := func() string {
 		return ask(t, db, `SELECT concat(count(*) FILTER (WHERE pid = $1), count(*) FILTER (WHERE pid = $2)) FROM pg_stat_activity WHERE wait_event = 'ClientWrite'`, ours, theirs)
 	}
-	testrig.Eventually(t, patience, "both to stall", func() bool { return stalled() == "11" })
+	testrig.Eventually(t, waitLimit, "both to stall", func() bool { return stalled() == "11" })
 	check(t, db.EndStalled(t.Context(), time.Hour))
 	if got := stalled(); got != "11" {
 		t.Fatalf("within the limit: %s", got)
 	}
 	check(t, db.EndStalled(t.Context(), 0))
-	testrig.Eventually(t, patience, "ours alone to end", func() bool { return stalled() == "01" })
+	testrig.Eventually(t, waitLimit, "ours alone to end", func() bool { return stalled() == "01" })
 }

@@ -10,8 +10,8 @@ import (
 
 func TestMain(m *testing.M) { testrig.Main(m) }
 
-// patience is how long a test waits for something that must happen, on a busy machine.
-const patience = time.Minute
+// waitLimit is how long a test waits for something that must happen, on a busy machine.
+const waitLimit = time.Minute
 
 func check(t *testing.T, err error) {
 	t.Helper()

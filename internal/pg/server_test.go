@@ -97,7 +97,7 @@ func TestReadOnlyConnectionsAreReplaced(t *testing.T) {
 		}
 	}
 	run(t, admin, alter+` RESET default_transaction_read_only`)
-	testrig.Eventually(t, patience, "writes", func() bool { return write() == nil && db.Writable(t.Context()) == nil })
+	testrig.Eventually(t, waitLimit, "writes", func() bool { return write() == nil && db.Writable(t.Context()) == nil })
 }
 
 // The URL names a primary that is down, and then its standby.
@@ -117,7 +117,7 @@ func TestConnectionsLeaveAStandbyOnceThePrimaryAnswers(t *testing.T) {
 		t.Fatalf("on the standby: %v", err)
 	}
 	primary.Start()
-	testrig.Eventually(t, patience, "writes", func() bool { return db.Writable(t.Context()) == nil })
+	testrig.Eventually(t, waitLimit, "writes", func() bool { return db.Writable(t.Context()) == nil })
 }
 
 func TestSlowQuestionsLeaveConnectionsForWrites(t *testing.T) {
@@ -128,7 +128,7 @@ func TestSlowQuestionsLeaveConnectionsForWrites(t *testing.T) {
 		check(t, err)
 		defer conn.Release()
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitLimit)
 	defer cancel()
 	check(t, db.Writable(ctx))
 	check(t, db.Transact(ctx, func(tx pgx.Tx) error { return nil }))

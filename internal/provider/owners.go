@@ -37,13 +37,13 @@ type Grantee interface {
 	Grantors(ctx context.Context) ([]timeline.Account, error)
 }
 
-// Glancer is a Source that can begin the incremental reads of many repositories with one request.
-type Glancer interface {
-	// GlanceSize is the most repositories worth asking about at once.
-	GlanceSize() int
-	// Glance takes repositories of one credential, and gives one result for each, in order:
+// BatchLister is a Source that can begin the incremental reads of many repositories with one request.
+type BatchLister interface {
+	// BatchSize is the most repositories worth asking about at once.
+	BatchSize() int
+	// ListBatch takes repositories of one credential, and gives one result for each, in order:
 	// nil where that repository needs requests of its own.
-	Glance(ctx context.Context, repos []Since) ([]*Glance, Usage, error)
+	ListBatch(ctx context.Context, repos []Since) ([]*RepoChanges, Usage, error)
 }
 
 // Since asks what has changed in a repository from a time on.
@@ -52,8 +52,8 @@ type Since struct {
 	Time time.Time
 }
 
-// Glance is a repository's whole catalogue, and all its targets that have changed.
-type Glance struct {
+// RepoChanges is a repository's whole catalogue, and all its targets that have changed.
+type RepoChanges struct {
 	Catalogue
 	Changed []timeline.Target // as a Page's Stubs
 }

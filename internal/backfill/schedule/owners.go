@@ -126,8 +126,8 @@ type RunOf struct {
 	Repo store.Repo
 }
 
-// Glanceable returns some of an account's runs that one shared request could begin.
-func (s *Schedule) Glanceable(ctx context.Context, account provider.Account, limit int) ([]RunOf, error) {
+// BatchableRuns returns some of an account's runs that one shared request could begin.
+func (s *Schedule) BatchableRuns(ctx context.Context, account provider.Account, limit int) ([]RunOf, error) {
 	return pg.List(ctx, s.db, func(row pgx.CollectableRow) (r RunOf, err error) {
 		err = row.Scan(append(r.Run.Fields(), r.Repo.Fields()...)...)
 		return r, err

@@ -14,18 +14,18 @@ import (
 	"labeltrail/internal/timeline"
 )
 
-// glanceFragment has three connections, so 49 repositories are 147 fetches, and cost one point.
+// changesFragment has three connections, so 49 repositories are 147 fetches, and cost one point.
 // Its lists are long enough to hold a few changes and the unchanged entries that end them.
-const glanceFragment = `fragment glance on Repository{databaseId,nameWithOwner,isPrivate,defaultBranchRef{name},` +
+const changesFragment = `fragment changes on Repository{databaseId,nameWithOwner,isPrivate,defaultBranchRef{name},` +
 	`owner{... on User{databaseId},... on Organization{databaseId}},` +
 	`labels(first:100){nodes{id,name,color},pageInfo{hasNextPage,endCursor}},` +
 	`issues(first:20,orderBy:{field:UPDATED_AT,direction:DESC}){nodes{number,updatedAt},pageInfo{hasNextPage,endCursor}},` +
 	`pullRequests(first:20,orderBy:{field:UPDATED_AT,direction:DESC}){nodes{number,updatedAt},pageInfo{hasNextPage,endCursor}}}`
 
-// GlanceSize implements provider.Glancer.
-func (*Source) GlanceSize() int { return 49 }
+// BatchSize implements provider.BatchLister.
+func (*Source) BatchSize() int { return 49 }
 
-type glanceNode struct {
+type changesNode struct {
 	DatabaseID int64
 	repoNode
 	Labels *connection[struct {
@@ -35,23 +35,23 @@ type glanceNode struct {
 	Issues, PullRequests *connection[targetNode]
 }
 
-// glanceReply has each repository under an alias.
-type glanceReply struct {
+// changesReply has each repository under an alias.
+type changesReply struct {
 	common
-	repos map[string]*glanceNode
+	repos map[string]*changesNode
 }
 
-func (g *glanceReply) UnmarshalJSON(data []byte) error {
+func (g *changesReply) UnmarshalJSON(data []byte) error {
 	if err := provider.Decode(data, &g.common); err != nil {
 		return err
 	}
 	return provider.Decode(data, &g.repos)
 }
 
-// Glance implements provider.Glancer.
-func (s *Source) Glance(ctx context.Context, repos []provider.Since) ([]*provider.Glance, provider.Usage, error) {
+// ListBatch implements provider.BatchLister.
+func (s *Source) ListBatch(ctx context.Context, repos []provider.Since) ([]*provider.RepoChanges, provider.Usage, error) {
 	r := s.Open(repos[0].Repo).(*reader)
-	body, err := glanceQuery(repos)
+	body, err := changesQuery(repos)
 	if err != nil {
 		return nil, r.usage, err
 	}
@@ -60,7 +60,7 @@ func (s *Source) Glance(ctx context.Context, repos []provider.Since) ([]*provide
 		return nil, r.usage, err
 	}
 	req.Header = http.Header{"Content-Type": {"application/json"}, "User-Agent": {"labeltrail"}}
-	var reply glanceReply
+	var reply changesReply
 	errs, err := r.exchange(req, &reply)
 	if err != nil {
 		return nil, r.usage, err
@@ -68,34 +68,34 @@ func (s *Source) Glance(ctx context.Context, repos []provider.Since) ([]*provide
 	if i := slices.IndexFunc(errs, func(e queryError) bool { return len(e.Path) == 0 || e.overLimit() }); i >= 0 {
 		return nil, r.usage, errs[i].asError()
 	}
-	glances := make([]*provider.Glance, len(repos))
+	changes := make([]*provider.RepoChanges, len(repos))
 	for i, asked := range repos {
 		alias := fmt.Sprint("r", i)
 		if !slices.ContainsFunc(errs, func(e queryError) bool { return e.step(0) == alias && !e.refusesBranch() }) {
-			if glances[i] = reply.repos[alias].glance(asked, r.now); glances[i] != nil {
-				glances[i].Repo = s.describe(ctx, asked.Repo, reply.repos[alias].repoNode)
+			if changes[i] = reply.repos[alias].changes(asked, r.now); changes[i] != nil {
+				changes[i].Repo = s.describe(ctx, asked.Repo, reply.repos[alias].repoNode)
 			}
 		}
 	}
-	return glances, r.usage, nil
+	return changes, r.usage, nil
 }
 
-func glanceQuery(repos []provider.Since) ([]byte, error) {
+func changesQuery(repos []provider.Since) ([]byte, error) {
 	var declared, fields []string
 	vars := map[string]string{}
 	for i, asked := range repos {
 		vars[fmt.Sprint("o", i)], vars[fmt.Sprint("n", i)], _ = strings.Cut(asked.Repo.FullName, "/")
 		declared = append(declared, fmt.Sprintf("$o%d:String!,$n%[1]d:String!", i))
-		fields = append(fields, fmt.Sprintf("r%d:repository(owner:$o%[1]d,name:$n%[1]d){...glance}", i))
+		fields = append(fields, fmt.Sprintf("r%d:repository(owner:$o%[1]d,name:$n%[1]d){...changes}", i))
 	}
 	return json.Marshal(struct {
 		Query     string            `json:"query"`
 		Variables map[string]string `json:"variables"`
-	}{"query(" + strings.Join(declared, ",") + "){rateLimit{cost}," + strings.Join(fields, ",") + "}" + glanceFragment, vars})
+	}{"query(" + strings.Join(declared, ",") + "){rateLimit{cost}," + strings.Join(fields, ",") + "}" + changesFragment, vars})
 }
 
-// glance returns nil unless the node is of the repository that was asked for, and tells all.
-func (n *glanceNode) glance(asked provider.Since, now time.Time) *provider.Glance {
+// changes returns nil unless the node is of the repository that was asked for, and tells all.
+func (n *changesNode) changes(asked provider.Since, now time.Time) *provider.RepoChanges {
 	if n == nil || n.DatabaseID != asked.Repo.ID || n.Labels == nil || n.Labels.PageInfo.HasNextPage || hasNull(n.Labels.Nodes) {
 		return nil
 	}
@@ -106,7 +106,7 @@ func (n *glanceNode) glance(asked provider.Since, now time.Time) *provider.Glanc
 			return nil
 		}
 	}
-	g := &provider.Glance{Catalogue: provider.Catalogue{Now: now}, Changed: page.Stubs}
+	g := &provider.RepoChanges{Catalogue: provider.Catalogue{Now: now}, Changed: page.Stubs}
 	for _, node := range n.Labels.Nodes {
 		label := node.label()
 		label.Color = timeline.Color(node.Color)

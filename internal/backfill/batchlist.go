@@ -11,15 +11,15 @@ import (
 	"labeltrail/internal/store"
 )
 
-// glanceNext takes the first two steps of many incremental runs, their catalogues and their lists
+// listNextBatch takes the first two steps of many incremental runs, their catalogues and their lists
 // of changes, with one request. A run for which that fails goes on by itself, and reports its own errors.
-func (c *heldCredential) glanceNext(ctx context.Context) (worked bool, err error) {
-	glancer, ok := c.source.(provider.Glancer)
+func (c *heldCredential) listNextBatch(ctx context.Context) (worked bool, err error) {
+	lister, ok := c.source.(provider.BatchLister)
 	if !ok || c.account.CredentialKey == 0 {
 		return false, nil
 	}
-	size := cmp.Or(int(c.glanceSize.Load()), glancer.GlanceSize())
-	runs, err := c.Schedule.Glanceable(ctx, c.account, size)
+	size := cmp.Or(int(c.batchSize.Load()), lister.BatchSize())
+	runs, err := c.Schedule.BatchableRuns(ctx, c.account, size)
 	if err != nil || len(runs) < 2 {
 		return false, err
 	}
@@ -30,7 +30,7 @@ func (c *heldCredential) glanceNext(ctx context.Context) (worked bool, err error
 	if err != nil {
 		return false, err
 	}
-	glances, usage, failure := glancer.Glance(ctx, pg.Column(runs, func(r *schedule.RunOf) provider.Since {
+	changes, usage, failure := lister.ListBatch(ctx, pg.Column(runs, func(r *schedule.RunOf) provider.Since {
 		return provider.Since{Repo: r.Repo.Repo, Time: r.Run.Since}
 	}))
 	if err := cmp.Or(c.lease.Renew(ctx), c.Schedule.NoteUsage(ctx, c.account, usage, rateLimited(failure))); err != nil || rateLimited(failure) != nil {
@@ -38,14 +38,14 @@ func (c *heldCredential) glanceNext(ctx context.Context) (worked bool, err error
 	}
 	switch {
 	case failure == nil:
-		c.glanceSize.Store(int32(min(size+1, glancer.GlanceSize())))
+		c.batchSize.Store(int32(min(size+1, lister.BatchSize())))
 	case MayBeTooHeavy(failure) && len(runs) >= 4:
-		c.glanceSize.Store(int32(len(runs) / 2))
+		c.batchSize.Store(int32(len(runs) / 2))
 		return true, nil
 	}
 	var alone []int64
 	for i, r := range runs {
-		if failure != nil || glances[i] == nil || c.beginFromGlance(ctx, r, catalogued{Catalogue: glances[i].Catalogue, began: began}, glances[i], usage.Points) != nil {
+		if failure != nil || changes[i] == nil || c.beginFromChanges(ctx, r, catalogued{Catalogue: changes[i].Catalogue, began: began}, changes[i], usage.Points) != nil {
 			alone = append(alone, r.Run.ID)
 		} else {
 			usage.Points = 0 // the first run has paid for all
@@ -57,9 +57,9 @@ func (c *heldCredential) glanceNext(ctx context.Context) (worked bool, err error
 	return true, c.Schedule.LeaveAlone(ctx, alone)
 }
 
-// beginFromGlance brings a run to the end of its listing. With nothing to read it also ends the
+// beginFromChanges brings a run to the end of its listing. With nothing to read it also ends the
 // run, which spares a search for the next run before each of those steps.
-func (c *heldCredential) beginFromGlance(ctx context.Context, r schedule.RunOf, found catalogued, g *provider.Glance, points int) (err error) {
+func (c *heldCredential) beginFromChanges(ctx context.Context, r schedule.RunOf, found catalogued, g *provider.RepoChanges, points int) (err error) {
 	run := r.Run
 	if found.stored, err = c.Store.ApplyCatalogue(ctx, found.began, r.Repo.FullName, found.Catalogue); err != nil {
 		return err
