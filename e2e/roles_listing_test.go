@@ -41,3 +41,16 @@ func labelWebhookSettlesItsRole(r *rig) {
 	r.Flush()
 	r.Await("write observed", `SELECT actor_role, actor_role_basis FROM label_history`)
 }
+
+func TestAStrangerHasNoKnownRoleWhereTheListMayBePartial(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{PublicMembers: []*forge.Account{}})
+	r.World.AddLabel(r.Open(forge.Issue), r.Bug, r.Bob)
+	r.backfill()
+	r.Want("bob <nil>", `SELECT actor_login, actor_role FROM label_history`)
+	r.Want("own_target", `SELECT sign FROM label_signs()`)
+	for _, command := range []string{"status", "doctor"} {
+		if stdout, stderr, _ := r.try(command); !strings.Contains(stdout+stderr, "private members of acme") {
+			t.Errorf("%s does not say why:\n%s%s", command, stdout, stderr)
+		}
+	}
+}

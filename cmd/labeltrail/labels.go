@@ -32,7 +32,7 @@ func printLabels(ctx context.Context, q question) error {
 		headings: q.targetHeadings("LABEL", "APPLIED BY", "ASSOCIATION", "AT", "STATE", "ROLE", "AUTHOR", "NOTE", "TITLE"),
 		row: func(l query.PresentLabel) []string {
 			name := cmp.Or(l.NameAsOf, l.Name)
-			note := notes(noteIf(l.Estimated, "estimated"), noteIf(l.Name != name, `now named "`+l.Name+`"`),
+			note := notes(noteIf(l.Estimated, "estimated"), noteIf(l.NameBasis == "changing", "its name was changing"), noteIf(l.Name != name, `now named "`+l.Name+`"`),
 				noteIf(l.NameThen != "" && l.NameThen != name, `applied as "`+l.NameThen+`"`), noteIf(l.WithOpening, "with the opening"))
 			return q.targetCells(l.On, name, console.Cell(l.ActorLogin), console.Cell(l.Association), exactTime(l.AppliedAt), string(l.State),
 				l.RoleText(), console.Cell(l.AuthorLogin), note, console.Cell(l.Title))

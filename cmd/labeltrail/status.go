@@ -81,6 +81,8 @@ func (a *app) status(ctx context.Context, args []string) (err error) {
 		}
 		if r.RolesError != nil {
 			fmt.Fprintln(os.Stderr, console.Text(fmt.Sprintf("The roles of %s could not be listed: %s", r.FullName, *r.RolesError)))
+		} else if r.RolesGap != nil {
+			fmt.Fprintln(os.Stderr, console.Text(fmt.Sprintf("In %s, %s", r.FullName, *r.RolesGap)))
 		}
 	}
 	for _, account := range status.Accounts {
@@ -97,6 +99,8 @@ func describeRoles(r query.RepoStatus) string {
 		return "unknown"
 	case r.RolesError != nil:
 		return "stale since " + console.Time(r.RolesListedAt)
+	case r.RolesGap != nil:
+		return "partly known"
 	}
 	return "known"
 }

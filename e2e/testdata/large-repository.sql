@@ -5,7 +5,7 @@ SELECT setseed(0.5);
 INSERT INTO lt_repos (platform, host, provider_id, full_name, seen_private, catalogued_at, roles_first_listed_at, roles_listed_at)
 VALUES ('github', 'github.com', 1, 'acme/widgets', false, now(), now() - interval '90 days', now());
 INSERT INTO lt_repo_names VALUES ('acme/widgets', 1);
-INSERT INTO lt_syncs (repo_id, watermark, last_read_at, last_full_at) VALUES (1, now(), now(), now());
+UPDATE lt_syncs SET (watermark, last_read_at, last_full_at) = (now(), now(), now());
 INSERT INTO lt_labels (repo_id, id, name, color, listed_by) SELECT 1, i, 'label-' || i, 'a463f2', now() FROM generate_series(1, 30) i;
 INSERT INTO lt_periods SELECT 1, 'label_name', id, '-infinity', 'infinity', name, 'observed' FROM lt_labels;
 INSERT INTO lt_label_changes (repo_id, label_id, kind, old_name, new_name, actor_id, actor_login, at, source)

@@ -84,6 +84,7 @@ func (a *Answers) Days(ctx context.Context, scope Scope, f Filter, now time.Time
 	err := a.ask(ctx, scope, f.withoutActors(), func(ctx context.Context, q *question) error {
 		w := q.whereTargets().bind(pgx.NamedArgs{"first": first, "last": last, "zone": f.Zone().String()})
 		q.narrowLabels(w, `h.label_name`)
+		changes := q.heldDayChanges(w)
 		result.Notes = q.Notes
 		var label LabelSeries
 		var offset, held, open, estimated int
@@ -91,7 +92,7 @@ func (a *Answers) Days(ctx context.Context, scope Scope, f Filter, now time.Time
 		pg.Each(b, `
 			SELECT l.label_name, l.color, c.day - @first::date, c.days_held, c.open_targets, c.estimated
 			FROM (SELECT label_name, max(color) AS color, array_agg(day) AS days, array_agg(change) AS changes, array_agg(estimated) AS guesses
-			      FROM lt_day_changes(@first, @last, @zone) h`+w.String()+`GROUP BY label_name) l, lt_day_counts(l.days, l.changes, l.guesses, @last) c
+			      FROM `+changes+` h`+w.String()+`GROUP BY label_name) l, lt_day_counts(l.days, l.changes, l.guesses, @last) c
 			ORDER BY sum(c.open_targets * c.days_held) OVER (PARTITION BY l.label_name) DESC, l.label_name`,
 			[]any{w.args}, []any{&label.LabelName, &label.Color, &offset, &held, &open, &estimated}, func() {
 				if n := len(result.Items); n == 0 || result.Items[n-1].LabelName != label.LabelName {

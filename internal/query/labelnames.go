@@ -64,6 +64,14 @@ func (q *question) findLabels(ctx context.Context) (err error) {
 		return err
 	}
 	q.labels, q.without, q.globbed = q.labelsNamed(q.Labels...), q.labelsNamed(q.Without...), q.namesLike(ctx, q.Globs)
+	for _, typed := range q.Labels {
+		folded := fold(typed)
+		for _, l := range q.labelNames {
+			if l.folded == folded && !slices.Contains(q.spelt, l.name) {
+				q.spelt = append(q.spelt, l.name)
+			}
+		}
+	}
 	return ctx.Err()
 }
 

@@ -20,6 +20,7 @@ type PresentLabel struct {
 	NameThen    string         `json:"name_then,omitempty" doc:"With at: its name when it was applied."`
 	AsOf        *time.Time     `json:"as_of,omitempty" doc:"With at: the moment that it stood for on this target."`
 	NameAsOf    string         `json:"label_name_as_of,omitempty" doc:"With at: its name at that moment, as far as renames are known."`
+	NameBasis   string         `json:"label_name_basis,omitempty" doc:"With at: observed, changing (a rename was noticed later, and may have come before) or assumed (before the label was first seen)."`
 	Estimated   bool           `json:"estimated" doc:"With at: it may have been on at that moment, but came or went with no event."`
 	WithOpening bool           `json:"with_opening" doc:"The author applied it while opening the target, as a template does."`
 	Standing
@@ -64,7 +65,7 @@ type LabelPage struct {
 
 func (q *question) presentLabels() statement[PresentLabel] {
 	var from string
-	w, asOf, globbed := q.whereTargets(), `h.as_of`, `h.label_name_as_of`
+	w, asOf, name := q.whereTargets(), `h.as_of`, `h.label_name_as_of`
 	switch {
 	case q.At.Anchor == when.Merged:
 		from = `labels_at_merge`
@@ -72,7 +73,7 @@ func (q *question) presentLabels() statement[PresentLabel] {
 		from = `labels_at_close`
 	case q.At.IsPresent():
 		q.includeWaitingRows()
-		from, globbed = `(SELECT *, '' AS label_name_then, NULL::timestamptz AS as_of, '' AS label_name_as_of, false AS estimated FROM present_labels)`, `h.label_name`
+		from, name = `(SELECT *, NULL::timestamptz AS as_of, '' AS label_name_as_of, '' AS label_name_basis, false AS estimated FROM present_labels)`, `h.label_name`
 	default:
 		from, asOf = `labels_at(`+w.arg(q.At.Last)+`)`, w.arg(q.At.Time)+`::timestamptz`
 	}
@@ -84,13 +85,13 @@ func (q *question) presentLabels() statement[PresentLabel] {
 	if q.At.IsPresent() && q.Only == "estimated" {
 		q.refuse("no present label is estimated, so nothing can match: give at a moment, or leave out only")
 	}
-	q.narrowLabels(w, globbed)
+	q.narrowLabels(w, name)
 	q.narrowActors(w)
 	q.narrowRoles(w)
 	q.narrowToPart(w, labelParts)
 	return statement[PresentLabel]{`
-		SELECT h.label_name, h.actor_github_id, h.actor_association, h.state, h.actor_login, h.applied_at, h.color, h.label_name_then, ` + asOf + `,
-		       h.label_name_as_of, h.estimated, h.with_opening, ` + standingColumns + `, ` + onColumns + `, ` + subjectColumns + `
+		SELECT h.label_name, h.actor_github_id, h.actor_association, h.state, h.actor_login, h.applied_at, h.color, CASE WHEN h.as_of IS NULL THEN '' ELSE h.label_name_then END, ` + asOf + `,
+		       h.label_name_as_of, h.label_name_basis, h.estimated, h.with_opening, ` + standingColumns + `, ` + onColumns + `, ` + subjectColumns + `
 		FROM ` + from + ` h` + joinSubject, w, targetOrder + `, h.label_name, h.label_id, h.applied_at`}
 }
 

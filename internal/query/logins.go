@@ -57,7 +57,7 @@ const lastHolders = `
 		SELECT CASE WHEN @public THEN ` + targetID + ` END, actor_login, actor_github_id, "timestamp" FROM label_events h
 		WHERE target_id IS NULL AND repo_full_name = s.name AND ` + isWanted + `
 	) seen (target_id, login, id, at)
-	WHERE NOT (@public AND EXISTS (SELECT FROM lt_targets t WHERE t.id = seen.target_id AND t.confidential))
+	WHERE NOT (@public AND EXISTS (SELECT FROM lt_targets t WHERE t.id = seen.target_id AND ` + withheld + `))
 	ORDER BY 1, 2, seen.id IS NULL, seen.at DESC NULLS LAST, seen.id DESC`
 
 const (
@@ -76,7 +76,7 @@ const unknownIDs = `
 			UNION ALL
 			SELECT target_id FROM label_events WHERE repo_full_name = s.name AND actor_github_id = wanted
 		) seen (target_id)
-		WHERE NOT (@public AND EXISTS (SELECT FROM lt_targets t WHERE t.id = seen.target_id AND t.confidential)))`
+		WHERE NOT (@public AND EXISTS (SELECT FROM lt_targets t WHERE t.id = seen.target_id AND ` + withheld + `)))`
 
 var accountID = regexp.MustCompile(`^\d{1,18}$`)
 

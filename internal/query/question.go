@@ -81,6 +81,7 @@ type question struct {
 	tx    pgx.Tx
 	scope Scope
 	repos []store.Repo // by name, byte for byte
+	moved []holding    // the owner's that have not always been so
 
 	refusal error // why the filter cannot be obeyed, if it cannot
 
@@ -89,13 +90,13 @@ type question struct {
 	labelNames               []labelName
 	suggested                int // unknown names that have been compared with them
 	labels, without          values
-	globbed                  []string
+	spelt, globbed           []string
 	actors, authors, trusted accounts
 }
 
 func (a *Answers) newQuestion(ctx context.Context, tx pgx.Tx, scope Scope, f Filter) (q *question, err error) {
 	q = &question{Filter: f, tx: tx, scope: scope}
-	if q.repos, err = reposOf(ctx, tx, scope); err != nil {
+	if err := q.findRepos(ctx); err != nil {
 		return nil, err
 	}
 	if err := q.findCoverage(ctx, a.overdueAfter()); err != nil {

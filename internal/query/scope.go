@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -18,11 +15,15 @@ import (
 // Scope is what a question is about: a target, a repository, an owner, or with none of
 // them the whole store.
 type Scope struct {
-	Owner      string             // what its repositories' names begin with, before a slash
+	Owner      string             // its name now, which its repositories' names begin with
 	Repo       store.Repo         // zero for an owner
 	Target     timeline.TargetKey // Number is zero for the whole repository
-	PublicOnly bool               // leave out private repositories and confidential targets
+	PublicOnly bool               // leave out private repositories and withheld targets
 }
+
+// withheld holds for lt_targets t unless it was last seen to be open to anyone. One that reads keep
+// failing to show may have turned confidential.
+const withheld = `(t.confidential OR t.gone IS NOT NULL OR t.hidden_at IS NOT NULL OR t.read_failures > 2)`
 
 // IsTarget reports whether the scope is one issue or pull request.
 func (s Scope) IsTarget() bool { return s.Target.Number != 0 }
@@ -38,7 +39,7 @@ func (s Scope) String() string {
 }
 
 // Scope finds what a person named. With publicOnly, a private repository or a
-// confidential target is as unknown as one that does not exist.
+// withheld target is as unknown as one that does not exist.
 func (a *Answers) Scope(ctx context.Context, ref timeline.Ref, publicOnly bool) (Scope, error) {
 	repo, err := a.store.Repo(ctx, ref.FullName)
 	if err == nil && publicOnly && repo.Private {
@@ -81,48 +82,6 @@ const unregisteredNames = `SELECT name FROM lt_waiting_repos w WHERE NOT EXISTS 
 
 func unregisteredRepo(name string) store.Repo {
 	return store.Repo{ID: unregistered, Repo: timeline.Repo{Platform: timeline.GitHub, FullName: name, Private: true}}
-}
-
-// Owner finds an account, or a GitLab group with its host, by its name in any letter case.
-// With publicOnly, one that has no public repository is unknown.
-func (a *Answers) Owner(ctx context.Context, name string, publicOnly bool) (Scope, error) {
-	scope := Scope{Owner: strings.Trim(timeline.Text(name), "/"), PublicOnly: publicOnly}
-	repos, err := a.Repos(ctx, scope)
-	if err != nil {
-		return Scope{}, err
-	}
-	if len(repos) == 0 || scope.Owner == "" {
-		return Scope{}, timeline.Errorf(timeline.ErrNotFound, "owner %.80q is not known here: check the name, or read its repositories with `labeltrail backfill`", name)
-	}
-	parts := strings.Split(repos[0].FullName, "/")
-	scope.Owner = strings.Join(parts[:strings.Count(scope.Owner, "/")+1], "/") // as the provider spells it
-	return scope, nil
-}
-
-// Repos returns a scope's repositories, by name.
-func (a *Answers) Repos(ctx context.Context, scope Scope) ([]store.Repo, error) {
-	return reposOf(ctx, a.db, scope)
-}
-
-func reposOf(ctx context.Context, db pg.Querier, scope Scope) ([]store.Repo, error) {
-	if scope.Repo.FullName != "" {
-		return []store.Repo{scope.Repo}, nil
-	}
-	prefix := strings.TrimPrefix(scope.Owner+"/", "/")
-	var repos []store.Repo
-	var repo store.Repo
-	var name string
-	b := &pgx.Batch{}
-	pg.Each(b, `SELECT `+store.RepoColumns+` FROM lt_repos r WHERE starts_with(lower(full_name), lower($1)) AND NOT (private AND $2)`,
-		[]any{prefix, scope.PublicOnly}, repo.Fields(), func() { repos = append(repos, repo) })
-	if !scope.PublicOnly {
-		pg.Each(b, unregisteredNames+` AND starts_with(lower(name), lower($1))`, []any{prefix}, []any{&name}, func() { repos = append(repos, unregisteredRepo(name)) })
-	}
-	if err := db.SendBatch(ctx, b).Close(); err != nil {
-		return nil, fmt.Errorf("list repositories: %w", err)
-	}
-	slices.SortFunc(repos, func(a, b store.Repo) int { return cmp.Compare(a.FullName, b.FullName) })
-	return repos, nil
 }
 
 func (a *Answers) withTargetType(ctx context.Context, scope Scope) (Scope, error) {

@@ -91,7 +91,11 @@ var signTies = [2]string{`h.row_id`, `coalesce(h.label_change_id, -array_positio
 
 // whereSigns filters label_signs, but for the kind.
 func (q *question) whereSigns() *where {
-	w := q.narrowActions(newWhere().hideConfidential(q.scope))
+	w := q.narrowAnyLabelsActions(newWhere().hideConfidential(q.scope))
+	if len(q.Labels)+len(q.Globs) > 0 {
+		w.add(`(`+q.labelTerm(w, `h.label_name`)+` OR h.label_change_id IN (
+			SELECT id FROM lt_label_changes WHERE `+q.labelTerm(w, `old_name`)+` OR `+q.labelTerm(w, `new_name`)+`))`, nil)
+	}
 	w.add(w.named(q.repos, q.scope), nil)
 	q.countTransfersOnce(w)
 	if len(q.Trusted) > 0 {

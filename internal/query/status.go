@@ -41,6 +41,7 @@ type RepoStatus struct {
 	RolesKnown    bool              `json:"roles_known" doc:"Its people have been listed. Until then actor_role is null."`
 	RolesListedAt *time.Time        `json:"roles_listed_at"`
 	RolesError    *string           `json:"roles_error" doc:"Why its roles are unknown or old. Cleared when a listing succeeds."`
+	RolesGap      *string           `json:"roles_gap" doc:"Whose roles the last listing left unknown, and why."`
 	ReadThrough   *time.Time        `json:"read_through" doc:"All of it has been read up to this time."`
 	Trouble       Trouble           `json:"trouble,omitempty" enum:"untracked,failing,unread,partial,overdue" doc:"Why answers about it warn."`
 	ID            store.RepoID      `json:"-"`
@@ -66,7 +67,7 @@ func (a *Answers) Status(ctx context.Context, only store.RepoID) (Status, error)
 	var r RepoStatus
 	pg.Each(b, `
 		SELECT r.id, r.full_name, r.platform, r.private, r.tracking, y.last_read_at, y.last_full_at, y.last_error, y.last_error_at,
-		       r.roles_listed_at IS NOT NULL, r.roles_listed_at, y.roles_error, `+schedule.UnreadParts+`,
+		       r.roles_listed_at IS NOT NULL, r.roles_listed_at, y.roles_error, y.roles_gap, `+schedule.UnreadParts+`,
 		       (SELECT count(*) FROM label_events e WHERE e.repo_id = r.id AND e.state = 'provisional'),
 		       (SELECT count(*) FROM label_events e WHERE e.repo_id = r.id AND e.state = 'unconfirmed'),
 		       (SELECT count(*) FROM lt_targets t WHERE t.repo_id = r.id AND t.read_due_at IS NOT NULL),
@@ -76,7 +77,7 @@ func (a *Answers) Status(ctx context.Context, only store.RepoID) (Status, error)
 		FROM lt_repos r JOIN lt_syncs y ON y.repo_id = r.id JOIN label_coverage c ON c.repo_id = r.id
 		WHERE $1 IN (r.id, 0) ORDER BY lower(r.full_name)`, []any{only, a.overdueAfter()},
 		[]any{&r.ID, &r.FullName, &r.Platform, &r.Private, &r.Tracking, &r.LastReadAt, &r.LastFullAt, &r.LastError, &r.LastErrorAt,
-			&r.RolesKnown, &r.RolesListedAt, &r.RolesError, &r.Unread, &r.Provisional, &r.Unconfirmed, &r.Marked, &r.PointsLeft, &r.ReadThrough, &r.Trouble},
+			&r.RolesKnown, &r.RolesListedAt, &r.RolesError, &r.RolesGap, &r.Unread, &r.Provisional, &r.Unconfirmed, &r.Marked, &r.PointsLeft, &r.ReadThrough, &r.Trouble},
 		func() {
 			index[r.ID], r.Jobs = len(status.Repos), []schedule.Run{}
 			status.Repos = append(status.Repos, r)

@@ -51,21 +51,19 @@ func (a *Answers) Target(ctx context.Context, scope Scope) (TargetInfo, error) {
 	found, err := pg.List(ctx, a.db, pgx.RowToStructByPos[TargetInfo], `
 		SELECT type, number, title, author_id::text, author_login, derived_status, confidential, created_at, derived_closed_at, derived_merged_at,
 		       gone, moved_to, read_began_at, derived_draft, CASE WHEN gone IS NOT NULL THEN gone_at END, moved_in_at
-		FROM lt_targets WHERE repo_id = $1 AND number = $3 AND $4 IN (type, '')
+		FROM lt_targets t WHERE repo_id = $1 AND number = $3 AND $4 IN (type, '') AND NOT (`+withheld+` AND $5)
 		UNION ALL
 		(SELECT target_type, target_number, NULL, NULL, NULL, NULL, false, NULL, NULL, NULL, NULL, NULL, NULL, false, NULL, NULL
-		 FROM label_events WHERE target_id IS NULL AND repo_full_name = $2 AND target_number = $3 AND $4 IN (target_type, '') LIMIT 1)`,
-		scope.Repo.ID, scope.Repo.FullName, scope.Target.Number, scope.Target.Type)
+		 FROM label_events WHERE target_id IS NULL AND repo_full_name = $2 AND target_number = $3 AND $4 IN (target_type, '')
+		   AND NOT EXISTS (SELECT FROM lt_targets WHERE id = lt_target_id($1, target_type, $3)) LIMIT 1)`,
+		scope.Repo.ID, scope.Repo.FullName, scope.Target.Number, scope.Target.Type, scope.PublicOnly)
 	if err != nil {
 		return TargetInfo{}, fmt.Errorf("find target: %w", err)
 	}
-	if len(found) == 0 || (found[0].Confidential && scope.PublicOnly) {
+	if len(found) == 0 {
 		kind := map[timeline.TargetType]string{timeline.Issue: "issue", timeline.PR: "pull request", "": "issue or pull request"}[scope.Target.Type]
 		return TargetInfo{}, timeline.Errorf(timeline.ErrNotFound, "%s has no %s %d that is known here: check the number and kind, or run `labeltrail backfill %[1]s`",
 			scope.Repo.FullName, kind, scope.Target.Number)
-	}
-	if scope.PublicOnly {
-		found[0].MovedTo = nil // it may name a private repository
 	}
 	return found[0], nil
 }
@@ -76,7 +74,7 @@ func (a *Answers) Titles(ctx context.Context, scope Scope, targets []timeline.Ta
 	var id store.TargetID
 	var title string
 	b := &pgx.Batch{}
-	pg.Each(b, `SELECT id, title FROM lt_targets WHERE id = ANY($1) AND title IS NOT NULL AND NOT (confidential AND $2)`,
+	pg.Each(b, `SELECT id, title FROM lt_targets t WHERE id = ANY($1) AND title IS NOT NULL AND NOT (`+withheld+` AND $2)`,
 		[]any{store.TargetIDs(scope.Repo.ID, targets), scope.PublicOnly}, []any{&id, &title}, func() { titles[store.KeyOf(id)] = title })
 	if err := a.db.SendBatch(ctx, b).Close(); err != nil {
 		return nil, fmt.Errorf("read titles: %w", err)

@@ -37,7 +37,7 @@ const waitOrder = `now() - h.seconds * interval '1 second',
 	hashtext(h.repo_full_name)::bigint << 32 | h.target_number::bigint << 1 | (h.target_type = 'pr')::integer, hashtextextended(h.label_name, 0)`
 
 func (q *question) waiting() statement[Wait] {
-	w := q.whereTargets().period(`h.started_at`, q.Period)
+	w := q.whereTargets().about(`now()`).period(`h.started_at`, q.Period)
 	q.narrowLabels(w, `h.label_name`)
 	if !q.allowsStatus(timeline.Open) {
 		q.refuse("only open targets wait, so nothing can match: leave out status")

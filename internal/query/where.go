@@ -1,6 +1,8 @@
 package query
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -17,6 +19,10 @@ import (
 type where struct {
 	terms []string
 	args  pgx.NamedArgs
+
+	// timed is one more condition, with a %s for the time that a row is about.
+	timed               string
+	time, timeOtherwise string
 }
 
 func newWhere() *where { return &where{terms: []string{"true"}, args: pgx.NamedArgs{}} }
@@ -40,7 +46,19 @@ func (w *where) arg(value any) string {
 	return "@" + name
 }
 
-func (w *where) String() string { return " WHERE " + strings.Join(w.terms, " AND ") + " " }
+func (w *where) String() string {
+	terms := w.terms
+	if w.timed != "" {
+		terms = append(slices.Clip(terms), fmt.Sprintf(w.timed, cmp.Or(w.time, w.timeOtherwise)))
+	}
+	return " WHERE " + strings.Join(terms, " AND ") + " "
+}
+
+// about says what time a row is about, unless that has been said.
+func (w *where) about(time string) *where {
+	w.time = cmp.Or(w.time, time)
+	return w
+}
 
 // and is String with one more condition, which w does not keep.
 func (w *where) and(term string) string { return w.String() + "AND " + term + " " }
@@ -88,12 +106,13 @@ func (w *where) named(repos []store.Repo, scope Scope) string {
 
 func (w *where) hideConfidential(scope Scope) *where {
 	if scope.PublicOnly {
-		w.add(`(SELECT t.confidential FROM lt_targets t WHERE t.id = `+targetID+`) IS NOT TRUE`, nil)
+		w.add(`(SELECT `+withheld+` FROM lt_targets t WHERE t.id = `+targetID+`) IS NOT TRUE`, nil)
 	}
 	return w
 }
 
 func (w *where) period(column string, p when.Period) *where {
+	w.about(column)
 	if !p.Since.IsZero() {
 		w.add(column+` >= `+w.arg(p.Since), nil)
 	}
@@ -110,10 +129,14 @@ func (q *question) whereActions() *where { return q.narrowActions(newWhere().row
 var rowParts = map[string]string{"provisional": `h.state = 'provisional'`, "unconfirmed": `h.state = 'unconfirmed'`}
 
 func (q *question) narrowActions(w *where) *where {
-	q.narrowToPart(w, rowParts)
-	w.period(`h."timestamp"`, q.Period)
-	q.narrowTargets(w)
 	q.narrowLabels(w, `h.label_name`)
+	return q.narrowAnyLabelsActions(w)
+}
+
+func (q *question) narrowAnyLabelsActions(w *where) *where {
+	q.narrowToPart(w, rowParts)
+	q.whileHeld(w).period(`h."timestamp"`, q.Period)
+	q.narrowTargets(w)
 	q.narrowActors(w)
 	q.narrowRoles(w)
 	return w
@@ -123,8 +146,8 @@ func (q *question) narrowActions(w *where) *where {
 func (q *question) whereTargets() *where {
 	w := newWhere()
 	w.add(w.named(q.repos, q.scope)+` AND h.target_number IS NOT NULL`, nil)
-	if q.scope.PublicOnly {
-		w.add(`NOT h.confidential`, nil)
+	if q.whileHeld(w); q.scope.PublicOnly {
+		w.add(`NOT EXISTS (SELECT FROM lt_targets t WHERE t.id = h.target_id AND `+withheld+`)`, nil)
 	}
 	q.countTransfersOnce(w)
 	q.narrowTargets(w)
@@ -152,13 +175,21 @@ func (q *question) narrowTargets(w *where) {
 	}
 }
 
-// narrowLabels keeps the labels that are named, and those whose name in a column fits a pattern.
-func (q *question) narrowLabels(w *where, globColumn string) {
-	if len(q.Globs) > 0 {
-		w.add(`(`+q.labels.hold(w, `h.label_name`)+` OR `+values{everywhere: q.globbed}.hold(w, globColumn)+`)`, nil)
-	} else if len(q.Labels) > 0 {
-		w.add(q.labels.hold(w, `h.label_name`), nil)
+// narrowLabels keeps the labels whose name in a column is one of the filter's, or fits one of its patterns.
+func (q *question) narrowLabels(w *where, column string) {
+	if len(q.Labels)+len(q.Globs) > 0 {
+		w.add(q.labelTerm(w, column), nil)
 	}
+}
+
+// labelTerm lets a former name stand for its label only among today's names.
+func (q *question) labelTerm(w *where, column string) string {
+	named := values{everywhere: q.spelt}
+	if column == `h.label_name` {
+		named = q.labels
+	}
+	named.everywhere = slices.Concat(named.everywhere, q.globbed)
+	return named.hold(w, column)
 }
 
 func (q *question) narrowActors(w *where) {

@@ -82,8 +82,7 @@ func (n *namesTx) track(ctx context.Context, change *timeline.AccountChange, rep
 			ON CONFLICT DO NOTHING RETURNING id, provider_id, full_name),
 		name AS (
 			INSERT INTO lt_repo_names (name, repo_id) SELECT lower(full_name), id FROM repo
-			ON CONFLICT (name) DO UPDATE SET repo_id = EXCLUDED.repo_id),
-		sync AS (INSERT INTO lt_syncs (repo_id) SELECT id FROM repo)
+			ON CONFLICT (name) DO UPDATE SET repo_id = EXCLUDED.repo_id)
 		SELECT id, provider_id FROM repo`,
 		repos[0].Platform, change.Host, change.CredentialKey, providerIDs(repos),
 		pg.Column(repos, func(r *R) string { return r.FullName }), pg.Column(repos, func(r *R) bool { return r.Private || r.PublicUnproven }))
@@ -108,7 +107,7 @@ func (n *namesTx) track(ctx context.Context, change *timeline.AccountChange, rep
 	return n.exec(ctx, `
 		WITH back AS (
 			UPDATE lt_repos SET tracking = 'tracked' WHERE host = $1 AND provider_id = ANY($2) AND tracking = 'released' RETURNING id)
-		UPDATE lt_syncs SET next_read_at = now(), not_before = '-infinity' WHERE repo_id IN (SELECT id FROM back)`,
+		`+requestWhere(TrackedAgain, `id IN (TABLE back)`),
 		change.Host, providerIDs(repos))
 }
 

@@ -69,9 +69,3 @@ func (n *namesTx) lock(ctx context.Context, ids ...RepoID) error {
 	}
 	return err
 }
-
-// readSoon brings forward the next read of repositories whose stored names are in doubt.
-const readSoon = `
-	UPDATE lt_syncs SET next_read_at = now() + interval '3 seconds'
-	WHERE repo_id IN (SELECT repo_id FROM lt_syncs WHERE repo_id = ANY($1::integer[])
-	                  AND next_read_at > now() + interval '3 seconds' ORDER BY repo_id FOR UPDATE)`

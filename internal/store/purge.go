@@ -99,7 +99,7 @@ func (s *Store) purgeTargetsFrom(ctx context.Context, id RepoID, from TargetID) 
 		}
 		b.Queue(`DELETE FROM lt_targets WHERE id BETWEEN $1 AND $2`, from, last)
 		// Should it be tracked again before the end, its next read must be a full one.
-		b.Queue(`UPDATE lt_syncs SET watermark = NULL WHERE repo_id = $1 AND watermark IS NOT NULL`, id)
+		b.Queue(request(Emptied), []RepoID{id})
 		next = last + 1
 		return tx.SendBatch(ctx, b).Close()
 	})
@@ -144,6 +144,5 @@ func (n *namesTx) blank(ctx context.Context, id RepoID) error {
 		INSERT INTO lt_repos (id, platform, host, provider_id, full_name, seen_private, installation, tracking) OVERRIDING SYSTEM VALUE
 		VALUES ($1, $2, $3, nullif($4::bigint, 0), $5, $6, $7, $8)`, id, r.Platform, r.Host, r.RepoKey.ID, r.FullName, r.Private, r.CredentialKey, Dropped)
 	b.Queue(`INSERT INTO lt_repo_names (name, repo_id) SELECT unnest($2::text[]), $1`, id, known)
-	b.Queue(`INSERT INTO lt_syncs (repo_id) VALUES ($1)`, id)
 	return n.tx.SendBatch(ctx, b).Close()
 }

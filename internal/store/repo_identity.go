@@ -64,7 +64,7 @@ func (n *namesTx) addRepo(ctx context.Context, r Repo) (_ Repo, err error) {
 		name AS (
 			INSERT INTO lt_repo_names (name, repo_id) SELECT lower(full_name), id FROM repo
 			ON CONFLICT (name) DO UPDATE SET repo_id = EXCLUDED.repo_id)
-		INSERT INTO lt_syncs (repo_id) SELECT id FROM repo RETURNING repo_id`,
+		SELECT id FROM repo`,
 		r.Platform, r.Host, r.RepoKey.ID, r.FullName, r.Private || r.PublicUnproven, r.CredentialKey, r.Tracking)
 	if err != nil {
 		return r, err

@@ -39,10 +39,10 @@ func TestAReadSettlesRepoRenamesThatArriveReversed(t *testing.T) {
 	b := newBedWithBug(t)
 	b.renameWidgets("acme/gadgets", "acme/gizmos")
 	b.Want("acme/widgets", presentRepoSQL)
-	b.Exec(`UPDATE lt_syncs SET next_read_at = now() + interval '1 hour'`)
+	b.Exec(`DELETE FROM lt_requests`)
 	b.renameWidgets("acme/widgets", "acme/gadgets")
 	b.Want("acme/gadgets", presentRepoSQL)
-	b.Want("true", `SELECT next_read_at < now() + interval '1 minute' FROM lt_syncs`)
+	b.Want("names", `SELECT kind FROM lt_requests`)
 
 	b.list(b.now(), githubRepo(widgets.ID, "acme/gizmos"), bug, docs)
 	b.Want("acme/gizmos", presentRepoSQL)

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -95,7 +96,7 @@ type Request struct {
 // unfinished run that covers it is joined.
 func (s *Schedule) RequestRun(ctx context.Context, repo store.RepoID, req Request, interval time.Duration) (Run, error) {
 	var run Run
-	if err := s.store.SetTracking(ctx, repo, store.Tracked); err != nil {
+	if err := cmp.Or(s.store.SetTracking(ctx, repo, store.Tracked), s.takeRequests(ctx)); err != nil {
 		return Run{}, fmt.Errorf("request a read: %w", err)
 	}
 	b := &pgx.Batch{}

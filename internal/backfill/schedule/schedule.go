@@ -34,6 +34,9 @@ const keepRunsDays = 7
 // background each fullInterval, or four times as often while its lists have gaps. When one
 // comes due by the interval, those that soon would join it, so that they can share requests.
 func (s *Schedule) StartDueRuns(ctx context.Context, host string, interval, fullInterval time.Duration) error {
+	if err := s.takeRequests(ctx); err != nil {
+		return err
+	}
 	_, err := s.db.Exec(ctx, `
 		WITH round AS (
 			SELECT EXISTS (SELECT FROM lt_syncs y JOIN lt_repos r ON r.id = y.repo_id
