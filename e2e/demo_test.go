@@ -19,7 +19,7 @@ func TestDemoExits(t *testing.T) {
 	t.Parallel()
 	// The user's own database must be left alone.
 	stdout, stderr, code := testrig.Run(t, []string{"DATABASE_URL=not a database"}, "demo", "--exit", "--seed", "2")
-	if code != 0 || !regexp.MustCompile(`(?s)GitHub +acme/widgets.*GitLab .*acme/gadgets.*`+demoSuccess).MatchString(stdout) {
+	if code != 0 || !regexp.MustCompile(`(?s)GitHub +acme/widgets.*GitLab .*acme/gadgets.*Mirror .* wrote [1-9].*`+demoSuccess).MatchString(stdout) {
 		t.Errorf("exit %d\n%s%s", code, stdout, stderr)
 	}
 }
@@ -65,6 +65,7 @@ func TestDemoTour(t *testing.T) {
 		{"read (assumed)", ">maintain"},
 		{`class="possible"`, "came off with no event"},
 		{`class="bar provisional"`},
+		{"tern", "Mirror"},
 		{`"next_cursor"`},
 	}
 	if len(links) != len(wants) {

@@ -10,6 +10,8 @@ import (
 	"log/slog"
 	"os"
 
+	"golang.org/x/sync/errgroup"
+
 	"labeltrail/internal/backfill"
 	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/config"
@@ -67,7 +69,13 @@ func Run(ctx context.Context, o Options) (err error) {
 	}
 	defer conn.Close()
 	db := store.New(conn, settings.Window)
-	if err := db.Migrate(ctx); err != nil {
+	if stage.mirror != nil {
+		fmt.Fprintln(o.Progress, "It begins as a mirror's, which dedup converts. The mirror writes on.")
+		err = stage.mirror.convert(ctx, db, settings)
+	} else {
+		err = db.Migrate(ctx)
+	}
+	if err != nil {
 		return err
 	}
 	srv, err := listen(settings, db, o)
@@ -97,7 +105,10 @@ func Run(ctx context.Context, o Options) (err error) {
 	stage.github.SetBehaviour(fakegithub.Behaviour{Lag: liveLag})
 	live := stage.plays[0].openLive()
 	printTour(o.Out, stage, live, srv.URL, dir)
-	return stage.plays[0].keepLive(ctx, live)
+	loops, ctx := errgroup.WithContext(ctx)
+	loops.Go(func() error { return stage.plays[0].keepLive(ctx, live) })
+	loops.Go(func() error { return stage.mirror.keepWriting(ctx) })
+	return loops.Wait()
 }
 
 func listen(settings config.Settings, db *store.Store, o Options) (*server.Server, error) {
@@ -125,6 +136,11 @@ func play(ctx context.Context, stage *stage, srv *server.Server, db *store.Store
 	}
 	for _, script := range stage.plays {
 		if err := script.play(ctx); err != nil {
+			return result, err
+		}
+	}
+	if stage.mirror != nil {
+		if err := stage.mirror.writeOn(ctx); err != nil {
 			return result, err
 		}
 	}

@@ -34,10 +34,14 @@ func printReport(w io.Writer, stage *stage, r outcome) {
 	}
 	fmt.Fprintf(w, "Webhooks   %s made: %s lost, %s repeated, %s sent again under a new id, %s delayed\n",
 		n(sent.Posted), n(sent.Lost), n(sent.Repeated), n(sent.Duplicated), n(sent.Delayed))
+	if m := stage.mirror; m != nil {
+		fmt.Fprintf(w, "Mirror     dedup made its %s rows of %s into %s; it then wrote %s more, which the server took in\n",
+			n(m.converted.Before), m.Repo.FullName(), n(m.converted.After), n(m.later))
+	}
 	fmt.Fprintf(w, "Truth      %s label actions on %s targets, %s labels present\n", n(r.Events), n(r.Targets), n(r.Labels))
 	fmt.Fprintf(w, "Store      %s rows, %s labels present", n(r.Rows-r.unconfirmed), n(r.PresentRows))
 	if r.unconfirmed > 0 {
-		fmt.Fprintf(w, "; set apart as unconfirmed: %s (a webhook with no action behind it)", n(r.unconfirmed))
+		fmt.Fprintf(w, "; set apart as unconfirmed: %s (a webhook or a mirror's row with no action behind it)", n(r.unconfirmed))
 	}
 	fmt.Fprintf(w, "\nCompared   %s lost, %s extra, %s misattributed, %s wrong present labels\n",
 		n(r.Counts[forge.Missing]), n(r.Counts[forge.Extra]), n(r.Counts[forge.Misattributed]), n(r.Counts[forge.WrongPresent]))
@@ -79,6 +83,7 @@ func printTour(w io.Writer, stage *stage, live *forge.Target, url, dir string) {
 		link("A promotion", page(first.promoted.target))
 		link("A guess", page(first.guessed.target)+"?at=merged")
 		link("Provisional rows, live", page(live))
+		link("A mirror writes here, live", page(stage.mirror.target()))
 		subject = fmt.Sprintf("'%s#%d'", repo, showcase.Number)
 	}
 	fmt.Fprint(w, "\nIn another terminal, try:\n\n")

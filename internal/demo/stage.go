@@ -48,7 +48,8 @@ type stage struct {
 	settings map[string]string
 	hosts    []*host
 	github   *fakegithub.Server
-	plays    []*script // none for recorded timelines
+	plays    []*script      // none for recorded timelines
+	mirror   *runningMirror // nil for those
 }
 
 func newStage(o Options) (s *stage, err error) {
@@ -94,6 +95,7 @@ func newStage(o Options) (s *stage, err error) {
 	gadgets.everydayWork(90)
 	gadgets.gaming()
 	gadgets.confidentialIssue()
+	s.mirror = newRunningMirror(hub.world, o.Seed, now)
 	s.plays = []*script{widgets, website, gadgets}
 	return s, nil
 }
