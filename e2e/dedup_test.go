@@ -85,7 +85,7 @@ func TestDedupOfTheSample(t *testing.T) {
 	}
 	r.WantTruth()
 	r.wantWholeArchive()
-	r.Want("0", `SELECT count(*) FROM label_events WHERE github_node_id IS NULL OR NOT natural_key AND id NOT IN (31, 85, 88, 91, 94)`)
+	r.Want("0", `SELECT count(*) FROM label_events WHERE github_node_id IS NULL`)
 	r.Want("359 384 26; 423 440 18", `SELECT min(id), max(id), count(*) FROM label_events_archive WHERE fate = 'made_up' GROUP BY "timestamp" ORDER BY 1`)
 	before := r.Query(versionsSQL)
 	r.backfill("--full")

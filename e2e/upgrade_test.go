@@ -58,7 +58,6 @@ func upgradeUnderUsersViews(t *testing.T, r hubRig) {
 			t.Errorf("before: %s\n after: %s", before[i], after)
 		}
 	}
-	r.Want("acme/gizmos full true", `SELECT full_name, kind, background FROM lt_runs JOIN lt_repos r ON r.id = repo_id WHERE finished_at IS NULL`)
 }
 
 func TestUpgradeNamesAUsersViewThatIsInItsWay(t *testing.T) {
@@ -77,6 +76,7 @@ func TestInterruptedUpgradeResumes(t *testing.T) {
 	t.Parallel()
 	r := restoredRig(t, "testdata/format-1.sql")
 	r.run("migrate")
+	r.Want("acme/gizmos full true", `SELECT full_name, kind, background FROM lt_runs JOIN lt_repos r ON r.id = repo_id WHERE finished_at IS NULL`)
 	want := r.Query(presentSQL)
 	// As it stands when the tables are migrated, and nothing else is done.
 	_, err := r.Pool.Exec(t.Context(), `TRUNCATE lt_intervals, lt_signs; UPDATE lt_targets SET rules = 0; COMMENT ON VIEW present_labels IS 'labeltrail views 0123'`)
@@ -90,7 +90,6 @@ func TestInterruptedUpgradeResumes(t *testing.T) {
 }
 
 func TestAReleaseNeverWritesToANewerSchema(t *testing.T) {
-	t.Parallel()
 	r := seeded(t, fakegithub.Behaviour{})
 	r.serve()
 	r.deliver(labelDelivery("before", 1))

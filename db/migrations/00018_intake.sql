@@ -39,6 +39,8 @@ SELECT DISTINCT lower(repo_full_name), false FROM label_events e
 WHERE target_id IS NULL AND target_number > 0 AND repo_full_name <> '' AND id < (SELECT max(id) FROM lt_imports)
   AND NOT EXISTS (SELECT FROM lt_repo_names n JOIN lt_repos r ON r.id = n.repo_id WHERE n.name = lower(e.repo_full_name) AND r.imported);
 
+ALTER TABLE lt_imports ADD COLUMN received_at timestamptz; -- null unless it was taken in as it came
+
 -- The names in the mirror's table repos, under which it asks its two views.
 CREATE TABLE lt_mirror_names (name varchar(255) PRIMARY KEY);
 

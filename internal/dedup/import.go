@@ -52,7 +52,7 @@ func (m *mirrorDB) importSpans(ctx context.Context, spans []span) ([]spanResult,
 func (m *mirrorDB) importMode() store.ImportMode {
 	switch {
 	case m.intake:
-		return store.ImportUnlessLocked
+		return store.ImportLive
 	case !m.DryRun:
 		return store.ImportWrites
 	case m.adopted:

@@ -110,7 +110,7 @@ func (r *Record) hasSighting(id int64) bool {
 
 // AskAboutImports marks the target for a read, unless its last covers its imports.
 func (r *Record) AskAboutImports(now time.Time) {
-	if r.Gone == "" && slices.ContainsFunc(r.Imports, func(i timeline.Import) bool { return !r.Read.CoversImport(i) }) {
+	if r.Gone == "" && slices.ContainsFunc(r.Imports, func(i timeline.Import) bool { return r.Read == nil || !i.Copied() && !r.Read.CoversImport(i) }) {
 		r.mark(now)
 	}
 }

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"slices"
 	"time"
 
 	"labeltrail/internal/reconcile/match"
@@ -34,8 +35,10 @@ func (d *derivation) nextRead(entries []*entry) time.Time {
 			readBy(began.Add(max(firstRetry, began.Sub(s.ReceivedAt))))
 		}
 	}
+	// A mirror's backfill that only copies known events costs no read.
+	provisional := slices.ContainsFunc(entries, func(e *entry) bool { return e.state == timeline.Provisional })
 	for _, i := range d.Imports {
-		if !d.Read.CoversImport(i) {
+		if !d.Read.CoversImport(i) && (provisional || !i.Copied()) {
 			readBy(i.At.Add(timeline.Lag))
 		}
 	}

@@ -26,9 +26,9 @@ func (m *merge) queueLoadImports() {
 	var actor string
 	var rowID int64
 	pg.Each(m.batch, `
-		SELECT target_id, id, row_id, label_name, action, actor_github_id, actor_login, at, shared
+		SELECT target_id, id, row_id, label_name, action, actor_github_id, actor_login, at, shared, received_at
 		FROM lt_imports WHERE target_id = ANY($1)`, []any{m.ids},
-		[]any{&id, &i.ID, pg.NullInt(&rowID), &i.LabelName, (*string)(&i.Action), pg.NullText(&actor), pg.NullText(&i.Actor.Login), &i.At, &i.Shared},
+		[]any{&id, &i.ID, pg.NullInt(&rowID), &i.LabelName, (*string)(&i.Action), pg.NullText(&actor), pg.NullText(&i.Actor.Login), &i.At, &i.Shared, pg.NullTime(&i.ReceivedAt)},
 		func() {
 			t := m.targets[id]
 			i.Actor.ID = actorID(actor)
@@ -51,6 +51,7 @@ type importLink struct {
 
 // archive is what a merge has to write to lt_imports.
 type archive struct {
+	live         bool     // the imports added are a running mirror's
 	extraColumns []string // of label_events, to keep in lt_imports.extra
 	added        []owned[importLink]
 	relinked     []owned[importLink]
@@ -95,12 +96,12 @@ func (a *archive) queueBeforeRows(b *pgx.Batch) {
 			extra = `(SELECT to_jsonb(x) FROM (SELECT e.` + strings.Join(a.extraColumns, `, e.`) + `) x)`
 		}
 		b.Queue(`
-			INSERT INTO lt_imports (target_id, id, row_id, shared, at, repo_full_name, label_name, action, actor_github_id, actor_login, extra)
+			INSERT INTO lt_imports (target_id, id, row_id, shared, at, repo_full_name, label_name, action, actor_github_id, actor_login, extra, received_at)
 			SELECT n.target_id, n.id, nullif(n.row_id, 0), n.shared, e."timestamp", coalesce(e.written_as, e.repo_full_name), e.label_name, e.action,
-			       e.actor_github_id, e.actor_login, `+extra+`
+			       e.actor_github_id, e.actor_login, `+extra+`, CASE WHEN $5 THEN now() END
 			FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::boolean[]) n(target_id, id, row_id, shared)
 			JOIN label_events e ON e.id = n.id`,
-			targetsOf(a.added), field(a.added, id), field(a.added, rowID), field(a.added, func(l *importLink) bool { return l.shared }))
+			targetsOf(a.added), field(a.added, id), field(a.added, rowID), field(a.added, func(l *importLink) bool { return l.shared }), a.live)
 	}
 	if len(a.relinked) > 0 {
 		b.Queue(`

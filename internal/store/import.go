@@ -18,10 +18,10 @@ type ImportMode int
 
 // The modes of an import.
 const (
-	ImportWrites       ImportMode = iota
-	ImportUnlessLocked            // it writes, but soon gives up on a lock
-	ImportDryRun                  // it reads the stored evidence, and writes nothing
-	ImportUnadopted               // a dry run where none of our tables exist yet
+	ImportWrites    ImportMode = iota
+	ImportLive                 // it writes a running mirror's new rows, and soon gives up on a lock
+	ImportDryRun               // it reads the stored evidence, and writes nothing
+	ImportUnadopted            // a dry run where none of our tables exist yet
 )
 
 // Import is a merge that takes external rows of label_events in as evidence.
@@ -60,8 +60,8 @@ type ImportResult struct {
 // Import runs an import in one transaction, and returns its results by target id.
 // A dry run does all the same work, but for the writes.
 func (s *Store) Import(ctx context.Context, in Import) (results []ImportResult, err error) {
-	run := s.mergeWhenUnlocked
-	if in.Mode == ImportUnlessLocked {
+	run, live := s.mergeWhenUnlocked, in.Mode == ImportLive
+	if live {
 		run, in.Mode = s.merge, ImportWrites
 	}
 	err = run(ctx, func(m *merge) error {
@@ -80,6 +80,7 @@ func (s *Store) Import(ctx context.Context, in Import) (results []ImportResult, 
 		if err := m.requireNamedLabels(in, targets); err != nil {
 			return err
 		}
+		m.archive.live = live
 		if err := m.addImports(ctx, in.Mode, targets); err != nil {
 			return err
 		}
@@ -174,6 +175,11 @@ func (m *merge) addImports(ctx context.Context, mode ImportMode, targets []Impor
 	}
 	for _, added := range targets {
 		t := m.targets[added.ID]
+		if m.archive.live {
+			for i := range added.Rows {
+				added.Rows[i].ReceivedAt = m.now
+			}
+		}
 		t.Imports, t.rows = append(t.Imports, added.Rows...), slices.Grow(t.rows, len(added.Rows))
 		for _, r := range added.Rows {
 			// With no state it differs from any derived row, so it is written if it stays.

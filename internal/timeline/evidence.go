@@ -107,6 +107,8 @@ type Import struct {
 	Actor     Actor
 	At        time.Time // the provider's time if it is Copied, else when its webhook arrived
 	Shared    bool      // it removes a label at the very instant that a row of another target does
+	// ReceivedAt is when it was taken in from a running mirror. It is zero for dedup's rows, which are old.
+	ReceivedAt time.Time
 }
 
 // Copied reports whether the row looks copied from a timeline, which has whole seconds
@@ -141,7 +143,7 @@ func (r *Read) Covers(s Sighting) bool {
 
 // CoversImport reports whether the read must have shown the action behind i.
 func (r *Read) CoversImport(i Import) bool {
-	return r != nil && !r.BeganAt.Before(i.At.Add(Lag))
+	return r != nil && r.BeganAt.After(i.ReceivedAt) && !r.BeganAt.Before(i.At.Add(Lag))
 }
 
 // Evidence is everything known about one target.
