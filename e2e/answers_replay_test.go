@@ -151,7 +151,7 @@ func TestAnswersAgreeWithReplay(t *testing.T) {
 				SELECT t.number FROM lt_targets t JOIN lt_repos r ON r.id = t.repo_id, LATERAL (SELECT
 					ARRAY(SELECT label_name FROM labels_at_merge WHERE (repo_full_name, target_type, target_number) = (r.full_name, t.type, t.number) ORDER BY 1),
 					ARRAY(SELECT label_name FROM labels_at(t.merged_at) WHERE (repo_full_name, target_type, target_number) = (r.full_name, t.type, t.number) ORDER BY 1)) l (a, b)
-				WHERE a <> b`)
+				WHERE a <> b AND NOT EXISTS (SELECT FROM label_events WHERE target_id = t.id AND "timestamp" = t.merged_at)`)
 		})
 	}
 }

@@ -111,7 +111,7 @@ func TestAsOf(t *testing.T) {
 
 	w.RenameLabel(r.Bug, "bounty", r.Bob)
 	r.Flush()
-	r.expect(r.call("GET", targetPath(pr)+"/labels?at=merged&label=bounty", ""), http.StatusOK, `"name_then":"bug"`)
+	r.expect(r.call("GET", targetPath(pr)+"/labels?at=merged&label=bug", ""), http.StatusOK, `"name":"bounty"`)
 }
 
 func TestAsOfAPrintedTimeOnGitLab(t *testing.T) {

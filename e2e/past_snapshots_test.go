@@ -72,6 +72,8 @@ func TestAnswersAgreeWithWhatGitHubShowed(t *testing.T) {
 	r.must(err)
 	r.backfill()
 	r.Query(`ANALYZE`)
+	// Its timeline has the merge, and then that label's removal, in one second.
+	r.Want("CI failed; UX", `SELECT label_name FROM labels_at_merge WHERE target_number = 696 ORDER BY 1`)
 	var now time.Time
 	r.must(r.Pool.QueryRow(t.Context(), `SELECT now()`).Scan(&now))
 

@@ -70,7 +70,8 @@ func (q *question) presentLabels() statement[PresentLabel] {
 	case q.At.Anchor == when.Merged:
 		from = `labels_at_merge`
 	case q.At.Anchor == when.Closed:
-		from = `labels_at_close`
+		from = `labels_at_each_close`
+		w.add(`(h.closed_until <= `+q.periodEnd(w)+`) IS NOT TRUE`, nil)
 	case q.At.IsPresent():
 		q.includeWaitingRows()
 		from, name = `(SELECT *, NULL::timestamptz AS as_of, '' AS label_name_as_of, '' AS label_name_basis, false AS estimated FROM present_labels)`, `h.label_name`
@@ -97,7 +98,7 @@ func (q *question) presentLabels() statement[PresentLabel] {
 
 // Labels returns the labels on a scope's targets at f.At, by target.
 func (a *Answers) Labels(ctx context.Context, scope Scope, f Filter, page Page) (result LabelPage, err error) {
-	if err := a.checkAnchor(ctx, scope, f.At.Anchor); err != nil {
+	if err := a.checkAnchor(ctx, scope, f); err != nil {
 		return LabelPage{}, err
 	}
 	err = a.ask(ctx, scope, f, func(ctx context.Context, q *question) (err error) {
@@ -123,7 +124,7 @@ func (a *Answers) Labels(ctx context.Context, scope Scope, f Filter, page Page) 
 
 // StreamLabels is Labels for all pages.
 func (a *Answers) StreamLabels(ctx context.Context, scope Scope, f Filter, emit Emit[LabelPage, PresentLabel]) error {
-	if err := a.checkAnchor(ctx, scope, f.At.Anchor); err != nil {
+	if err := a.checkAnchor(ctx, scope, f); err != nil {
 		return err
 	}
 	return a.askToStream(ctx, scope, f, func(ctx context.Context, q *question) error {
@@ -138,8 +139,10 @@ func (a *Answers) StreamLabels(ctx context.Context, scope Scope, f Filter, emit 
 
 // checkAnchor refuses a moment that one target has not had, since "no labels" would be
 // taken for an answer.
-func (a *Answers) checkAnchor(ctx context.Context, scope Scope, anchor when.Anchor) error {
-	if anchor == "" || !scope.IsTarget() {
+func (a *Answers) checkAnchor(ctx context.Context, scope Scope, f Filter) error {
+	anchor := f.At.Anchor
+	// How a target stands now says nothing of a close in a past period.
+	if anchor == "" || !scope.IsTarget() || (anchor == when.Closed && !f.Until.IsZero()) {
 		return nil
 	}
 	info, err := a.Target(ctx, scope)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"labeltrail/internal/pg"
 	"labeltrail/internal/store"
 	"labeltrail/internal/when"
 )
@@ -164,6 +165,8 @@ func (q *question) narrowTargets(w *where) {
 		if !q.At.Last.IsZero() {
 			at := w.arg(q.At.Last) + `::timestamptz`
 			status = `CASE WHEN t.derived_merged_at <= ` + at + ` THEN 'merged' WHEN t.closed_during @> ` + at + ` THEN 'closed' WHEN t.derived_status IS NOT NULL THEN 'open' END`
+		} else if q.At.Anchor == when.Closed {
+			status = `CASE WHEN t.derived_merged_at <= ` + q.periodEnd(w) + ` THEN 'merged' ELSE 'closed' END`
 		}
 		terms = append(terms, status+` = ANY (`+w.arg(q.Statuses)+`::text[])`)
 	}
@@ -173,6 +176,11 @@ func (q *question) narrowTargets(w *where) {
 	if len(terms) > 0 {
 		w.add(`EXISTS (SELECT FROM lt_targets t WHERE t.id = `+targetID+` AND `+strings.Join(terms, ` AND `)+`)`, nil)
 	}
+}
+
+// periodEnd is the end of the period in SQL. An open one ends after everything.
+func (q *question) periodEnd(w *where) string {
+	return `coalesce(` + w.arg(pg.OrNull(q.Until)) + `::timestamptz, 'infinity')`
 }
 
 // narrowLabels keeps the labels whose name in a column is one of the filter's, or fits one of its patterns.
