@@ -36,6 +36,7 @@ func TestPagesInChromium(t *testing.T) {
 	}
 	pagesTarget(b)
 	pagesRepository(b)
+	pagesEndedSession(b)
 	pagesHostileText(b)
 
 	b.load(http.StatusUnauthorized, chromedp.Click(chromedp.CSS(".account button")))
@@ -115,6 +116,15 @@ func pagesRepository(b browser) {
 	if got := b.exportedColumn(send("GET", export, http.Header{"X-Api-Key": {apiKey}}, nil).Body, "actor_login"); !slices.Equal(got, []string{"bob", "ann"}) {
 		b.Errorf("%s has %v", export, got)
 	}
+}
+
+func pagesEndedSession(b browser) {
+	const page = "/repos/acme/widgets/label-events?label=bug"
+	b.visit(http.StatusOK, page)
+	b.Query(`DELETE FROM lt_sessions`)
+	b.do(chromedp.Click(chromedp.CSS(".download")), chromedp.WaitVisible(chromedp.CSS("[name=key]")))
+	b.enter(http.StatusOK, "[name=key]", apiKey)
+	b.holds(`location.pathname + location.search == "` + page + `"`)
 }
 
 func pagesHostileText(b browser) {
