@@ -14,7 +14,7 @@ import (
 
 // notByRepo is the tables that hold nothing under a repository. Any other must have a column
 // that ties its rows to one, and a purge must empty it of them.
-const notByRepo = "lt_accounts lt_alert_receivers lt_alerting lt_erased lt_feed_marks lt_intake lt_origin lt_owner_names lt_owner_rosters lt_owners lt_redeliveries lt_schema_version lt_sessions lt_webhook_outcomes processed_events"
+const notByRepo = "lt_accounts lt_alert_receivers lt_alerting lt_erased lt_feed_marks lt_intake lt_mirror_names lt_origin lt_owner_names lt_owner_rosters lt_owners lt_redeliveries lt_schema_version lt_sessions lt_webhook_outcomes processed_events"
 
 // heldOf returns, for each table that the catalogue lists, how many rows belong to a repository.
 func (r *rig) heldOf(name string) map[string]string {

@@ -3,7 +3,7 @@
 -- +goose Up
 -- The layout of a target's id, as store.TargetIDOf packs it.
 CREATE FUNCTION lt_target_id(repo_id integer, type text, number integer) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN CASE WHEN number > 0 THEN (repo_id::bigint << 32) | CASE type WHEN 'issue' THEN 0 WHEN 'pr' THEN 2147483648 END | number END;
+RETURN CASE WHEN number >= 0 THEN (repo_id::bigint << 32) | CASE type WHEN 'issue' THEN 0 WHEN 'pr' THEN 2147483648 END | number END;
 CREATE FUNCTION lt_target_repo(id bigint) RETURNS integer LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN (id >> 32)::integer;
 CREATE FUNCTION lt_target_number(id bigint) RETURNS integer LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN (id & 2147483647)::integer;
 CREATE FUNCTION lt_target_type(id bigint) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE

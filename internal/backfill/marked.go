@@ -55,7 +55,7 @@ func (a *readAttempt) readMarked(ctx context.Context, dueBy time.Time, run *sche
 		if err := a.lease.Renew(ctx); err != nil {
 			return true, err
 		}
-		putOff, err := a.Schedule.FailTargets(ctx, a.repo.ID, failed, causes)
+		putOff, err := a.Store.FailTargets(ctx, a.repo.ID, failed, causes)
 		if err != nil {
 			return true, err
 		}
@@ -73,7 +73,7 @@ func (a *readAttempt) readMarked(ctx context.Context, dueBy time.Time, run *sche
 		run.Counts.Points += a.points()
 	}
 	if _, err = a.Schedule.ApplyReads(ctx, reads, run); err == nil {
-		err = a.Schedule.NoteLongTimelines(ctx, a.repo.ID, long, began)
+		err = a.Store.NoteLongTimelines(ctx, a.repo.ID, long, began)
 	}
 	return true, cmp.Or(err, limited, failure)
 }

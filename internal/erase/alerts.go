@@ -20,10 +20,7 @@ func rewriteAlerts(ctx context.Context, tx pgx.Tx) error {
 	if err != nil {
 		return err
 	}
-	_, err = tx.Exec(ctx, `
-		UPDATE lt_row_alerts SET due_at = now() WHERE due_at > now();
-		UPDATE lt_label_changes SET alert_due_at = now() WHERE alert_due_at > now()`)
-	if err != nil {
+	if err := store.BreakAlertClaims(ctx, tx); err != nil {
 		return err
 	}
 	type alert struct {

@@ -17,8 +17,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
@@ -41,18 +39,7 @@ const (
 )
 
 // TurnOn has the merges of every process queue their rows. Call it before this one's begin.
-// If alerts were off, whatever is queued is no longer news.
-func (n *Notifier) TurnOn(ctx context.Context) error {
-	return n.Store.DB.Transact(ctx, func(tx pgx.Tx) error {
-		b := &pgx.Batch{}
-		b.Queue(`INSERT INTO lt_alerting (on_until) VALUES ('epoch') ON CONFLICT (single) DO UPDATE SET single = true`) // and lock it
-		const wereOff = ` AND (SELECT on_until <= now() FROM lt_alerting)`
-		b.Queue(`UPDATE lt_row_alerts SET due_at = NULL WHERE due_at IS NOT NULL` + wereOff)
-		b.Queue(`UPDATE lt_label_changes SET alert_due_at = NULL WHERE alert_due_at IS NOT NULL AND kind = 'renamed'` + wereOff)
-		b.Queue(`UPDATE lt_alerting SET on_until = now() + $1::interval`, onFor)
-		return tx.SendBatch(ctx, b).Close()
-	})
-}
+func (n *Notifier) TurnOn(ctx context.Context) error { return n.Store.TurnAlertsOn(ctx, onFor) }
 
 // Run makes messages of what is queued and posts them, until ctx ends. Any number of replicas may.
 func (n *Notifier) Run(ctx context.Context) {

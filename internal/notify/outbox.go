@@ -25,14 +25,14 @@ const (
 )
 
 // commit runs the statement that ends a claim. If the claim stood, and m has signs, it stores m.
-func (n *Notifier) commit(ctx context.Context, repo store.RepoID, m message, endClaim string, args ...any) error {
+func (n *Notifier) commit(ctx context.Context, repo store.RepoID, m message, endClaim func(pgx.Tx) (stood bool, err error)) error {
 	body, err := json.Marshal(m)
 	if err != nil {
 		return err
 	}
 	return n.Store.DB.Transact(ctx, func(tx pgx.Tx) error {
-		tag, err := tx.Exec(ctx, endClaim, args...)
-		if err != nil || tag.RowsAffected() == 0 || m.Total == 0 {
+		stood, err := endClaim(tx)
+		if err != nil || !stood || m.Total == 0 {
 			return err
 		}
 		_, err = tx.Exec(ctx, `INSERT INTO lt_alert_messages (repo_id, body, kinds) VALUES ($1, $2, $3)`, repo, string(body), m.kinds())

@@ -24,11 +24,9 @@ const (
 
 // queuedRow is a claimed entry of lt_row_alerts.
 type queuedRow struct {
-	target    store.TargetID
-	id        int64
-	claim     time.Time // its due_at, which a merge or another replica would change
+	store.AlertClaim
 	waited    time.Duration
-	announced []query.SignKind
+	announced []string
 
 	repo        store.Repo
 	at          time.Time // zero if the row is gone, provisional again, or a copy
@@ -39,8 +37,12 @@ type queuedRow struct {
 
 func (n *Notifier) lookAtRows(ctx context.Context) error {
 	for {
-		claimed, err := n.claimRows(ctx)
-		for _, row := range claimed {
+		claimed, err := n.Store.ClaimRowAlerts(ctx, rowsPerClaim, claimFor)
+		if err != nil || len(claimed) == 0 {
+			return err
+		}
+		rows, err := n.describeRows(ctx, claimed)
+		for _, row := range rows {
 			err = errors.Join(err, n.lookAtRow(ctx, row)) // one that fails is due again when its claim ends
 		}
 		if err != nil || len(claimed) < rowsPerClaim {
@@ -57,22 +59,20 @@ const copiedInMove = `(e.platform = 'gitlab' AND EXISTS (
 	JOIN label_events o ON o.target_id = twin.id AND (o."timestamp", o.action, o.label_id) = (e."timestamp", e.action, e.label_id) AND o.seq < e.seq
 	WHERE t.id = e.target_id AND t.type = 'issue'))`
 
-func (n *Notifier) claimRows(ctx context.Context) ([]queuedRow, error) {
+func (n *Notifier) describeRows(ctx context.Context, claimed []store.AlertClaim) ([]queuedRow, error) {
 	return pg.List(ctx, n.Store.DB, func(row pgx.CollectableRow) (q queuedRow, err error) {
-		err = row.Scan(append([]any{&q.target, &q.id, &q.claim, &q.waited, &q.announced, pg.NullTime(&q.at), &q.isAdd, &q.rolesKnown, &q.inFirstRead}, q.repo.Fields()...)...)
+		err = row.Scan(append([]any{&q.Target, &q.ID, &q.Until, &q.waited, &q.announced, pg.NullTime(&q.at), &q.isAdd, &q.rolesKnown, &q.inFirstRead}, q.repo.Fields()...)...)
 		return q, err
 	}, `
-		WITH claimed AS (
-			UPDATE lt_row_alerts SET due_at = now() + $1::interval
-			WHERE ctid = ANY(ARRAY(SELECT ctid FROM lt_row_alerts WHERE due_at <= now() ORDER BY due_at LIMIT $2 FOR UPDATE SKIP LOCKED))
-			RETURNING *)
 		SELECT a.target_id, a.row_id, a.due_at, greatest(now() - a.queued_at, '0'), a.announced, e."timestamp", e.action IS NOT DISTINCT FROM 'labeled',
 		       r.roles_first_listed_at IS NOT NULL, y.last_read_at IS NULL, `+store.RepoColumns+`
-		FROM claimed a
-		JOIN lt_repos r ON r.id = (a.target_id >> 32)::integer
+		FROM unnest($1::bigint[], $2::bigint[]) c (target_id, row_id)
+		JOIN lt_row_alerts a ON (a.target_id, a.row_id, a.due_at) = (c.target_id, c.row_id, $3)
+		JOIN lt_repos r ON r.id = lt_target_repo(a.target_id)
 		JOIN lt_syncs y ON y.repo_id = r.id
 		LEFT JOIN LATERAL (SELECT * FROM label_events e WHERE id = a.row_id AND state <> 'provisional' AND NOT `+copiedInMove+` OFFSET 0) e ON true
-		ORDER BY e."timestamp", e.seq`, claimFor, rowsPerClaim)
+		ORDER BY e."timestamp", e.seq`,
+		pg.Column(claimed, func(c *store.AlertClaim) store.TargetID { return c.Target }), pg.Column(claimed, func(c *store.AlertClaim) int64 { return c.ID }), claimed[0].Until)
 }
 
 func (n *Notifier) lookAtRow(ctx context.Context, row queuedRow) error {
@@ -82,17 +82,11 @@ func (n *Notifier) lookAtRow(ctx context.Context, row queuedRow) error {
 	}
 	ready, again := row.settle(signs)
 	for _, s := range ready {
-		row.announced = append(row.announced, s.Kind)
-	}
-	const claimStands = ` WHERE (target_id, row_id, due_at) = ($1, $2, $3)`
-	sql, args := `DELETE FROM lt_row_alerts`+claimStands, []any{row.target, row.id, row.claim}
-	if again > 0 || len(row.announced) > 0 {
-		sql = `UPDATE lt_row_alerts SET announced = $4, due_at = now() + nullif($5::interval, '0')` + claimStands
-		args = append(args, row.announced, again)
+		row.announced = append(row.announced, string(s.Kind))
 	}
 	var m message
 	m.add(ready...)
-	return n.commit(ctx, row.repo.ID, m, sql, args...)
+	return n.commit(ctx, row.repo.ID, m, func(tx pgx.Tx) (bool, error) { return row.End(ctx, tx, again, row.announced) })
 }
 
 // newSigns returns the row's signs that pass the filter and have not been announced.
@@ -102,9 +96,9 @@ func (n *Notifier) newSigns(ctx context.Context, row queuedRow) ([]query.Sign, e
 	}
 	filter := n.Filter
 	filter.Since, filter.Until = row.at, row.at
-	page, err := n.Answers.Signs(ctx, query.Scope{Repo: row.repo, Target: store.KeyOf(row.target)}, filter, query.Page{Limit: query.All.Limit, SkipCounts: true})
+	page, err := n.Answers.Signs(ctx, query.Scope{Repo: row.repo, Target: store.KeyOf(row.Target)}, filter, query.Page{Limit: query.All.Limit, SkipCounts: true})
 	return slices.DeleteFunc(page.Items, func(s query.Sign) bool {
-		return s.Kind == renamed || lastEvent(s).ID != row.id || slices.Contains(row.announced, s.Kind)
+		return s.Kind == renamed || lastEvent(s).ID != row.ID || slices.Contains(row.announced, string(s.Kind))
 	}), err
 }
 

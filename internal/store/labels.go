@@ -15,7 +15,7 @@ import (
 const (
 	// labelsChanged makes every process load a repository's labels afresh.
 	labelsChanged = `UPDATE lt_repos SET labels_version = gen_random_uuid() WHERE id = $1`
-	labelsRenamed = `UPDATE lt_repos SET labels_version = gen_random_uuid(), relabel_from = id::bigint << 32 WHERE id = $1`
+	labelsRenamed = `UPDATE lt_repos SET labels_version = gen_random_uuid(), relabel_from = lt_target_id(id, 'issue', 0) WHERE id = $1`
 	// whereNamedOnly finds the label without a provider's id that imported rows of the name $2 have until a read.
 	whereNamedOnly = ` WHERE repo_id = $1 AND id < 0 AND name = $2 AND deleted_at IS NULL`
 )

@@ -62,7 +62,7 @@ func (n *namesTx) renameRepo(ctx context.Context, r Repo, name string, asOf time
 		return err
 	}
 	b := &pgx.Batch{}
-	b.Queue(`UPDATE lt_repos SET full_name = $2, named_at = greatest(named_at, $3), relabel_from = id::bigint << 32 WHERE id = $1`, r.ID, name, pg.OrNull(asOf))
+	b.Queue(`UPDATE lt_repos SET full_name = $2, named_at = greatest(named_at, $3), relabel_from = lt_target_id(id, 'issue', 0) WHERE id = $1`, r.ID, name, pg.OrNull(asOf))
 	b.Queue(`INSERT INTO lt_repo_names VALUES (lower($2), $1) ON CONFLICT (name) DO UPDATE SET repo_id = EXCLUDED.repo_id`, r.ID, name)
 	if !strings.EqualFold(r.FullName, name) {
 		b.Queue(`DELETE FROM maintainers WHERE repo_full_name = lower($1)`, name)

@@ -29,7 +29,7 @@ type targetRow struct {
 var targetsTable = newTable(tableSpec[targetRow]{
 	name: "lt_targets", target: "id",
 	implied: map[string]string{
-		"repo_id": "n.target >> 32", "number": "n.target & 2147483647", "type": "CASE WHEN n.target & 2147483648 = 0 THEN 'issue' ELSE 'pr' END",
+		"repo_id": "lt_target_repo(n.target)", "number": "lt_target_number(n.target)", "type": "lt_target_type(n.target)",
 	},
 	rest: slices.Concat(
 		[]column[targetRow]{
@@ -151,7 +151,7 @@ func multirange(periods []timeline.Period) string {
 }
 
 // unpackedID gives lt_targets' id, repo_id, number and type.
-const unpackedID = `id, id >> 32, id & 2147483647, CASE WHEN id & 2147483648 = 0 THEN 'issue' ELSE 'pr' END`
+const unpackedID = `id, lt_target_repo(id), lt_target_number(id), lt_target_type(id)`
 
 // queueMakeTargets locks targets in id order, making those that are new. ids must be sorted.
 func queueMakeTargets(b *pgx.Batch, ids []TargetID) {

@@ -104,9 +104,9 @@ func (v *verifier) findAndMend(find func() ([]Difference, error), mend func() er
 
 func (v *verifier) misfiledRows(ctx context.Context) error {
 	return v.findAndMend(func() ([]Difference, error) {
-		rows, err := findMisfiled(ctx, v.store.DB, v.repo)
+		rows, err := v.store.Misfiled(ctx, v.repo)
 		return misfiledDifferences(rows), err
-	}, func() error { return mendMisfiled(ctx, v.store.DB, v.repo) })
+	}, func() error { return v.store.MendMisfiled(ctx, v.repo) })
 }
 
 // periods compares the repository's periods with its observations.

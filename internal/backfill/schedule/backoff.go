@@ -10,8 +10,6 @@ type Backoff struct{ First, Max time.Duration }
 var (
 	// StepBackoff is for a step of a repository's reads, or a command's request.
 	StepBackoff = Backoff{time.Second / 2, 10 * time.Minute}
-	// targetBackoff is for a target that has been put off.
-	targetBackoff = Backoff{8 * time.Second, time.Hour}
 	// LimitBackoff is for a rate limit that names no wait.
 	LimitBackoff = Backoff{time.Minute, 32 * time.Minute}
 )

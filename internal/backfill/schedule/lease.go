@@ -39,7 +39,12 @@ func leaseKey(a provider.Account) int32 {
 // WithLease runs fn with a credential's lease, or returns a *BusyError after a short wait
 // for it. If the lease runs out, fn's context ends and the error is ErrLeaseLost.
 func (s *Schedule) WithLease(ctx context.Context, a provider.Account, fn func(context.Context, *Lease) error) error {
-	err := s.db.WithLease(ctx, pg.LockAccount, leaseKey(a), leaseWait, fn)
+	err := s.db.WithLease(ctx, pg.LockAccount, leaseKey(a), leaseWait, func(ctx context.Context, lease *Lease) error {
+		if _, err := s.db.Exec(ctx, pg.RequireSchema); err != nil { // it could store nothing, so it leaves the credential to a newer release
+			return err
+		}
+		return fn(ctx, lease)
+	})
 	if errors.Is(err, pg.ErrLeaseHeld) {
 		return s.busy(ctx, a)
 	}

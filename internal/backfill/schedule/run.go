@@ -204,16 +204,7 @@ func (s *Schedule) EndListing(ctx context.Context, run *Run) (err error) {
 	}
 	run.Phase, run.Cursor = Reading, ""
 	return s.saveRunAfter(ctx, run, func(b *pgx.Batch) {
-		b.Queue(`
-			UPDATE lt_targets SET read_due_at = $2 WHERE id IN (
-				SELECT id FROM lt_targets WHERE repo_id = $1 AND read_due_at > $2
-				AND coalesce(read_began_at < greatest($3, marked_at), true) ORDER BY id FOR UPDATE)`, run.Repo, run.ListedAt, run.StartedAt)
-		if run.Kind == Full {
-			b.Queue(`
-				UPDATE lt_targets SET read_due_at = $2 WHERE id IN (
-					SELECT id FROM lt_targets WHERE repo_id = $1 AND read_due_at IS NULL AND gone IS NULL
-					AND coalesce(read_began_at < $3, true) ORDER BY id FOR UPDATE)`, run.Repo, run.ListedAt, run.StartedAt)
-		}
+		store.QueueMarksDue(b, run.Repo, run.ListedAt, run.StartedAt, run.Kind == Full)
 	})
 }
 

@@ -35,29 +35,6 @@ func (s *Schedule) MarkedTargets(ctx context.Context, repo store.RepoID, dueBy t
 		WHERE repo_id = $1 AND read_due_at <= $2 ORDER BY read_due_at DESC LIMIT $3`, repo, dueBy, limit)
 }
 
-// lockedTargets is the targets whose ids are $1, locked in the order that merges use.
-const lockedTargets = `(SELECT id FROM lt_targets WHERE id = ANY($1) ORDER BY id FOR UPDATE)`
-
-// NoteLongTimelines records that targets with long timelines have been read whole.
-func (s *Schedule) NoteLongTimelines(ctx context.Context, repo store.RepoID, keys []timeline.TargetKey, began time.Time) error {
-	if len(keys) == 0 {
-		return nil
-	}
-	_, err := s.db.Exec(ctx, `UPDATE lt_targets SET read_whole_at = $2 WHERE id IN `+lockedTargets, store.TargetIDs(repo, keys), began)
-	return err
-}
-
-// FailTargets counts a failed read against targets, with each one's cause. One that has
-// failed three times in a row is put off, so that it holds up no other; it returns how many were.
-func (s *Schedule) FailTargets(ctx context.Context, repo store.RepoID, keys []timeline.TargetKey, causes []string) (putOff int, err error) {
-	return pg.One[int](ctx, s.db, `
-		WITH failed AS (
-			UPDATE lt_targets SET read_failures = read_failures + 1, read_error = ($2::text[])[array_position($1, id)],
-				read_due_at = CASE WHEN read_failures < 2 THEN read_due_at ELSE now() + `+backoffAfter("$3", "read_failures - 1")+` END
-			WHERE id IN `+lockedTargets+` RETURNING read_failures)
-		SELECT count(*) FROM failed WHERE read_failures > 2`, store.TargetIDs(repo, keys), causes, targetBackoff.waits())
-}
-
 // UnreadParts is, for lt_syncs y, what the provider will not show: up to 20 targets that
 // have been put off, and the gaps in its lists.
 const UnreadParts = `(ARRAY(
