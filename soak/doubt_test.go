@@ -27,16 +27,11 @@ const (
 type doubts struct {
 	*sim
 	targets  map[string]*forge.TrueTarget
-	repeats  map[string]int       // how many each target may still have
-	mirrored map[mirroredRow]bool // the rows that rest on a mirror's alone
+	repeats  map[string]int // how many each target may still have
+	mirrored map[string]int // how many rows with no event each has from the mirror
 	counts   map[string]int
 	confused map[shownLabel]bool
 	unseen   map[int64]bool // events
-}
-
-type mirroredRow struct {
-	Target string
-	Micros int64
 }
 
 type shownLabel struct {
@@ -78,11 +73,11 @@ func newDoubts(s *sim, truth forge.Truth, rows []forge.Row) *doubts {
 		GROUP BY 1, s.label_id, s.action, s.at, s.actor_id`) {
 		d.repeats[r.Target] += r.Count
 	}
-	d.mirrored = map[mirroredRow]bool{}
-	for _, r := range query(s.fleet, pgx.RowToStructByPos[mirroredRow], `
-		SELECT format('%s %s #%s', repo_full_name, target_type, target_number), (extract(epoch FROM "timestamp") * 1e6)::bigint
-		FROM label_events WHERE event_id IS NULL AND id IN (SELECT row_id FROM lt_imports)`) {
-		d.mirrored[r] = true
+	d.mirrored = map[string]int{}
+	for _, target := range query(s.fleet, pgx.RowTo[string], `
+		SELECT format('%s %s #%s', repo_full_name, target_type, target_number) FROM label_events
+		WHERE event_id IS NULL AND (sighting_id IS NULL OR id IN (SELECT row_id FROM lt_imports))`) {
+		d.mirrored[target]++
 	}
 	return d
 }
@@ -93,7 +88,8 @@ func (d *doubts) excuse(diff forge.Difference) bool {
 	case diff.Kind == forge.Extra && diff.Gone != "" && row.EventID == 0 && d.repeats[diff.Target] > 0:
 		d.repeats[diff.Target]--
 		d.counts[repeatUnmerged]++
-	case diff.Kind == forge.Extra && d.mirrored[mirroredRow{diff.Target, row.At.UnixMicro()}] && (row.State == "unconfirmed" || diff.Gone != ""):
+	case diff.Kind == forge.Extra && row.EventID == 0 && d.mirrored[diff.Target] > 0 && (row.State == "unconfirmed" || diff.Gone != ""):
+		d.mirrored[diff.Target]--
 		d.counts[mirrorSurplus]++
 	case diff.Kind == forge.Misattributed && confusable(t, row, func(e, o forge.TrueEvent) bool {
 		return e.ActorHidden && o.ActorHidden && o.ActorID == row.ActorID && (o.LabelID == e.LabelID || blanked(t, e) && blanked(t, o))
