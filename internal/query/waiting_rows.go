@@ -46,9 +46,11 @@ const rowsWait = "another writer's rows wait to be taken in for "
 
 // warnOfWaitingRows warns if any waits in the scope, from before the end of the question.
 func (q *question) warnOfWaitingRows(ctx context.Context, end time.Time) error {
+	// With OFFSET 0 it stops at the first row of a name. As a join it would read them all, for every answer.
 	names, err := pg.List(ctx, q.tx, pgx.RowTo[string], `
 		SELECT name FROM lt_waiting_repos w WHERE (repo_id = ANY ($1::integer[]) OR name = ANY ($2::text[])) AND EXISTS (
-			SELECT FROM label_events WHERE target_id IS NULL AND repo_full_name = w.name AND target_number BETWEEN $3 AND $4 AND ("timestamp" > $5) IS NOT TRUE)`,
+			SELECT FROM label_events WHERE target_id IS NULL AND repo_full_name = w.name AND target_number BETWEEN $3 AND $4 AND ("timestamp" > $5) IS NOT TRUE
+			OFFSET 0)`,
 		idsOf(q.repos), namesOf(q.repos), max(q.scope.Target.Number, 1), cmp.Or(q.scope.Target.Number, timeline.MaxNumber), pg.OrNull(end))
 	if len(names) > 0 {
 		q.Warn(rowsWait + someOf(names) + ", and this answer leaves them out: see `labeltrail status`")
