@@ -190,3 +190,27 @@ func TestEraseAsksWhichAccountIsMeant(t *testing.T) {
 	r.erase(fmt.Sprint("id:", second.ID), "--yes")
 	r.Want("erased:1 1", `SELECT actor_login, (SELECT max(stand_in) FROM lt_erased) FROM lt_sightings`)
 }
+
+func TestEraseCoversAMirrorsRowsAndTheirArchive(t *testing.T) {
+	r := seededMirror(t)
+	zelda, pr := r.World.NewAccount("zelda", forge.User), r.Open(forge.PR)
+	write := func(label *forge.Label) {
+		r.Pass(time.Hour)
+		copied, hook := rowsOf(r.World.AddLabel(pr, label, zelda))
+		r.write(copied)
+		r.write(hook)
+	}
+	write(r.Bug)
+	r.dedup()
+	r.sql(`INSERT INTO label_events (repo_full_name, target_number, label_name, action, actor_login, "timestamp") VALUES ('zelda/own', NULL, 'x', 'labeled', 'ZELDA', now())`)
+	if report := r.erase("https://github.com/zelda/", "--yes"); report.Tables["lt_imports"] != 2 {
+		t.Errorf("got %+v", report)
+	}
+	r.Want("erased:1", `UPDATE label_events SET repo_full_name = 'other/own' WHERE repo_full_name = 'zelda/own' RETURNING actor_login`)
+	r.wantErased(zelda.ID)
+	write(r.Docs)
+	r.Pass(time.Hour)
+	r.backfill()
+	r.wantErased(zelda.ID)
+	r.Want("labeled bug erased:1 confirmed; labeled docs erased:1 confirmed", strings.Replace(rowsSQL, "ORDER", "WHERE target_id IS NOT NULL ORDER", 1))
+}

@@ -175,6 +175,9 @@ func (m *merge) addImports(ctx context.Context, mode ImportMode, targets []Impor
 	}
 	for _, added := range targets {
 		t := m.targets[added.ID]
+		if mode == ImportWrites {
+			m.maskWaitingRows(m.repos[repoOfTarget(added.ID)].Host, added.Rows)
+		}
 		if m.archive.live {
 			for i := range added.Rows {
 				added.Rows[i].ReceivedAt = m.now
