@@ -3,6 +3,7 @@ package api
 import (
 	"net/http"
 	"reflect"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -23,7 +24,7 @@ func (s *server) describeError() *huma.Response {
 	return &huma.Response{Description: "Error", Content: s.describeJSON(reflect.TypeFor[httperr.Problem]())}
 }
 
-// describeOthers adds to the OpenAPI document the routes that are served without huma.
+// describeOthers adds to the OpenAPI document the routes that are served without huma. It comes last.
 func (s *server) describeOthers() {
 	doc := s.api.OpenAPI()
 	refused := s.describeError()
@@ -43,5 +44,17 @@ func (s *server) describeOthers() {
 				"default": refused,
 			},
 		})
+	}
+	describeQuotedNumbers(doc.Components.Schemas)
+}
+
+// describeQuotedNumbers corrects the fields tagged ",string", which huma takes for numbers.
+func describeQuotedNumbers(schemas huma.Registry) {
+	for name, schema := range schemas.Map() {
+		for _, field := range reflect.VisibleFields(schemas.TypeFromRef("#/components/schemas/" + name)) {
+			if name, quoted := strings.CutSuffix(field.Tag.Get("json"), ",string"); quoted {
+				schema.Properties[name].Type, schema.Properties[name].Format = huma.TypeString, ""
+			}
+		}
 	}
 }
