@@ -79,6 +79,7 @@ func (a *app) root() *cobra.Command {
 	settingFlag(root.PersistentFlags(), "database-url", "DATABASE_URL", "PostgreSQL to use")
 	settingFlag(root.PersistentFlags(), "data-dir", "LABELTRAIL_DATA_DIR", "where the private PostgreSQL lives")
 	root.AddCommand(
+		a.auditCommand(),
 		a.backfillCommand(),
 		a.changesCommand(),
 		a.dedupCommand(),
@@ -89,7 +90,9 @@ func (a *app) root() *cobra.Command {
 		a.historyCommand(),
 		a.labelsCommand(),
 		a.migrateCommand(),
+		a.payoutCommand(),
 		a.purgeCommand(),
+		a.recheckCommand(),
 		a.reportCommand(),
 		a.serveCommand(),
 		a.statusCommand(),

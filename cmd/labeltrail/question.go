@@ -85,29 +85,39 @@ func (a *app) asking(cmd *cobra.Command, can asks, answer func(context.Context, 
 	if can.formats != nil {
 		readOutput = outputFlags(cmd, can.formats)
 	}
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		q, ref := question{noted: &noted{}}, timeline.Ref{}
-		if q.output, err = readOutput(); err == nil {
-			q.filter, err = query.ReadFilter(params, can.filters).Parse(time.Now().In(a.settings.Zone))
-		}
-		if err == nil && len(args) > 0 {
-			ref, err = can.parse(a.settings.Hosts(), args[0])
-		}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		output, err := readOutput()
 		if err != nil {
 			return err
 		}
-		db, err := a.open(cmd.Context())
+		q, err := a.newQuestion(cmd.Context(), can, params, args)
 		if err != nil {
 			return err
 		}
-		if q.answers = a.answers(db); len(args) > 0 {
-			if q.scope, err = q.answers.Subject(cmd.Context(), ref, false); err != nil {
-				return err
-			}
-		}
+		q.output = output
 		return answer(cmd.Context(), q)
 	}
 	return cmd
+}
+
+// newQuestion reads a question's filter, and finds its scope if args has one.
+func (a *app) newQuestion(ctx context.Context, can asks, params url.Values, args []string) (q question, err error) {
+	var ref timeline.Ref
+	q.noted = &noted{}
+	if q.filter, err = query.ReadFilter(params, can.filters).Parse(time.Now().In(a.settings.Zone)); err == nil && len(args) > 0 {
+		ref, err = can.parse(a.settings.Hosts(), args[0])
+	}
+	if err != nil {
+		return q, err
+	}
+	db, err := a.open(ctx)
+	if err != nil {
+		return q, err
+	}
+	if q.answers = a.answers(db); len(args) > 0 {
+		q.scope, err = q.answers.Subject(ctx, ref, false)
+	}
+	return q, err
 }
 
 func (a *app) answers(db *store.Store) *query.Answers {

@@ -8,6 +8,7 @@ INSERT INTO lt_repo_names VALUES ('acme/widgets', 1);
 UPDATE lt_syncs SET (watermark, last_read_at, last_full_at) = (now(), now(), now());
 INSERT INTO lt_labels (repo_id, id, name, color, listed_by) SELECT 1, i, 'label-' || i, 'a463f2', now() FROM generate_series(1, 30) i;
 INSERT INTO lt_periods SELECT 1, 'label_name', id, '-infinity', 'infinity', name, 'observed' FROM lt_labels;
+INSERT INTO lt_periods VALUES (1, 'default_branch', 0, '-infinity', 'infinity', 'main', 'observed');
 INSERT INTO lt_label_changes (repo_id, label_id, kind, old_name, new_name, actor_id, actor_login, at, source)
 SELECT 1, i, 'renamed', 'old-' || i, 'label-' || i, 1, 'user-1', now() - i * interval '20 days', 'webhook' FROM generate_series(1, 2) i;
 INSERT INTO lt_roles SELECT 1, i, '-infinity', 'infinity', false, CASE WHEN i <= 40 THEN 'write' ELSE 'read' END, 'user-' || i FROM generate_series(1, 60) i;
@@ -21,10 +22,10 @@ SELECT n, (1::bigint << 32) + ((n % 2)::bigint << 31) + n AS id, 1 + floor(rando
 FROM generate_series(1, current_setting('bench.targets')::integer) n;
 
 INSERT INTO lt_targets (id, repo_id, number, type, title, author_id, author_login, status, created_at, updated_at, closed_at, merged_at,
-                        read_began_at, read_labels, read_through, read_states, rules)
+                        read_began_at, read_labels, read_through, read_states, rules, base_branch, details_read_at)
 SELECT id, 1, n, CASE n % 2 WHEN 1 THEN 'pr' ELSE 'issue' END, 'Target ' || n, author, 'user-' || author, status, created_at, created_at + interval '80 hours',
        CASE WHEN status <> 'open' THEN created_at + life END, CASE WHEN status = 'merged' THEN created_at + life END,
-       now(), ARRAY[1 + label, 1 + (label + 3) % 30], n * 10 + 9, 'all', 0
+       now(), ARRAY[1 + label, 1 + (label + 3) % 30], n * 10 + 9, 'all', 0, CASE n % 2 WHEN 1 THEN 'main' END, now()
 FROM made;
 
 -- Four labels come and go, the first is put back, and two stay on.

@@ -50,6 +50,10 @@ func (s *server) routeAnswers() {
 		byTarget:  true,
 	}, a.FlowTargets, a.StreamFlowTargets)
 
+	statements, always := a.Statements(s.Hosts), func(query.Filter) bool { return true }
+	routeSummary(s, operation{name: "payout", summary: "Who is owed how much, and what is held", filters: query.PayoutFilters, strict: always}, statements.Payout)
+	routeSummaryIn(s, []scopeKind{wholeStore, ownerScope, repoScope, pullScope},
+		operation{name: "audit", summary: "A verdict on each merged pull request, failures first", filters: query.AuditFilters, strict: always}, statements.Audit)
 	routeSummary(s, operation{name: "flow", summary: "Count, median and 90th percentile of the time from one milestone to another", filters: query.FlowFilters}, a.Flow)
 	routeSummary(s, operation{
 		name: "label-times", summary: "Count, median and 90th percentile of the time in each label",
@@ -107,8 +111,12 @@ func (l list) readPage(r *request) (query.Page, error) {
 }
 
 func routeSummary[A query.Summary[T], T any](s *server, op operation, get func(context.Context, query.Scope, query.Filter) (A, error)) {
+	routeSummaryIn(s, everyScope, op, get)
+}
+
+func routeSummaryIn[A query.Summary[T], T any](s *server, kinds []scopeKind, op operation, get func(context.Context, query.Scope, query.Filter) (A, error)) {
 	op = op.withFiles()
-	for _, kind := range everyScope {
+	for _, kind := range kinds {
 		register[A](s, op, kind, orDownload(s, op, query.StreamOf(get), func(w http.ResponseWriter, r *request) error {
 			answer, err := get(r.Context(), r.scope, r.filter)
 			return s.writeJSON(w, answer, err)

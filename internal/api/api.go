@@ -19,6 +19,7 @@ import (
 	"labeltrail/internal/backfill"
 	"labeltrail/internal/httperr"
 	"labeltrail/internal/pg"
+	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
@@ -28,6 +29,7 @@ import (
 type Config struct {
 	Store     *store.Store
 	Answers   *query.Answers
+	Hosts     provider.Hosts
 	Backfill  *backfill.Service
 	Access    access.Guard
 	PublicURL string         // empty if unknown

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"labeltrail/internal/export"
 	"labeltrail/internal/httperr"
@@ -59,7 +60,7 @@ func download[A query.Answer, T any](s *server, w http.ResponseWriter, r *reques
 			if doubt := answer.Noted().Doubt(); doubt != nil && f.strict {
 				return httperr.New(http.StatusConflict, doubt.Error()+". Add force=true to get the file all the same")
 			}
-			setFileHeader(w.Header(), r.scope, f, answer.Noted())
+			setFileHeader(w.Header(), r, f, answer.Noted())
 		}
 		sending = true
 		return out.Write(items)
@@ -71,12 +72,28 @@ func download[A query.Answer, T any](s *server, w http.ResponseWriter, r *reques
 	return err
 }
 
-func setFileHeader(h http.Header, scope query.Scope, f file, notes query.Notes) {
+// FileName names an answer's file, but for its extension. It has the period, so that one month is not saved over another.
+func FileName(scope query.Scope, route string, f query.Filter) string {
 	about := cmp.Or(scope.Name(), "all")
 	if scope.IsTarget() {
 		about = scope.String()
 	}
-	filename := strings.NewReplacer("/", "-", " ", "-").Replace(about) + "-" + f.name + "." + string(f.format)
+	name := strings.NewReplacer("/", "-", " ", "-").Replace(about) + "-" + route
+	since, until := f.Since.In(f.Zone()), f.Until.In(f.Zone())
+	if since.Day() == 1 && until.Add(time.Microsecond).Equal(since.AddDate(0, 1, 0)) {
+		return name + since.Format("-2006-01")
+	}
+	if !since.IsZero() {
+		name += since.Format("-from-2006-01-02")
+	}
+	if !until.IsZero() {
+		name += until.Format("-to-2006-01-02")
+	}
+	return name
+}
+
+func setFileHeader(h http.Header, r *request, f file, notes query.Notes) {
+	filename := FileName(r.scope, f.name, r.filter) + "." + string(f.format)
 	h.Set("Content-Type", f.format.ContentType())
 	h.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": filename}))
 	if notes.ReadThrough != nil {

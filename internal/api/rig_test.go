@@ -14,6 +14,7 @@ import (
 
 	"labeltrail/internal/access"
 	"labeltrail/internal/api"
+	"labeltrail/internal/config"
 	"labeltrail/internal/query/querytest"
 	"labeltrail/internal/testrig"
 	"labeltrail/internal/timeline"
@@ -47,8 +48,10 @@ func newBedWith(t *testing.T, policy access.Policy) bed {
 	b := querytest.New(t)
 	guard := access.Guard{Policy: policy, DB: b.Store.DB}
 	admit := guard.Admit(func(*http.Request) bool { return false })
+	settings, err := config.Load(func(string) string { return "" })
+	b.Must(err)
 	server := httptest.NewServer(admit(api.New(api.Config{
-		Store: b.Store, Answers: b.Answers, Access: guard, Metrics: http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}), GateState: func() string { return "off" },
+		Store: b.Store, Answers: b.Answers, Hosts: settings.Hosts(), Access: guard, Metrics: http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}), GateState: func() string { return "off" },
 		Open: t.Context(), Version: "test", Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	})))
 	t.Cleanup(server.Close)

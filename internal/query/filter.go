@@ -33,6 +33,7 @@ type Filter struct {
 	By       Step
 	Only     string // the part of a list that one of its counts stands for
 	Opening  *bool  // whether a sign's label came with its target's opening
+	Rules
 
 	asOf bool
 	zone *time.Location
@@ -59,6 +60,7 @@ type TypedFilter struct {
 	Type, MinRole, Only, Opening   string
 	Since, Until, At, From, To, By string
 	Period, Zone                   string
+	TypedRules
 
 	errs []error // of ReadFilter
 }
@@ -82,7 +84,7 @@ func (t TypedFilter) Parse(now time.Time) (Filter, error) {
 		From: parseMilestone(t.From), To: parseMilestone(t.To), Only: timeline.Text(strings.ToLower(strings.TrimSpace(t.Only))),
 		asOf: t.At != "", zone: now.Location(),
 	}
-	var errs [8]error
+	var errs [9]error
 	var opening string
 	f.Signs, errs[0] = chooseEach(t.Signs, "kind of sign", SignKinds)
 	f.Statuses, errs[1] = chooseEach(t.Statuses, "status", []timeline.Status{timeline.Open, timeline.Closed, timeline.Merged})
@@ -91,6 +93,7 @@ func (t TypedFilter) Parse(now time.Time) (Filter, error) {
 	f.At, errs[4] = when.ParseMoment(t.At, now)
 	f.MinRole, errs[5] = choose(t.MinRole, "role", timeline.Roles)
 	f.By, errs[6] = choose(t.By, "step", []Step{Week, Month})
+	f.Rules, errs[8] = t.parse()
 	if opening, errs[7] = choose(t.Opening, "value of opening", []string{"true", "false"}); opening != "" {
 		f.Opening = new(opening == "true")
 	}

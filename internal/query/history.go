@@ -71,6 +71,10 @@ type TargetEvent struct {
 	Earliest   *time.Time `json:"earliest_at,omitempty"`
 	Latest     *time.Time `json:"latest_at,omitempty"`
 	Seq        int64      `json:"seq,string" doc:"As for a row. Where the order is not known, it comes after them."`
+
+	CloseReason    *string `json:"close_reason" doc:"Of an issue's close: completed, not_planned or duplicate."`
+	ClosedByRepo   *string `json:"closed_by_repo" doc:"With closed_by_number, the merged pull request behind that close."`
+	ClosedByNumber *int    `json:"closed_by_number"`
 	On
 }
 
@@ -124,12 +128,14 @@ func (q *question) targetEvents(ctx context.Context, rows []HistoryRow) ([]Targe
 	w := newWhere().add(`h."timestamp" IS NOT NULL`, pgx.NamedArgs{"ids": ids, "last": AfterRows, "public": q.scope.PublicOnly}).period(`h."timestamp"`, q.Period)
 	return pg.List(ctx, q.tx, pgx.RowToStructByPos[TargetEvent], `
 		SELECT event, actor_github_id, actor_login, "timestamp", state, CASE WHEN NOT @public THEN moved_to END,
-		       estimated, earliest_at, latest_at, coalesce(history_seq, @last), `+onColumns+`
+		       estimated, earliest_at, latest_at, coalesce(history_seq, @last),
+		       close_reason, CASE WHEN shown THEN closed_by_repo END, CASE WHEN shown THEN closed_by_number END, `+onColumns+`
 		FROM (
-			SELECT event, actor_github_id, actor_login, "timestamp", state, NULL AS moved_to, estimated, earliest_at, latest_at, history_seq, seq, `+onColumns+`
+			SELECT event, actor_github_id, actor_login, "timestamp", state, NULL AS moved_to, estimated, earliest_at, latest_at, history_seq, seq,
+			       close_reason, closed_by_repo, closed_by_number, NOT @public OR closed_by_repo IN (SELECT full_name FROM lt_repos WHERE NOT private) AS shown, `+onColumns+`
 			FROM label_target_events h WHERE target_id = ANY (@ids)
 			UNION ALL
-			SELECT m.event, NULL, NULL, m.at, NULL, m.moved_to, false, NULL, NULL, NULL, NULL, t.type, t.number, r.full_name
+			SELECT m.event, NULL, NULL, m.at, NULL, m.moved_to, false, NULL, NULL, NULL, NULL, NULL, NULL, NULL, false, t.type, t.number, r.full_name
 			FROM lt_targets t JOIN lt_repos r ON r.id = t.repo_id
 			CROSS JOIN LATERAL (VALUES ('moved_in', t.moved_in_at, NULL), (t.gone, t.gone_at, t.moved_to)) m (event, at, moved_to)
 			WHERE t.id = ANY (@ids) AND m.event IS NOT NULL) h`+w.String()+`

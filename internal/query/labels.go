@@ -17,16 +17,20 @@ type PresentLabel struct {
 	ActorLogin  *string        `json:"actor_login"`
 	AppliedAt   *time.Time     `json:"applied_at" doc:"Null for a label with no action behind it."`
 	Color       string         `json:"color"`
-	NameThen    string         `json:"name_then,omitempty" doc:"With at: its name when it was applied."`
+	NameThen    string         `json:"name_then,omitempty" doc:"Its name when it was applied."`
 	AsOf        *time.Time     `json:"as_of,omitempty" doc:"With at: the moment that it stood for on this target."`
 	NameAsOf    string         `json:"label_name_as_of,omitempty" doc:"With at: its name at that moment, as far as renames are known."`
 	NameBasis   string         `json:"label_name_basis,omitempty" doc:"With at: observed, changing (a rename was noticed later, and may have come before) or assumed (before the label was first seen)."`
 	Estimated   bool           `json:"estimated" doc:"With at: it may have been on at that moment, but came or went with no event."`
 	WithOpening bool           `json:"with_opening" doc:"The author applied it while opening the target, as a template does."`
+	PushedSince *bool          `json:"pushed_since" doc:"Now or at the merge: whether a pull request's code changed after it went on. Null where no evidence can tell."`
 	Standing
 	On
 	Subject
 }
+
+// WasPushedSince reports whether the code is known to have changed after the label went on.
+func (l PresentLabel) WasPushedSince() bool { return l.PushedSince != nil && *l.PushedSince }
 
 // LabelTotal counts the labels on all pages, and those of them that may yet change.
 type LabelTotal struct {
@@ -63,6 +67,14 @@ type LabelPage struct {
 	Total *LabelTotal `json:"total,omitempty" doc:"Given if this page is the whole answer, or with counts=true."`
 }
 
+// atEachClose is labels_at_each_close with the columns of labels_at_merge.
+const atEachClose = `(SELECT *, NULL::boolean AS pushed_since FROM labels_at_each_close)`
+
+// narrowToLastClose keeps each target's close that stood at the period's end.
+func (q *question) narrowToLastClose(w *where) *where {
+	return w.add(`(h.closed_until <= `+q.periodEnd(w)+`) IS NOT TRUE`, nil)
+}
+
 func (q *question) presentLabels() statement[PresentLabel] {
 	var from string
 	w, asOf, name := q.whereTargets(), `h.as_of`, `h.label_name_as_of`
@@ -70,8 +82,8 @@ func (q *question) presentLabels() statement[PresentLabel] {
 	case q.At.Anchor == when.Merged:
 		from = `labels_at_merge`
 	case q.At.Anchor == when.Closed:
-		from = `labels_at_each_close`
-		w.add(`(h.closed_until <= `+q.periodEnd(w)+`) IS NOT TRUE`, nil)
+		from = atEachClose
+		q.narrowToLastClose(w)
 	case q.At.IsPresent():
 		q.includeWaitingRows()
 		from, name = `(SELECT *, NULL::timestamptz AS as_of, '' AS label_name_as_of, '' AS label_name_basis, false AS estimated FROM present_labels)`, `h.label_name`
@@ -91,8 +103,8 @@ func (q *question) presentLabels() statement[PresentLabel] {
 	q.narrowRoles(w)
 	q.narrowToPart(w, labelParts)
 	return statement[PresentLabel]{`
-		SELECT h.label_name, h.actor_github_id, h.actor_association, h.state, h.actor_login, h.applied_at, h.color, CASE WHEN h.as_of IS NULL THEN '' ELSE h.label_name_then END, ` + asOf + `,
-		       h.label_name_as_of, h.label_name_basis, h.estimated, h.with_opening, ` + standingColumns + `, ` + onColumns + `, ` + subjectColumns + `
+		SELECT h.label_name, h.actor_github_id, h.actor_association, h.state, h.actor_login, h.applied_at, h.color, h.label_name_then, ` + asOf + `,
+		       h.label_name_as_of, h.label_name_basis, h.estimated, h.with_opening, h.pushed_since, ` + standingColumns + `, ` + onColumns + `, ` + subjectColumns + `
 		FROM ` + from + ` h` + joinSubject, w, targetOrder + `, h.label_name, h.label_id, h.applied_at`}
 }
 

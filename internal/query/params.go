@@ -35,6 +35,11 @@ func (t *TypedFilter) Params(names []string) []Param {
 	return slices.DeleteFunc([]Param{
 		{Name: "label", Many: &t.Labels, Help: "only the label with this `name`, in any case, or a former name that no label has now; repeat it for several"},
 		{Name: "label_glob", Many: &t.Globs, Help: "only labels whose name fits this `pattern`, with * and ?; in an as-of answer, their name at that moment"},
+		{Name: "amount", Many: &t.Amounts, Help: "pay a label this much, whatever its name says, written `label=50` or 'label=50 EUR'; repeat it for several"},
+		{Name: "branch", Many: &t.Branches, Help: "also pay for merges into these `branches`, beside the default one: names or patterns such as release/*, with commas"},
+		{Name: "require", Many: &t.Require, Help: "a merge needs the label with this `name`; repeat it for several"},
+		{Name: "forbid", Many: &t.Forbid, Help: "a merge must not have the label with this `name`; repeat it for several"},
+		{Name: "allow", Many: &t.Allow, Help: "waive these `reasons`, such as self_merged, with commas"},
 		{Name: "without", Many: &t.Without, Help: "only targets that lack the label with this `name`; repeat it for several"},
 		{Name: "actor", Many: &t.Actors, Help: "only what these `accounts` did: logins or id:123, with commas"},
 		{Name: "author", Many: &t.Authors, Help: "only targets that these `accounts` opened: logins or id:123, with commas"},

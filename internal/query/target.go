@@ -32,6 +32,11 @@ type TargetInfo struct {
 	Draft        bool                `json:"draft"`
 	GoneAt       *time.Time          `json:"gone_at" doc:"When it was noticed to have left."`
 	MovedInAt    *time.Time          `json:"moved_in_at" doc:"When it came from another repository."`
+
+	BaseBranch    *string     `json:"base_branch" doc:"The branch that a pull request goes into."`
+	MergedByID    *string     `json:"merged_by_github_id"`
+	MergedByLogin *string     `json:"merged_by_login"`
+	ForcedPushes  []time.Time `json:"forced_pushes" doc:"Oldest first. GitLab tells of none."`
 }
 
 // Moment returns when the target was merged or closed, or nil if it is not.
@@ -50,10 +55,11 @@ func (t TargetInfo) Moment(anchor when.Anchor) *time.Time {
 func (a *Answers) Target(ctx context.Context, scope Scope) (TargetInfo, error) {
 	found, err := pg.List(ctx, a.db, pgx.RowToStructByPos[TargetInfo], `
 		SELECT type, number, title, author_id::text, author_login, derived_status, confidential, created_at, derived_closed_at, derived_merged_at,
-		       gone, moved_to, read_began_at, derived_draft, CASE WHEN gone IS NOT NULL THEN gone_at END, moved_in_at
+		       gone, moved_to, read_began_at, derived_draft, CASE WHEN gone IS NOT NULL THEN gone_at END, moved_in_at,
+		       base_branch, derived_merged_by_id::text, derived_merged_by_login, coalesce(forced_pushes, '[]')
 		FROM lt_targets t WHERE repo_id = $1 AND number = $3 AND $4 IN (type, '') AND NOT (`+withheld+` AND $5)
 		UNION ALL
-		(SELECT target_type, target_number, NULL, NULL, NULL, NULL, false, NULL, NULL, NULL, NULL, NULL, NULL, false, NULL, NULL
+		(SELECT target_type, target_number, NULL, NULL, NULL, NULL, false, NULL, NULL, NULL, NULL, NULL, NULL, false, NULL, NULL, NULL, NULL, NULL, '[]'
 		 FROM label_events WHERE target_id IS NULL AND repo_full_name = $2 AND target_number = $3 AND $4 IN (target_type, '')
 		   AND NOT EXISTS (SELECT FROM lt_targets WHERE id = lt_target_id($1, target_type, $3)) LIMIT 1)`,
 		scope.Repo.ID, scope.Repo.FullName, scope.Target.Number, scope.Target.Type, scope.PublicOnly)

@@ -95,7 +95,7 @@ func Listen(s config.Settings, db *store.Store, log *slog.Logger, version string
 	open, srv.closing = context.WithCancel(context.Background())
 	guard := access.Guard{Policy: s.Access, DB: db.DB}
 	rest := api.New(api.Config{
-		Store: db, Answers: answers, Backfill: srv.Backfill, Access: guard, PublicURL: s.PublicURL.String(), Zone: s.Zone,
+		Store: db, Answers: answers, Hosts: s.Hosts(), Backfill: srv.Backfill, Access: guard, PublicURL: s.PublicURL.String(), Zone: s.Zone,
 		Metrics: meter.Handler(), GateState: gate.State, Open: open, Version: version, Log: log,
 	})
 	// Webhooks have limits of their own, and health must answer whatever the callers do.

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"labeltrail/internal/console"
+	"labeltrail/internal/judge"
 	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
@@ -27,6 +28,7 @@ var functions = template.FuncMap{
 	"length":       when.Length,
 	"exact":        when.Format,
 	"share":        func(part, whole int) percent { return 100 * percent(part) / percent(max(whole, part, 1)) },
+	"money":        judge.Money,
 	"sentence":     sentence,
 	"kind":         func(k query.SignKind) string { return signNames[k] },
 	"deref":        console.Cell[string],

@@ -48,7 +48,7 @@ const rolesUnknown = "Roles are unknown, so nothing shows who had the right to l
 
 func (s *site) healthOf(v visit, r query.RepoStatus) health {
 	h := health{LastReadAt: r.LastReadAt}
-	if h.Tone, h.Summary = judge(r); r.Trouble != "" {
+	if h.Tone, h.Summary = diagnose(r); r.Trouble != "" {
 		h.Caveat = sentence(r.Trouble.Warning(r.FullName))
 	}
 	if !r.RolesKnown {
@@ -69,7 +69,7 @@ func (s *site) healthOf(v visit, r query.RepoStatus) health {
 	return h
 }
 
-func judge(r query.RepoStatus) (_ tone, summary string) {
+func diagnose(r query.RepoStatus) (_ tone, summary string) {
 	switch r.Trouble {
 	case query.Untracked:
 		return plain, "Not followed"

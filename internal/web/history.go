@@ -29,6 +29,7 @@ type entry struct {
 	Row    *rowEntry
 	Change *query.LabelChange
 	Event  *query.TargetEvent
+	Closer *targetLink // of an Event that closed an issue
 	Guess  *guess
 }
 
@@ -76,7 +77,7 @@ func newHistory(q *question, info query.TargetInfo) (h history, err error) {
 	if err != nil {
 		return h, err
 	}
-	h = history{Read: evidence.Read, Omitted: max(len(rows.Items)-maxRows, 0), Intervals: intervals.Items, events: withLastClose(rows.TargetEvents, info)}
+	h = history{Read: evidence.Read, Omitted: max(len(rows.Items)-maxRows, 0), Intervals: intervals.Items, events: withForcedPushes(withLastClose(rows.TargetEvents, info), info)}
 	if h.rows = rows.Items[h.Omitted:]; h.Omitted > 0 {
 		h.Intervals = slices.DeleteFunc(h.Intervals, func(i query.Interval) bool { return i.EndedAt != nil && i.EndedAt.Before(h.rows[0].Timestamp) })
 	}
@@ -88,7 +89,7 @@ func newHistory(q *question, info query.TargetInfo) (h history, err error) {
 		h.Entries = append(h.Entries, entry{At: change.NoticedAt, Change: &change})
 	}
 	for _, event := range h.events {
-		h.Entries = append(h.Entries, entry{At: event.Timestamp, Event: &event})
+		h.Entries = append(h.Entries, entry{At: event.Timestamp, Event: &event, Closer: q.closerLink(event.Repo, event.ClosedByRepo, event.ClosedByNumber)})
 	}
 	if at := q.filter.At; !at.Time.IsZero() {
 		h.Entries = append(h.Entries, entry{At: at.Last})
@@ -104,6 +105,16 @@ func withLastClose(events []query.TargetEvent, info query.TargetInfo) []query.Ta
 		return events
 	}
 	events = append(events, query.TargetEvent{Event: string(anchor), Timestamp: *info.Moment(anchor), Seq: query.AfterRows})
+	slices.SortStableFunc(events, func(a, b query.TargetEvent) int { return a.Timestamp.Compare(b.Timestamp) })
+	return events
+}
+
+func withForcedPushes(events []query.TargetEvent, info query.TargetInfo) []query.TargetEvent {
+	var pushes []query.TargetEvent
+	for _, at := range info.ForcedPushes {
+		pushes = append(pushes, query.TargetEvent{Event: "force_pushed", Timestamp: at})
+	}
+	events = append(pushes, events...) // a push in the second of a merge came before it
 	slices.SortStableFunc(events, func(a, b query.TargetEvent) int { return a.Timestamp.Compare(b.Timestamp) })
 	return events
 }
@@ -152,7 +163,7 @@ func (h *history) addGuesses() {
 }
 
 func eventName(event string) string {
-	return cmp.Or(map[string]string{"drafted": "made a draft", "ready": "ready for review", "moved_in": "moved here"}[event], event)
+	return cmp.Or(map[string]string{"drafted": "made a draft", "ready": "ready for review", "moved_in": "moved here", "force_pushed": "force-pushed"}[event], event)
 }
 
 // eventClass names an event's colour in the style sheet.

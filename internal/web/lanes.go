@@ -77,7 +77,7 @@ func newLanes(h history, opened *time.Time, asOf, now time.Time) *lanes {
 	}
 	x := lifetime(h, opened, now)
 	l := &lanes{Ticks: x.ticks(now.Location())}
-	if !asOf.IsZero() {
+	if !asOf.Before(x.from) && !asOf.After(x.to) { // at the edge, it would stand under another date
 		l.mark(x.at(asOf), "as-of", "as of")
 	}
 	for _, e := range slices.Backward(h.events) { // the newest are the first to get a rail

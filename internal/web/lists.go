@@ -34,6 +34,12 @@ func newLists() map[string]list {
 			title: "Overview", filters: overviewFilters, boxes: []string{"since", "until", "label", "trust"},
 			prepare: choosePeriod, answer: answerOverview,
 		}, {
+			route: "payout", title: "Payout", filters: query.PayoutFilters, boxes: []string{"period", "label_glob", "amount"},
+			prepare: offerStatementPeriods, answer: answerPayout, strict: always,
+		}, {
+			route: "audit", title: "Audit", filters: query.AuditFilters, boxes: []string{"period", "require", "forbid"},
+			prepare: offerStatementPeriods, answer: answerAudit, strict: always,
+		}, {
 			route: "labels", title: "Labels", filters: query.LabelFilters, boxes: []string{"at", "period", "label_glob", "author", "min_role"},
 			parts: []string{"provisional", "unconfirmed", "pending", "estimated"}, prepare: offerMonths, answer: answerLabels, strict: query.Filter.IsAsOf,
 		}, {
@@ -74,14 +80,17 @@ func tabs(scope query.Scope, current, zone string) []link {
 		}
 		return link{name, listPath(scope, route, values), route == current}
 	}
-	payout := url.Values{"at": {string(when.Merged)}, "period": {"this month"}, "min_role": {string(timeline.RoleTriage)}}
+	thisMonth := url.Values{"period": {"this month"}}
 	var all []link
 	if scope.Name() == "" {
 		all = append(all, link{"Sync", "/", current == "/"})
 	}
+	all = append(all, tab("Overview", "", nil), tab("Payout", "payout", thisMonth))
+	if scope.Target.Type != timeline.Issue {
+		all = append(all, tab("Audit", "audit", thisMonth))
+	}
 	return append(all,
-		tab("Overview", "", nil),
-		tab("Payout", "labels", payout),
+		tab("Labels", "labels", nil),
 		tab("Queue", "waiting", nil),
 		tab("Times", "label-times", url.Values{"since": {"90d"}}),
 		tab("Flow", "flow", url.Values{"since": {"1y"}, "by": {string(query.Month)}}),

@@ -43,7 +43,7 @@ func (r *rig) merged(repo *forge.Repo, day int, author, by *forge.Account, label
 	return pr
 }
 
-func TestPayoutOfAnOwner(t *testing.T) {
+func TestLabelsAtTheMergesOfAnOwner(t *testing.T) {
 	r := newRig(t)
 	gadgets, elsewhere := r.NewRepo(r.acme, "gadgets"), r.NewRepo(r.bob, "tools")
 	r.merged(r.repo, 2, r.bob, r.ann, "bounty-50")
@@ -56,8 +56,8 @@ func TestPayoutOfAnOwner(t *testing.T) {
 	r.read(gadgets, elsewhere)
 
 	owner := r.get("/").click(".repos .muted").see("h1", "acme").see(".repos .repo", "gadgets; widgets")
-	payout := owner.click(".tabs a:contains(Payout)").see(".filters [aria-current]", "This month").
-		submit(".filters", "period", "2025-03", "label_glob", "bounty*", "author", "Bob")
+	payout := owner.click(".tabs a:contains(Labels)").
+		submit(".filters", "at", "merged", "min_role", "triage", "period", "2025-03", "label_glob", "bounty*", "author", "Bob")
 	payout.see(".item .target", "gadgets#1 Day 3; widgets#1 Day 2").see(".total b", "2").seeColumn("#list", "name", "bounty-500; bounty-50")
 	payout.click(".item .target").see("h1", "Day 3 #1")
 	r.get("/all/labels?at=merged&label=bounty-5").see(".item .target", "bob/tools#1 Day 5").seeColumn("#list", "repo_full_name", "bob/tools")

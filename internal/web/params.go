@@ -59,7 +59,7 @@ func (q params) With(pairs ...string) string { return "?" + q.changed(pairs...).
 // withLabel is With for one label's name in place of another, wherever that was typed.
 func (q params) withLabel(typed, name string) string {
 	values := q.changed().values
-	for _, param := range []string{"label", "label_glob", "without", "from", "to"} {
+	for _, param := range []string{"label", "label_glob", "without", "require", "forbid", "from", "to"} {
 		if i := slices.IndexFunc(values[param], func(value string) bool { return value == typed || value == "label:"+typed }); i >= 0 {
 			values[param] = slices.Clone(values[param])
 			values[param][i] = strings.TrimSuffix(values[param][i], typed) + name

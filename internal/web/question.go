@@ -183,7 +183,11 @@ func (q *question) Download(route string) download {
 
 // downloadPath returns the API's route for a list, as CSV that Excel opens rightly.
 func (q *question) downloadPath(route string, filters params) string {
-	if filters = filters.changed("format", "csv", "bom", "true"); !q.publicOnly() {
+	return q.apiPath(route, filters.changed("format", "csv", "bom", "true"))
+}
+
+func (q *question) apiPath(route string, filters params) string {
+	if !q.publicOnly() {
 		filters = filters.changed(api.SignInParam, q.URL.RequestURI())
 	}
 	return apiPrefix + strings.TrimPrefix(listPath(q.Scope, route, filters.values), wholeStorePath)

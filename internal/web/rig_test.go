@@ -143,7 +143,7 @@ func (r *rig) send(req *http.Request) view {
 	served := req.Clone(r.Context())
 	handler := New(r.config)
 	if strings.Contains(req.URL.Path, apiPrefix+"/") {
-		handler = api.New(api.Config{Store: r.store, Answers: r.config.Answers, Access: r.config.Access, Zone: r.config.Zone, Metrics: http.NotFoundHandler(), Log: r.config.Log})
+		handler = api.New(api.Config{Store: r.store, Answers: r.config.Answers, Hosts: r.config.Hosts, Access: r.config.Access, Zone: r.config.Zone, Metrics: http.NotFoundHandler(), Log: r.config.Log})
 	}
 	http.StripPrefix(r.config.PublicURL.Path, handler).ServeHTTP(patientRecorder{w}, served)
 	doc, err := goquery.NewDocumentFromReader(strings.NewReader(w.Body.String()))

@@ -3,6 +3,7 @@ package web
 import (
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -58,6 +59,16 @@ func (s *site) target(v visit) (page, error) {
 	}
 	p.Lanes = newLanes(p.history, info.CreatedAt, q.filter.At.Time, q.now)
 	return result, nil
+}
+
+// LastClose returns the history's line for the close that stands, or nil.
+func (p *targetPage) LastClose() *entry {
+	for _, e := range slices.Backward(p.Entries) {
+		if p.Anchor == when.Closed && e.Event != nil && e.Event.Event == string(timeline.Close) {
+			return &e
+		}
+	}
+	return nil
 }
 
 // lastAnchor returns how a target ended, or "" if it is open.

@@ -1,4 +1,4 @@
-package statement
+package judge
 
 import (
 	"encoding/json"

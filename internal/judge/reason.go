@@ -1,7 +1,7 @@
-// Package statement makes payouts and audits from the labels that were on at a merge or close:
+// Package judge makes payouts and audits from the labels that were on at a merge or close:
 // the amounts, the reasons for doubt, the verdicts and the totals. It also compares a saved
 // statement with a new one. It is pure, and knows no database, clock or provider.
-package statement
+package judge
 
 import (
 	"slices"

@@ -1,4 +1,4 @@
-package statement
+package judge
 
 import (
 	"math/big"
@@ -170,10 +170,16 @@ func (g GivenPrice) String() string {
 	return strings.TrimSpace(g.Label + "=" + amount + " " + g.Unit)
 }
 
-var priceWords = regexp.MustCompile(`(?i)bount|reward|prize|price|payout|\btip\b|💰|💎|💵`)
+var priceWords = regexp.MustCompile(`(?i)bounty|reward|prize|price|payout|\btip\b|💰|💎|💵`)
 
-// LooksLikePrice reports whether a label may well be one that people are paid by.
-func LooksLikePrice(name string) bool {
-	price, ok := PriceIn(name)
-	return priceWords.MatchString(name) || (ok && price.Unit != "")
+// PricePattern returns a pattern that fits a label and others of its kind, if it looks like
+// one that people are paid by. Otherwise it returns "".
+func PricePattern(name string) string {
+	if at := priceWords.FindStringIndex(name); at != nil && !number.MatchString(name[:at[0]]) {
+		return name[:at[1]] + "*"
+	}
+	if price, ok := PriceIn(name); !ok || (price.Unit == "" && !priceWords.MatchString(name)) {
+		return ""
+	}
+	return number.ReplaceAllString(name, "*")
 }

@@ -1,6 +1,8 @@
-package statement
+package judge
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -91,6 +93,23 @@ func (a *Assumed) count(labels ...Label) {
 	}
 	countIf(&a.Roles, role)
 	countIf(&a.Names, name)
+}
+
+// Assumptions gives the counts in plain words.
+func (a Assumed) Assumptions() []string {
+	return slices.Concat(
+		assumption(a.Roles, "the label is older than the first list of roles, so its applier's role is assumed"),
+		assumption(a.Names, "the label's name is assumed, since it was first seen afterwards"))
+}
+
+func assumption(lines int, text string) []string {
+	switch lines {
+	case 0:
+		return nil
+	case 1:
+		return []string{"On 1 line, " + text}
+	}
+	return []string{fmt.Sprintf("On %d lines, %s", lines, text)}
 }
 
 func countIf(n *int, holds bool) {

@@ -1,4 +1,4 @@
-package statement
+package judge
 
 import (
 	"cmp"
@@ -98,7 +98,7 @@ func (p Payout) entries() (entries []entry) {
 	for _, l := range p.Items {
 		entries = append(entries, entry{
 			l.key() + " " + l.ID, l.name() + " " + l.Name,
-			fmt.Sprintf("%s, %s to %s", l.gist(), cmp.Or(Money(orZero(l.Amount), l.Unit), "no amount"), cmp.Or(orZero(l.PayeeLogin), "nobody")),
+			fmt.Sprintf("%s, %s to %s", l.gist(), cmp.Or(l.Money(), "no amount"), cmp.Or(orZero(l.PayeeLogin), "nobody")),
 			[][2]string{
 				{"verdict", string(l.Verdict)}, {"reasons", l.Reasons.String()}, {"allowed", l.Allowed.String()},
 				{"payee_login", orZero(l.PayeeLogin)}, {"payee_github_id", orZero(l.PayeeID)}, {"amount", orZero(l.Amount)}, {"unit", l.Unit},

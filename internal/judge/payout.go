@@ -1,4 +1,4 @@
-package statement
+package judge
 
 import (
 	"cmp"
@@ -242,3 +242,17 @@ func Money(amount, unit string) string {
 	}
 	return strings.TrimSpace(amount + " " + unit)
 }
+
+// Money writes the line's amount for a person, or "" if it has none.
+func (l PayoutLine) Money() string {
+	if l.Amount == nil {
+		return ""
+	}
+	return Money(*l.Amount, l.Unit)
+}
+
+// Paid returns the lines to pay.
+func (p Payout) Paid() []PayoutLine { return p.Items[:p.Counts.Pay] }
+
+// Held returns the lines that are held.
+func (p Payout) Held() []PayoutLine { return p.Items[p.Counts.Pay:] }

@@ -1,4 +1,4 @@
-package statement
+package judge
 
 import (
 	"errors"
@@ -29,6 +29,17 @@ func TestPriceInAName(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%q holds %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestLabelsThatLookLikePrices(t *testing.T) {
+	for name, want := range map[string]string{
+		"bounty-500": "bounty*", "Bounty: easy": "Bounty*", "$1,000": "$*", "💰 12.50 EUR": "💰*", "50 USD": "* USD", "100 bounty": "* bounty",
+		"bug": "", "v2": "", "priority-1": "", "tooltip": "", "2026": "",
+	} {
+		if got := PricePattern(name); got != want {
+			t.Errorf("%q gives the pattern %q, want %q", name, got, want)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package statement
+package judge
 
 import (
 	"cmp"
@@ -71,6 +71,11 @@ type AuditCounts struct {
 	Pass    int `json:"pass"`
 	Assumed
 	UnknownPushes int `json:"unknown_pushes" doc:"No evidence can tell whether the code changed after a required label went on."`
+}
+
+// Assumptions gives the counts of what is no reason in plain words.
+func (c AuditCounts) Assumptions() []string {
+	return append(c.Assumed.Assumptions(), assumption(c.UnknownPushes, "nothing tells whether the code changed after the label went on")...)
 }
 
 // Audit gives each merged pull request a verdict.
