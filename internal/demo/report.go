@@ -75,7 +75,8 @@ func printTour(w io.Writer, stage *stage, live *forge.Target, url, dir string) {
 	if live != nil {
 		first := stage.plays[0]
 		showcase := first.gamed.target
-		link("A payout", "/owners/"+owner+"/labels?at=merged&since=30d&label_glob=bounty*&min_role=triage")
+		link("A payout", "/owners/"+owner+"/payout?period=30d&label_glob=bounty*&amount=bounty%3D%24100")
+		link("An audit", "/owners/"+owner+"/audit?period=30d&require=approved&forbid=blocked")
 		link("The review queue", "/owners/"+owner+"/waiting?label=needs+review&without=blocked")
 		link("Time to approval, by month", "/owners/"+owner+"/flow?to=approved&type=pr&by=month")
 		link("A gamed bounty", page(showcase)+"?at=merged")
@@ -87,6 +88,10 @@ func printTour(w io.Writer, stage *stage, live *forge.Target, url, dir string) {
 		subject = fmt.Sprintf("'%s#%d'", repo, showcase.Number)
 	}
 	fmt.Fprint(w, "\nIn another terminal, try:\n\n")
+	if live != nil {
+		fmt.Fprintf(w, "  %s payout %s --period 30d --label-glob 'bounty*' --data-dir %s\n", os.Args[0], owner, dir)
+		fmt.Fprintf(w, "  %s audit %s --period 30d --require approved --forbid blocked --data-dir %s\n", os.Args[0], owner, dir)
+	}
 	fmt.Fprintf(w, "  %s labels %s --at merged --data-dir %s\n", os.Args[0], subject, dir)
 	fmt.Fprintf(w, "  %s report %s --data-dir %s\n", os.Args[0], repo, dir)
 	fmt.Fprintf(w, "  curl -H 'x-api-key: %s' '%s/api/v1/repos/%s/changes?limit=3'\n", apiKey, url, repo)

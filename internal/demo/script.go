@@ -58,7 +58,7 @@ type step struct {
 var labelColors = [][2]string{
 	{"bug", "e5534b"}, {"enhancement", "4c8dff"}, {"docs", "27b1c4"}, {"needs triage", "b0b7c9"}, {"needs review", "f2b632"},
 	{"changes requested", "e8833a"}, {"approved", "2fb380"}, {"help wanted", "5fcf9a"}, {"stale", "8d7b6a"}, {"bounty", "a463f2"},
-	{"blocked", "b3261e"},
+	{"blocked", "b3261e"}, {"bounty $50", "c9a4f7"}, {"bounty $250", "8a3ffc"},
 }
 
 func newScript(h *host, c cast, name string, settings forge.RepoSettings, seed uint64, now time.Time) *script {

@@ -87,6 +87,7 @@ func newStage(o Options) (s *stage, err error) {
 	widgets.everydayWork(300)
 	widgets.gaming()
 	widgets.gamedBounty()
+	widgets.claims()
 	widgets.longWaits()
 	widgets.reopening()
 	widgets.guess()

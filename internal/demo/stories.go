@@ -46,7 +46,7 @@ func (s *script) issue(ago time.Duration, author, keeper *forge.Account) {
 	}
 	t.swap(s.about(2*day), keeper, "needs triage", kind)
 	if s.chance(.25) {
-		t.add(s.about(2*day), keeper, pick(s, "help wanted", "help wanted", "bounty"))
+		t.add(s.about(2*day), keeper, "help wanted")
 	}
 	if s.chance(.08) {
 		t.add(30*day, s.bot, "stale").close(14*day, s.bot)
@@ -67,7 +67,7 @@ func (s *script) pull(ago time.Duration, author, keeper *forge.Account) {
 	}
 	t.swap(s.about(3*day), keeper, "needs review", "approved")
 	if s.chance(.25) {
-		t.add(time.Minute, keeper, "bounty")
+		t.add(time.Minute, keeper, pick(s, "bounty $50", "bounty $50", "bounty $250"))
 	}
 	t.merge(s.about(8*time.Hour), keeper)
 }
