@@ -33,13 +33,15 @@ type item struct {
 
 // pair gives sightings to the events of every history, and leaves the rest in unpaired.
 func (d *derivation) pair() {
-	var items []item
-	var events []*entry
+	items, events := make([]item, 0, len(d.Sightings)), make([]*entry, 0, len(d.Events))
 	for _, h := range d.histories {
 		for _, e := range h.events {
 			e.slot, events = len(events), append(events, e)
 		}
 		items = d.appendItems(items, h)
+	}
+	if len(items) == 0 {
+		return
 	}
 	taken := match.Solve(len(items), len(events), func(i int, isTaken func(int) bool, offer func(int, match.Cost)) {
 		s := &items[i]

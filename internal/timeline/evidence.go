@@ -10,7 +10,7 @@ import (
 // Lag is how long a provider's API may take to show an action.
 const Lag = time.Minute
 
-// Action is what was done with a label.
+// Action is what was done with a label, or to a target itself.
 type Action string
 
 // The two label actions.
