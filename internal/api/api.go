@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
-	"reflect"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -78,8 +77,6 @@ func New(c Config) http.Handler {
 		"bearer": {Type: "http", Scheme: "bearer"},
 	}
 	cfg.Security = []map[string][]string{{"apiKey": {}}, {"bearer": {}}}
-
-	cfg.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[query.Seq](), reflect.TypeFor[string]()) // huma does not read ",string"
 
 	mux := http.NewServeMux()
 	s := &server{Config: c, api: humago.New(mux, cfg), mux: mux}

@@ -22,11 +22,8 @@ type Record struct {
 	Platform     timeline.Platform `json:"platform"`
 	NodeID       *string           `json:"github_node_id"`
 	LabelID      *int64            `json:"label_id"`
-	Seq          Seq               `json:"seq,string" doc:"A 64-bit integer. History order is timestamp, seq, id."`
+	Seq          int64             `json:"seq,string" doc:"A 64-bit integer. History order is timestamp, seq, id."`
 }
-
-// Seq orders the rows of one moment. JSON has it as a string, since it outgrows a double.
-type Seq int64
 
 // recordColumns are read by Record.fields.
 const recordColumns = `id, repo_full_name, target_type, target_number, label_name, action, actor_github_id, actor_login, "timestamp",
@@ -35,7 +32,7 @@ const recordColumns = `id, repo_full_name, target_type, target_number, label_nam
 func (r *Record) fields() []any {
 	return []any{
 		&r.ID, &r.Repo, &r.TargetType, &r.TargetNumber, &r.LabelName, (*string)(&r.Action), &r.ActorID, &r.ActorLogin, &r.Timestamp,
-		(*string)(&r.State), (*string)(&r.Platform), &r.NodeID, &r.LabelID, (*int64)(&r.Seq),
+		(*string)(&r.State), (*string)(&r.Platform), &r.NodeID, &r.LabelID, &r.Seq,
 	}
 }
 
