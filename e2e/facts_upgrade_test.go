@@ -9,6 +9,7 @@ import (
 // earlier one, and accounts that joined, were promoted, left and came back.
 const format2History = `
 	UPDATE lt_labels SET name = 'manual' WHERE name = 'docs';
+	UPDATE label_events SET label_name = 'manual' WHERE label_name = 'docs';
 	INSERT INTO lt_label_changes (id, repo_id, label_id, kind, old_name, new_name, actor_id, actor_login, at, source) OVERRIDING SYSTEM VALUE VALUES
 		(3, 1, 68719476742, 'renamed', 'docs', 'guide', NULL, NULL, '2026-12-24 02:00Z', 'read'),
 		(4, 1, 68719476742, 'renamed', 'guide', 'docs', 5, 'cy', '2026-12-24 04:00Z', 'webhook'),
@@ -49,7 +50,7 @@ func TestFormat2sNamesAndRolesComeThroughUnchanged(t *testing.T) {
 	}
 	r.run("verify", "--offline", "acme/gizmos")
 
-	r.Query(`UPDATE lt_periods SET value = 'bounty-5000' WHERE value = 'bug'`)
+	r.Query(`UPDATE lt_periods SET value = 'bounty-5000' WHERE repo_id = 1 AND value = 'bug'`)
 	if stdout, _, code := r.try("verify", "--offline", "acme/gizmos"); code != 1 || !strings.Contains(stdout, "label name of id 68719476741") {
 		t.Errorf("with a period altered: exit %d\n%s", code, stdout)
 	}

@@ -48,7 +48,7 @@ func TestAnOwnerIsFollowedThroughARename(t *testing.T) {
 					r.Errorf("untrack: %s", out)
 				}
 				r.newRepo(r.Owner, "unwanted")
-				r.run("backfill", "--all")
+				r.try("backfill", "--all") // which finds nothing followed
 				r.Want("<nil>", trackedSQL)
 			})
 		})
@@ -64,7 +64,7 @@ func TestAnAppLeavesAnUntrackedOwnerAloneUnderItsNewName(t *testing.T) {
 	r.run("untrack", "acme")
 	r.World.RenameAccount(r.Owner, "acme-labs", r.Ann)
 	r.newRepo(r.Owner, "unwanted")
-	r.run("backfill", "--all")
+	r.try("backfill", "--all") // which finds nothing followed
 	r.Want("<nil>", trackedSQL)
 }
 
@@ -107,25 +107,33 @@ func TestAnOwnerKeepsThePastOfARepositoryThatLeft(t *testing.T) {
 	})
 }
 
-func TestRepositoriesNamedTogetherShareRequests(t *testing.T) {
+func TestAnIdleRoundWritesNothingForEachMemberOrLabel(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
-	repos := append(r.organisation(100), r.Repo)
-	command := []string{"backfill"}
-	for _, repo := range repos {
-		command = append(command, repo.FullName())
+	var members []*forge.Account
+	for i := range 150 {
+		members = append(members, r.World.NewAccount(fmt.Sprint("member", i), forge.User))
+		r.World.NewLabel(r.Repo, fmt.Sprint("label-", i), r.Ann)
 	}
+	r.World.SetMembers(r.Owner, members...)
+	r.organisation(3)
 	r.run("backfill", "acme")
-	r.Pass(time.Hour)
-	before := r.hub.Stats().Points
-	if out := r.run(command...); strings.Count(out, "\n") != 100 || r.hub.Stats().Points-before > 3 {
-		t.Errorf("%d points were spent, and 49 repositories cost one\n%.500s", r.hub.Stats().Points-before, out)
-	}
+	r.run("backfill", "--all")
+	before := r.Query(`SELECT pg_current_xact_id()`)
+	r.run("backfill", "--all")
+	touched := r.Query(`
+		SELECT string_agg(format('SELECT FROM %I WHERE greatest(xmin::text::bigint, xmax::text::bigint) > ` + before + `', tablename), ' UNION ALL ')
+		FROM pg_tables WHERE schemaname = current_schema()`)
+	r.Want("true", `SELECT count(*) BETWEEN 3 AND 3 * 10 FROM (`+touched+`) written_or_locked`)
+}
 
-	// A name means whichever repository has it today.
+func TestRepositoriesNamedTogetherAreThoseThatHaveTheNamesToday(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	repos := r.organisation(4)
+	r.run("backfill", "acme")
 	r.World.RemoveLabel(repos[1].Target(forge.Issue, 1), repos[1].Labels[0], r.Ann)
 	r.World.RenameRepo(repos[0], "renamed", r.Ann)
 	r.newRepo(r.Owner, "repo-0")
 	r.Pass(time.Hour)
-	r.run(command[:4]...)
+	r.run("backfill", "acme/repo-0", "acme/repo-1", "acme/repo-2")
 	r.WantTruth()
 }

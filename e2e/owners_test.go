@@ -57,6 +57,13 @@ func TestWholeOrganisationInOneCommand(t *testing.T) {
 		}
 	}
 	wantCheap("--all", func() { r.run("backfill", "--all") })
+	wantCheap("each named", func() {
+		command := []string{"backfill", r.Repo.FullName()}
+		for _, repo := range repos {
+			command = append(command, repo.FullName())
+		}
+		r.run(command...)
+	})
 	wantCheap("serve", func() {
 		r.Query(`UPDATE lt_syncs SET next_read_at = now(), last_read_at = NULL`)
 		r.serve(r.credentials...)

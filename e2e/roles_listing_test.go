@@ -48,6 +48,9 @@ func TestAStrangerHasNoKnownRoleWhereTheListMayBePartial(t *testing.T) {
 	r.backfill()
 	r.Want("bob <nil>", `SELECT actor_login, actor_role FROM label_history`)
 	r.Want("own_target", `SELECT sign FROM label_signs()`)
+	if _, stderr, code := r.try("labels", "acme/widgets", "--at", "1h", "--min-role", "triage"); code != 3 || !strings.Contains(stderr, "some roles are unknown") {
+		t.Errorf("exit %d\n%s", code, stderr)
+	}
 	for _, command := range []string{"status", "doctor"} {
 		if stdout, stderr, _ := r.try(command); !strings.Contains(stdout+stderr, "private members of acme") {
 			t.Errorf("%s does not say why:\n%s%s", command, stdout, stderr)

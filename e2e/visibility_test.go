@@ -20,7 +20,7 @@ func (r *rig) shownToAnyone(paths ...string) string {
 	return all.String()
 }
 
-// wantHiddenAfter checks that a target's title is public until something has happened, and then only for a key.
+// wantHiddenAfter checks that a target is public until something has happened, and then shown only for a key.
 func (r *rig) wantHiddenAfter(t *forge.Target, happen func()) {
 	r.Helper()
 	paths := []string{targetPath(t) + "/labels", targetPath(t) + "/label-events", "/api/v1/repos/" + repoPath(t.Repo) + "/label-intervals"}
@@ -32,7 +32,8 @@ func (r *rig) wantHiddenAfter(t *forge.Target, happen func()) {
 	if happen(); strings.Contains(r.shownToAnyone(paths...), t.Title) {
 		r.Errorf("%q is still shown", t.Title)
 	}
-	r.expect(r.call("GET", paths[0], ""), http.StatusOK, t.Title)
+	r.expect(r.call("GET", paths[1], ""), http.StatusOK, `"bug"`)
+	r.expect(send(http.MethodGet, r.server.URL+paths[1], http.Header{}, nil), http.StatusNotFound, "")
 }
 
 func TestWhatGitHubNoLongerShowsIsNotPublic(t *testing.T) {

@@ -117,6 +117,9 @@ func (a *Answers) newQuestion(ctx context.Context, tx pgx.Tx, scope Scope, f Fil
 			return nil, err
 		}
 		q.warnUnlisted(repos, "nobody there has the least role asked for")
+		if err := q.warnOfUnknownRoles(ctx); err != nil {
+			return nil, err
+		}
 	}
 	return q, nil
 }

@@ -66,3 +66,16 @@ func (q *question) warnUnlisted(repos []unlisted, consequence string) {
 	names := someOf(pg.Column(repos, func(r *unlisted) string { return r.Name }))
 	q.warnf("roles are unknown in %s, so %s. A backfill lists them, if its credential may; see `labeltrail status`", names, consequence)
 }
+
+// warnOfUnknownRoles is for a filter by role, where the lists of the question's period left some unknown.
+func (q *question) warnOfUnknownRoles(ctx context.Context) error {
+	names, err := pg.List(ctx, q.tx, pgx.RowTo[string], `
+		SELECT full_name FROM lt_repos r, tstzrange($2, $3, '[]') period
+		WHERE id = ANY ($1::integer[]) AND (roles_partial_during && period OR EXISTS (
+			SELECT FROM lt_roles p WHERE p.repo_id = r.id AND p.role = 'unknown' AND tstzrange(p.valid_from, p.valid_until) && period))
+		ORDER BY full_name COLLATE "C"`, idsOf(q.repos), pg.OrNull(q.Since), pg.OrNull(q.Until))
+	if len(names) > 0 {
+		q.warnf("some roles are unknown in %s, so what those accounts did is left out; see `labeltrail status`", someOf(names))
+	}
+	return err
+}
