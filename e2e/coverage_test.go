@@ -74,6 +74,19 @@ func TestAShortPayoutFailsLoudly(t *testing.T) {
 	r.wantRefusal("set at to merged or closed", "labels", "acme", "--since", "2025-03")
 }
 
+func TestAnOwnerThatCannotBeListedWarns(t *testing.T) {
+	r := seeded(t, fakegithub.Behaviour{})
+	r.run("backfill", "acme")
+	r.hub.Before(func(fakegithub.Request) fakegithub.Fault { return fakegithub.BadToken })
+	r.wantExit(1, "acme", "backfill", "--all")
+	r.wantExit(3, "the repositories of acme could not be listed", "labels", "acme", "--at", "merged")
+	r.hub.Before(nil)
+	r.backfill()
+	r.wantExit(3, "could not be listed", "labels", "acme", "--at", "merged")
+	r.run("backfill", "--all")
+	r.run("labels", "acme", "--at", "merged")
+}
+
 // trueLabels lists a target's labels after the events that count, as "target: label by actor".
 func trueLabels(t forge.TrueTarget, counts func(forge.TrueEvent) bool) (lines []string) {
 	on := map[int64]string{}

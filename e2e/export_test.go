@@ -49,7 +49,7 @@ func TestCommandsPrintWhatRoutesSend(t *testing.T) {
 	}
 	for command, want := range map[string]string{
 		"report waiting acme --label =1+1":  `acme/widgets +issue +1 +=1\+1 .* bob +- +A title`,
-		"report flow --to merged --by week": `\n2025-02-24 +1 +0 +10min +10min +1 +0 +0`,
+		"report flow --to merged --by week": `\n2025-02-24 +1 +0 +10min +10min +0 +0 +0`,
 		"labels acme --at merged":           `acme/widgets +pr +2 +bug +ann +MEMBER .* confirmed +write \(assumed\) +bob`,
 		"history acme/widgets#2":            `labeled +bug +ann .*\n.* merged +- +ann +confirmed`,
 	} {

@@ -34,3 +34,5 @@ CREATE INDEX lt_state_changes_by_close ON lt_state_changes (repo_id, closed_at) 
 -- An issue keeps its time of creation when it moves, which is how lt_transfers finds its two ends.
 CREATE INDEX lt_targets_by_creation ON lt_targets (created_at) WHERE type = 'issue';
 CREATE INDEX lt_targets_moved ON lt_targets (repo_id) WHERE gone = 'transferred' OR moved_in_at IS NOT NULL;
+
+ALTER TABLE lt_owners ADD COLUMN listing_failed boolean NOT NULL DEFAULT false; -- so it may have repositories that are not stored

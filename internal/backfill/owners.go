@@ -163,6 +163,7 @@ func (s *Service) listOwners(ctx context.Context, src provider.Source, within ti
 			}
 			return err
 		})
+		errs = append(errs, s.Schedule.NoteListing(ctx, src.Host(), owner, err != nil))
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", owner.Name, err))
 		}

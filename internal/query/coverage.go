@@ -112,6 +112,9 @@ func (q *question) findCoverage(ctx context.Context, overdueAfter time.Duration)
 		q.warnf("the period begins in the future, at %s", when.Format(q.Since))
 	}
 	q.warnOfReads(all)
+	if err := q.warnOfOwners(ctx); err != nil {
+		return err
+	}
 	return q.warnOfWaitingRows(ctx, q.end())
 }
 
@@ -131,6 +134,22 @@ func (q *question) warnOfHidden() {
 	case q.scope.Repo.Platform == timeline.GitLab && q.Type != timeline.PR && q.At.Anchor != when.Merged:
 		q.Warn("only public issues are shown: sign in, or send an API key, to include any confidential ones")
 	}
+}
+
+// warnOfOwners is for the repositories that may be missing from the scope itself. A visitor
+// has been told that some may be, and is not told whom we follow.
+func (q *question) warnOfOwners(ctx context.Context) error {
+	if q.scope.Repo.FullName != "" || q.scope.PublicOnly {
+		return nil
+	}
+	owners, err := pg.List(ctx, q.tx, pgx.RowTo[string], `
+		SELECT n.name FROM lt_owners o, LATERAL (SELECT coalesce(`+store.OwnerName(`o.host`, `o.owner_id`)+`, o.name)) n (name)
+		WHERE o.followed AND o.listing_failed
+		  AND ($1 = '' OR starts_with(lower(n.name) || '/', lower($1) || '/') OR starts_with(lower($1), lower(n.name) || '/')) ORDER BY 1`, q.scope.Owner)
+	if len(owners) > 0 {
+		q.warnf("the repositories of %s could not be listed, so new ones may be missing: `labeltrail backfill` with that name shows why", someOf(owners))
+	}
+	return err
 }
 
 func (q *question) warnOfReads(all []coverage) {

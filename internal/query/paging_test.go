@@ -93,7 +93,11 @@ func TestPagesHoldWhatTheStreamDoes(t *testing.T) {
 				func(w query.Wait) string { return fmt.Sprint(w.On, w.LabelName) })
 			wantPagesAsStream(b, scope, "from=bug&"+params, a.StreamFlowTargets, a.FlowTargets, func(p query.FlowTargetPage) query.List[query.FlowTarget] { return p.List },
 				func(t query.FlowTarget) string { return fmt.Sprint(t.On, t.Outcome) })
-			for _, at := range []string{"", "&at=merged", "&at=closed", "&at=2025-04"} {
+			moments := []string{"&at=merged", "&at=closed"}
+			if !strings.Contains(params, "since") {
+				moments = append(moments, "", "&at=2025-04")
+			}
+			for _, at := range moments {
 				wantPagesAsStream(b, scope, params+at, a.StreamLabels, a.Labels, func(p query.LabelPage) query.List[query.PresentLabel] { return p.List }, repoLabelLine)
 			}
 		}

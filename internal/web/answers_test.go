@@ -20,7 +20,7 @@ func TestAnAsOfFileWithAWarningMustBeForced(t *testing.T) {
 	sound := r.get(payout).see(".warning", "").see(".read-through", "Read through 8 Apr 2025, 23:59:00.").see(".download", "CSV").seeColumn("#list", "name", "bounty")
 	r.exec(`UPDATE lt_syncs SET last_error = 'refused'`)
 	sound.click(".download").status(http.StatusConflict)
-	r.get(payout).seePart(".warning", "acme/widgets failed").see(".download", "CSV, despite the warnings").seeColumn("#list", "name", "bounty")
+	r.get(payout).seePart(".warning", "acme/widgets failed").see(".download", "CSV anyway").seeColumn("#list", "name", "bounty")
 }
 
 func TestAVisitorIsToldWhatIsLeftOut(t *testing.T) {

@@ -29,7 +29,7 @@ func (s *Schedule) SetFollowed(ctx context.Context, host string, owner timeline.
 		new AS (
 			INSERT INTO lt_owners (host, owner_id, name, followed, next_list_at)
 			VALUES ($1, $2, CASE WHEN $2 = 0 THEN lower($3) ELSE '' END, $4, now() + $5::interval)
-			ON CONFLICT (host, owner_id, name) DO UPDATE SET followed = $4, next_list_at = EXCLUDED.next_list_at)
+			ON CONFLICT (host, owner_id, name) DO UPDATE SET followed = $4, listing_failed = false, next_list_at = EXCLUDED.next_list_at)
 		SELECT EXISTS (SELECT FROM old WHERE NOT followed)`, host, owner.ID, owner.Name, followed, listIn)
 }
 
