@@ -10,8 +10,8 @@ import (
 
 	"labeltrail/internal/console"
 	"labeltrail/internal/judge"
-	"labeltrail/internal/pg"
 	"labeltrail/internal/query"
+	"labeltrail/internal/slicex"
 )
 
 func (a *app) auditCommand() *cobra.Command {
@@ -38,12 +38,12 @@ func (q question) drawAudit(a query.Audit) error {
 	printAssumptions(a.Counts.Assumptions())
 	return errors.Join(
 		printSection("Pull requests", a.Items, q.targetHeadings("VERDICT", "REASONS", "LABELS", "AUTHOR", "MERGED BY", "TITLE"), func(l judge.AuditLine) []string {
-			labels := pg.Column(l.Labels, func(l *judge.AuditLabel) string {
+			labels := slicex.Map(l.Labels, func(l *judge.AuditLabel) string {
 				return strings.TrimSuffix(l.Name+" by "+console.Cell(l.ActorLogin), " by ")
 			})
-			labels = append(labels, pg.Column(l.Missing, func(name *string) string { return "no " + *name })...)
+			labels = append(labels, slicex.Map(l.Missing, func(name *string) string { return "no " + *name })...)
 			return q.statementCells(l.Target, string(l.Verdict), reasonsCell(l.Finding), notes(labels...),
 				console.Cell(l.AuthorLogin), console.Cell(l.MergedByLogin), console.Cell(l.Title))
 		}),
-		printReasons(judge.AuditReasons, pg.Column(a.Items, func(l *judge.AuditLine) judge.Finding { return l.Finding })))
+		printReasons(judge.AuditReasons, slicex.Map(a.Items, func(l *judge.AuditLine) judge.Finding { return l.Finding })))
 }

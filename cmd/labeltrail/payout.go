@@ -9,8 +9,8 @@ import (
 
 	"labeltrail/internal/console"
 	"labeltrail/internal/judge"
-	"labeltrail/internal/pg"
 	"labeltrail/internal/query"
+	"labeltrail/internal/slicex"
 )
 
 func (a *app) payoutCommand() *cobra.Command {
@@ -37,7 +37,7 @@ func (q question) drawPayout(p query.Payout) error {
 	}
 	totals := p.Totals
 	if sums := p.Sums(); len(sums) < len(totals) {
-		totals = append(totals, pg.Column(sums, func(t *judge.Total) judge.Total { t.PayeeLogin = new("(everyone)"); return *t })...)
+		totals = append(totals, slicex.Map(sums, func(t *judge.Total) judge.Total { t.PayeeLogin = new("(everyone)"); return *t })...)
 	}
 	headings := q.targetHeadings("PAYEE", "AMOUNT", "LABEL", "APPLIED BY", "REASONS", "TITLE")
 	line := func(l judge.PayoutLine) []string {
@@ -47,5 +47,5 @@ func (q question) drawPayout(p query.Payout) error {
 		printSection("Totals", totals, []string{"PAYEE", "OWED", "HELD"}, total),
 		printSection("To pay", p.Paid(), headings, line),
 		printSection("Held", p.Held(), headings, line),
-		printReasons(judge.PayoutReasons, pg.Column(p.Items, func(l *judge.PayoutLine) judge.Finding { return l.Finding })))
+		printReasons(judge.PayoutReasons, slicex.Map(p.Items, func(l *judge.PayoutLine) judge.Finding { return l.Finding })))
 }

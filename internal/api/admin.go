@@ -10,9 +10,9 @@ import (
 
 	"labeltrail/internal/backfill"
 	"labeltrail/internal/backfill/schedule"
-	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -142,7 +142,7 @@ func (s *server) followOwner(ctx context.Context, ref timeline.Ref) (reply regis
 	if err != nil {
 		return reply, lookUpError(err)
 	}
-	reply.RepoFullName, reply.JobIDs = ref.Owner, pg.Column(runs, func(r *schedule.OpenRun) int64 { return r.ID })
+	reply.RepoFullName, reply.JobIDs = ref.Owner, slicex.Map(runs, func(r *schedule.OpenRun) int64 { return r.ID })
 	if len(runs) > 0 {
 		reply.JobID = runs[0].ID
 	}

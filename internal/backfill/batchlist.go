@@ -6,8 +6,8 @@ import (
 	"errors"
 
 	"labeltrail/internal/backfill/schedule"
-	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 )
 
@@ -30,7 +30,7 @@ func (c *heldCredential) listNextBatch(ctx context.Context) (worked bool, err er
 	if err != nil {
 		return false, err
 	}
-	changes, usage, failure := lister.ListBatch(ctx, pg.Column(runs, func(r *schedule.RunOf) provider.Since {
+	changes, usage, failure := lister.ListBatch(ctx, slicex.Map(runs, func(r *schedule.RunOf) provider.Since {
 		return provider.Since{Repo: r.Repo.Repo, Time: r.Run.Since}
 	}))
 	if err := cmp.Or(c.lease.Renew(ctx), c.Schedule.NoteUsage(ctx, c.account, usage, rateLimited(failure))); err != nil || rateLimited(failure) != nil {

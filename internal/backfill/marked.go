@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"labeltrail/internal/backfill/schedule"
-	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -28,7 +28,7 @@ func (a *readAttempt) readMarked(ctx context.Context, dueBy time.Time, run *sche
 	if err != nil || len(marked) == 0 {
 		return false, err
 	}
-	keys := pg.Column(marked, func(m *schedule.Marked) timeline.TargetKey { return m.TargetKey })
+	keys := slicex.Map(marked, func(m *schedule.Marked) timeline.TargetKey { return m.TargetKey })
 	if err := a.Schedule.AskForRoles(ctx, a.repo.ID, keys); err != nil {
 		return true, err
 	}

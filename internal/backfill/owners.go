@@ -12,6 +12,7 @@ import (
 	"labeltrail/internal/backfill/schedule"
 	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -126,7 +127,7 @@ func (s *Service) listOwner(ctx context.Context, src provider.Source, owner time
 }
 
 func reposOf(listed []provider.ListedRepo) []timeline.Repo {
-	return pg.Column(listed, func(r *provider.ListedRepo) timeline.Repo { return r.Repo })
+	return slicex.Map(listed, func(r *provider.ListedRepo) timeline.Repo { return r.Repo })
 }
 
 // askDirectory sends requests that concern no one repository, under the source's own lease.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -37,7 +38,7 @@ type externalTarget struct {
 func (m *mirrorDB) importSpans(ctx context.Context, spans []span) ([]spanResult, error) {
 	b := &importBatch{mirrorDB: m, spans: spans}
 	imported, err := m.store.Import(ctx, store.Import{
-		Mode: m.importMode(), Repos: pg.Column(spans, func(s *span) string { return s.repo.name }),
+		Mode: m.importMode(), Repos: slicex.Map(spans, func(s *span) string { return s.repo.name }),
 		ExtraColumns: m.extraColumns, Prepare: b.prepare, Read: b.read,
 	})
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/reconcile"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -63,7 +64,7 @@ func (m *mirrorDB) restoreRepo(ctx context.Context, repo *mirrorRepo, checkOnly 
 
 func (m *mirrorDB) restoreTargets(ctx context.Context, targets []importedTarget, checkOnly bool) (chunk restoredChunk, err error) {
 	err = m.store.Withdraw(ctx, store.Withdrawal{
-		Targets: pg.Column(targets, func(t *importedTarget) store.TargetID { return t.ID }),
+		Targets: slicex.Map(targets, func(t *importedTarget) store.TargetID { return t.ID }),
 		DryRun:  checkOnly, ExtraColumns: m.extraColumns,
 		Allow: func(found []store.WithdrawnTarget) bool {
 			chunk = restoredChunk{}
@@ -108,7 +109,7 @@ func isEdit(u reconcile.Update) bool {
 func (m *mirrorDB) forgetRepos(ctx context.Context, only []*mirrorRepo) error {
 	ids, err := pg.List(ctx, m.store.DB, pgx.RowTo[store.RepoID], `
 		SELECT id FROM lt_repos WHERE (imported OR provider_id IS NULL) AND (cardinality($1::text[]) = 0 OR full_name = ANY($1)) ORDER BY id`,
-		pg.Column(only, func(r **mirrorRepo) string { return (*r).name }))
+		slicex.Map(only, func(r **mirrorRepo) string { return (*r).name }))
 	for i := 0; i < len(ids) && err == nil; i++ {
 		err = m.store.EndImport(ctx, ids[i])
 	}

@@ -10,6 +10,7 @@ import (
 
 	"labeltrail/db"
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 )
 
 // attribute is a column of a table or view.
@@ -75,7 +76,7 @@ func hasColumns(ctx context.Context, q pg.Querier, table string, names ...string
 
 // extraColumns returns, quoted, the stored columns of label_events that are neither the mirror's nor ours.
 func extraColumns(ctx context.Context, q pg.Querier) ([]string, error) {
-	known := append(pg.Column(labelEventsColumns, func(a *attribute) string { return a.Name }), addedColumns...)
+	known := append(slicex.Map(labelEventsColumns, func(a *attribute) string { return a.Name }), addedColumns...)
 	return pg.List(ctx, q, pgx.RowTo[string], `
 		SELECT quote_ident(attname) FROM pg_attribute
 		WHERE attrelid = 'label_events'::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = '' AND attname::text <> ALL($1)`, known)
@@ -147,7 +148,7 @@ func viewFaults(ctx context.Context, q pg.Querier) (faults []string, err error) 
 		if err != nil {
 			return nil, err
 		}
-		got := strings.Join(pg.Column(have, func(a *attribute) string { return a.Name + " " + a.Type }), ", ")
+		got := strings.Join(slicex.Map(have, func(a *attribute) string { return a.Name + " " + a.Type }), ", ")
 		want := fmt.Sprintf("repo_full_name %[1]s, %[2]s_number integer, label_name %[1]s, actor_github_id %[1]s, actor_association character varying(20)", varchar255, kind)
 		if len(have) > 0 && got != want {
 			faults = append(faults, fmt.Sprintf("%s returns (%s), not (%s): drop it, and it will be made anew", view, got, want))

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -87,7 +88,7 @@ func (m *mirrorDB) survey(ctx context.Context, spellings []spelling) ([]*mirrorR
 			return r.externalRows+r.targetlessRows == 0 && !r.toTrack && !r.hasImports
 		})
 	}
-	return pg.Column(slices.Sorted(maps.Keys(chosen)), func(key *string) *mirrorRepo { return chosen[*key] }), nil
+	return slicex.Map(slices.Sorted(maps.Keys(chosen)), func(key *string) *mirrorRepo { return chosen[*key] }), nil
 }
 
 // isRepoName reports whether name is a GitHub repository's, with nothing around it.

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -222,7 +223,7 @@ func (b *batcher) try(requests []*request) error {
 	newest := slices.MaxFunc(requests, func(a, b *request) int { return a.arrived.Compare(b.arrived) })
 	ctx, cancel := context.WithDeadline(context.Background(), newest.deadline())
 	defer cancel()
-	receipts, err := b.store.DeliverTargets(ctx, pg.Column(requests, func(r **request) timeline.Delivery { return (*r).delivery }))
+	receipts, err := b.store.DeliverTargets(ctx, slicex.Map(requests, func(r **request) timeline.Delivery { return (*r).delivery }))
 	for i, receipt := range receipts {
 		req := requests[i]
 		if receipt.Rows >= longHistory {

@@ -10,6 +10,7 @@ import (
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/query"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 )
 
@@ -38,7 +39,7 @@ func (n *Notifier) lookAtRenames(ctx context.Context) error {
 		           SELECT FROM label_events e WHERE e.repo_id = r.id AND e.state = 'provisional' AND e.label_id = c.label_id AND e."timestamp" < c.at),
 		       `+store.RepoColumns+`
 		FROM lt_label_changes c JOIN lt_repos r ON r.id = c.repo_id JOIN lt_syncs y ON y.repo_id = r.id
-		WHERE c.id = ANY($1) AND c.alert_due_at = $2`, pg.Column(claimed, func(c *store.AlertClaim) int64 { return c.ID }), claimed[0].Until)
+		WHERE c.id = ANY($1) AND c.alert_due_at = $2`, slicex.Map(claimed, func(c *store.AlertClaim) int64 { return c.ID }), claimed[0].Until)
 	for _, rename := range renames {
 		err = errors.Join(err, n.lookAtRename(ctx, rename))
 	}

@@ -10,6 +10,7 @@ import (
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/query"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 )
 
@@ -72,7 +73,7 @@ func (n *Notifier) describeRows(ctx context.Context, claimed []store.AlertClaim)
 		JOIN lt_syncs y ON y.repo_id = r.id
 		LEFT JOIN LATERAL (SELECT * FROM label_events e WHERE id = a.row_id AND state <> 'provisional' AND NOT `+copiedInMove+` OFFSET 0) e ON true
 		ORDER BY e."timestamp", e.seq`,
-		pg.Column(claimed, func(c *store.AlertClaim) store.TargetID { return c.Target }), pg.Column(claimed, func(c *store.AlertClaim) int64 { return c.ID }), claimed[0].Until)
+		slicex.Map(claimed, func(c *store.AlertClaim) store.TargetID { return c.Target }), slicex.Map(claimed, func(c *store.AlertClaim) int64 { return c.ID }), claimed[0].Until)
 }
 
 func (n *Notifier) lookAtRow(ctx context.Context, row queuedRow) error {

@@ -54,15 +54,6 @@ func Arrays(columns string) string {
 	return "(SELECT " + strings.Join(items, ", ") + ") n"
 }
 
-// Column returns one field of each row, as an array parameter for unnest.
-func Column[R, T any](rows []R, field func(*R) T) []T {
-	values := make([]T, len(rows))
-	for i := range rows {
-		values[i] = field(&rows[i])
-	}
-	return values
-}
-
 // These let a zero value stand for NULL.
 
 func NullTime(t *time.Time) *zeronull.Timestamptz { return (*zeronull.Timestamptz)(t) }

@@ -11,6 +11,7 @@ import (
 
 	"labeltrail/internal/judge"
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
@@ -100,7 +101,7 @@ func (s Statements) merges(ctx context.Context, q *question) ([]judge.Merge, err
 	for _, l := range labels {
 		byTarget[l.target] = append(byTarget[l.target], l)
 	}
-	return pg.Column(ids, func(id *store.TargetID) judge.Merge { return q.sortLabels(targets[*id], byTarget[*id]) }), nil
+	return slicex.Map(ids, func(id *store.TargetID) judge.Merge { return q.sortLabels(targets[*id], byTarget[*id]) }), nil
 }
 
 func (r Rules) isDisguised(l labelAt) bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
@@ -170,7 +171,7 @@ func (q *question) warnOfReads(all []coverage) {
 	}
 	if behind != nil {
 		q.warnf("the question reaches past %s, which is as far as labeltrail has read %s, so later actions may be missing: ask again after the next read",
-			earliestThrough(behind).In(q.Zone()).Format(time.RFC3339), someOf(pg.Column(behind, func(c *coverage) string { return c.Name })))
+			earliestThrough(behind).In(q.Zone()).Format(time.RFC3339), someOf(slicex.Map(behind, func(c *coverage) string { return c.Name })))
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -57,7 +57,7 @@ func (a *Answers) Explain(ctx context.Context, scope Scope) (TargetEvidence, err
 	}
 	result := TargetEvidence{Items: evidenceOfRows(found)}
 	if ev := found.Evidence; ev.Read != nil {
-		result.Read = &ReadEvidence{ev.Read.BeganAt, pg.Column(ev.Read.Labels, func(l *timeline.LabelID) string { return ev.Labels[*l].Name })}
+		result.Read = &ReadEvidence{ev.Read.BeganAt, slicex.Map(ev.Read.Labels, func(l *timeline.LabelID) string { return ev.Labels[*l].Name })}
 	}
 	return result, nil
 }
@@ -81,7 +81,7 @@ func evidenceOfRows(found store.Explanation) []RowEvidence {
 	for _, r := range found.Derived {
 		behind[key{r.EventID, r.SightingID}] = r.Sightings
 	}
-	return pg.Column(found.Stored, func(r *timeline.Row) RowEvidence {
+	return slicex.Map(found.Stored, func(r *timeline.Row) RowEvidence {
 		ids, ok := behind[key{r.EventID, r.SightingID}]
 		if !ok && r.SightingID != 0 { // stored under another RECONCILE_WINDOW
 			ids = []int64{r.SightingID}

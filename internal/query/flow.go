@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -78,7 +79,7 @@ func (q *question) milestones(m Milestone) func(repo string) []string {
 	}
 	found := q.labelsNamed(m.Label)
 	return func(repo string) []string {
-		return pg.Column(found.in(repo), func(name *string) string { return labelPrefix + *name })
+		return slicex.Map(found.in(repo), func(name *string) string { return labelPrefix + *name })
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -113,7 +114,7 @@ func (a *Answers) History(ctx context.Context, scope Scope, f Filter, page Page)
 		result.LabelChanges, err = pg.List(ctx, q.tx, pgx.RowToStructByPos[LabelChange], `
 			SELECT `+labelChangeColumns+` FROM label_changes
 			WHERE (repo_id, label_id) IN (SELECT * FROM unnest($1::integer[], $2::bigint[])) ORDER BY noticed_at, id`,
-			pg.Column(result.Items, func(r *HistoryRow) *store.RepoID { return r.RepoID }), pg.Column(result.Items, func(r *HistoryRow) *int64 { return r.LabelID }))
+			slicex.Map(result.Items, func(r *HistoryRow) *store.RepoID { return r.RepoID }), slicex.Map(result.Items, func(r *HistoryRow) *int64 { return r.LabelID }))
 		return err
 	})
 	return result, err
@@ -121,7 +122,7 @@ func (a *Answers) History(ctx context.Context, scope Scope, f Filter, page Page)
 
 // targetEvents returns the events of some rows' targets. A target that is asked about needs no row.
 func (q *question) targetEvents(ctx context.Context, rows []HistoryRow) ([]TargetEvent, error) {
-	ids := pg.Column(rows, func(r *HistoryRow) *store.TargetID { return r.TargetID })
+	ids := slicex.Map(rows, func(r *HistoryRow) *store.TargetID { return r.TargetID })
 	if q.scope.IsTarget() {
 		ids = []*store.TargetID{new(store.TargetIDOf(q.scope.Repo.ID, q.scope.Target))}
 	}

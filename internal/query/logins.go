@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -106,7 +107,7 @@ func (q *question) findAccounts(ctx context.Context) (err error) {
 	}
 	args := pgx.NamedArgs{
 		"logins": logins, "ids": ids, "public": q.scope.PublicOnly, "names": namesOf(q.repos),
-		"hosts": pg.Column(q.repos, func(r *store.Repo) string { return r.Host }),
+		"hosts": slicex.Map(q.repos, func(r *store.Repo) string { return r.Host }),
 	}
 	args["firsts"], args["lasts"] = q.targetRanges()
 	if len(ids) > 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
@@ -129,8 +130,8 @@ func (q *question) whileHeld(w *where) *where {
 }
 
 func (q *question) movedRepos(w *where) string {
-	return `unnest(` + w.arg(pg.Column(q.moved, func(h *holding) string { return h.FullName })) + `::text[], ` +
-		w.arg(pg.Column(q.moved, func(h *holding) string { return *h.during })) + `::text[]::tstzmultirange[]) moved (name, during)`
+	return `unnest(` + w.arg(slicex.Map(q.moved, func(h *holding) string { return h.FullName })) + `::text[], ` +
+		w.arg(slicex.Map(q.moved, func(h *holding) string { return *h.during })) + `::text[]::tstzmultirange[]) moved (name, during)`
 }
 
 // heldDayChanges is lt_day_changes, for w. A repository's labels join the count on the day that

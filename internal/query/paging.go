@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
@@ -74,8 +75,8 @@ func pageByTarget[T interface{ on() On }](ctx context.Context, q *question, s st
 		}
 		last := places[len(places)-1]
 		s.where.bind(pgx.NamedArgs{
-			"step_repos": slices.Compact(pg.Column(places, func(p *targetPlace) string { return p.Repo })),
-			"numbers":    pg.Column(places, func(p *targetPlace) int { return p.Number }),
+			"step_repos": slices.Compact(slicex.Map(places, func(p *targetPlace) string { return p.Repo })),
+			"numbers":    slicex.Map(places, func(p *targetPlace) int { return p.Number }),
 			"after_repo": after.Repo, "after_number": after.Number, "last_repo": last.Repo, "last_number": last.Number,
 		})
 		more, err := s.read(ctx, q, `h.repo_full_name = ANY (@step_repos::text[]) AND h.target_number = ANY (@numbers::integer[])

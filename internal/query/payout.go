@@ -13,6 +13,7 @@ import (
 	"labeltrail/internal/console"
 	"labeltrail/internal/judge"
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
@@ -102,7 +103,7 @@ func (s Statements) Payout(ctx context.Context, scope Scope, f Filter) (result P
 
 // labelMatcher returns what tells the labels that the question is about.
 func (q *question) labelMatcher() func(labelAt) bool {
-	patterns, known := pg.Column(q.Globs, func(glob *string) pattern { return newPattern(*glob) }), map[string]bool{}
+	patterns, known := slicex.Map(q.Globs, func(glob *string) pattern { return newPattern(*glob) }), map[string]bool{}
 	fits := func(name string) bool {
 		if _, ok := known[name]; !ok {
 			runes := []rune(fold(name))
@@ -159,17 +160,17 @@ func (c claimFinder) claims(ctx context.Context) ([]judge.Claim, error) {
 	if err := c.addEarlierCloses(ctx, claims, atClose); err != nil {
 		return nil, fmt.Errorf("find earlier closes: %w", err)
 	}
-	return pg.Column(slices.Concat(pulls, issues), func(id *store.TargetID) judge.Claim { return *claims[*id] }), nil
+	return slicex.Map(slices.Concat(pulls, issues), func(id *store.TargetID) judge.Claim { return *claims[*id] }), nil
 }
 
 func targetsOf(labels []labelAt) []store.TargetID {
-	return slices.Compact(slices.Sorted(slices.Values(pg.Column(labels, func(l *labelAt) store.TargetID { return l.target }))))
+	return slices.Compact(slices.Sorted(slices.Values(slicex.Map(labels, func(l *labelAt) store.TargetID { return l.target }))))
 }
 
 // closesOf is the relation c (target_id, seq) of the closes at which some labels were on.
 func closesOf(w *where, labels []labelAt) string {
-	return `(SELECT DISTINCT * FROM unnest(` + w.arg(pg.Column(labels, func(l *labelAt) store.TargetID { return l.target })) + `::bigint[], ` +
-		w.arg(pg.Column(labels, func(l *labelAt) int64 { return l.closeSeq })) + `::bigint[])) c (target_id, seq)`
+	return `(SELECT DISTINCT * FROM unnest(` + w.arg(slicex.Map(labels, func(l *labelAt) store.TargetID { return l.target })) + `::bigint[], ` +
+		w.arg(slicex.Map(labels, func(l *labelAt) int64 { return l.closeSeq })) + `::bigint[])) c (target_id, seq)`
 }
 
 // closing is how an issue was closed. All after Hidden is null unless a merged pull request did it.

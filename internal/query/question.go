@@ -11,7 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -138,11 +138,11 @@ func (q *question) refuse(format string, args ...any) {
 }
 
 func idsOf(repos []store.Repo) []store.RepoID {
-	return pg.Column(repos, func(r *store.Repo) store.RepoID { return r.ID })
+	return slicex.Map(repos, func(r *store.Repo) store.RepoID { return r.ID })
 }
 
 func namesOf(repos []store.Repo) []string {
-	return pg.Column(repos, func(r *store.Repo) string { return r.FullName })
+	return slicex.Map(repos, func(r *store.Repo) string { return r.FullName })
 }
 
 // values is what a filter's names stand for. A name can mean one thing in one repository,

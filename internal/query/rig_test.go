@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"labeltrail/internal/console"
-	"labeltrail/internal/pg"
 	"labeltrail/internal/query"
 	"labeltrail/internal/query/querytest"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/testrig"
 	"labeltrail/internal/timeline"
 )
@@ -66,7 +66,7 @@ func lines[T any](items []T, line func(T) string) string {
 }
 
 func each[T any](items []T, line func(T) string) []string {
-	return pg.Column(items, func(item *T) string { return line(*item) })
+	return slicex.Map(items, func(item *T) string { return line(*item) })
 }
 
 func labelLine(l query.PresentLabel) string {

@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -63,7 +64,7 @@ func (q *question) warnUnlisted(repos []unlisted, consequence string) {
 	if len(repos) == 0 {
 		return
 	}
-	names := someOf(pg.Column(repos, func(r *unlisted) string { return r.Name }))
+	names := someOf(slicex.Map(repos, func(r *unlisted) string { return r.Name }))
 	q.warnf("roles are unknown in %s, so %s. A backfill lists them, if its credential may; see `labeltrail status`", names, consequence)
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"labeltrail/internal/judge"
-	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 )
 
 // The filters that each statement takes.
@@ -73,7 +73,7 @@ func (r Rules) priceOf(label string) *judge.Price {
 
 // labels returns every label that the rules name.
 func (r Rules) labels() []string {
-	return slices.Concat(pg.Column(r.Amounts, func(g *judge.GivenPrice) string { return g.Label }), r.Require, r.Forbid)
+	return slices.Concat(slicex.Map(r.Amounts, func(g *judge.GivenPrice) string { return g.Label }), r.Require, r.Forbid)
 }
 
 // checkAllow refuses to waive a reason that a statement never gives.

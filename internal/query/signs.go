@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -54,7 +55,7 @@ type Sign struct {
 type SignEvents []HistoryRow
 
 func (rows SignEvents) String() string {
-	return strings.Join(pg.Column(rows, func(r *HistoryRow) string {
+	return strings.Join(slicex.Map(rows, func(r *HistoryRow) string {
 		return fmt.Sprintf("%s by %s (row %d)", r.Action, *cmp.Or(r.ActorLogin, new("unknown")), r.ID)
 	}), ", ")
 }
@@ -202,7 +203,7 @@ func (q *question) withEvents(ctx context.Context, found []signRow) ([]Sign, err
 		return nil, err
 	}
 	changes, err := pg.List(ctx, q.tx, pgx.RowToStructByPos[LabelChange], `SELECT `+labelChangeColumns+` FROM label_changes WHERE id = ANY($1)`,
-		pg.Column(found, func(r *signRow) *int64 { return r.ChangeID }))
+		slicex.Map(found, func(r *signRow) *int64 { return r.ChangeID }))
 	if err != nil {
 		return nil, err
 	}
@@ -213,9 +214,9 @@ func (q *question) withEvents(ctx context.Context, found []signRow) ([]Sign, err
 	for _, change := range changes {
 		changeOf[change.ID] = &change
 	}
-	return pg.Column(found, func(r *signRow) Sign {
+	return slicex.Map(found, func(r *signRow) Sign {
 		r.Description = r.Kind.Describe()
-		r.Events = pg.Column(r.RowIDs, func(id *int64) HistoryRow { return rowOf[*id] })
+		r.Events = slicex.Map(r.RowIDs, func(id *int64) HistoryRow { return rowOf[*id] })
 		if r.ChangeID != nil {
 			r.Rename = changeOf[*r.ChangeID]
 		}

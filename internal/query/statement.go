@@ -12,6 +12,7 @@ import (
 	"labeltrail/internal/judge"
 	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
@@ -78,7 +79,7 @@ func (q *question) warnOfOldReads(ctx context.Context) error {
 func (s Statements) asked(kind judge.Kind, q *question, f Filter, lastLine time.Time) judge.Question {
 	asked := judge.Question{
 		Kind: kind, Scope: q.scope.Name(), Zone: f.Zone().String(), Type: f.Type, Labels: f.Labels, Globs: f.Globs,
-		Amounts: pg.Column(f.Amounts, (*judge.GivenPrice).String), Require: f.Require, Forbid: f.Forbid,
+		Amounts: slicex.Map(f.Amounts, (*judge.GivenPrice).String), Require: f.Require, Forbid: f.Forbid,
 		Branches: f.Branches, Trusted: f.Trusted, Allow: f.Allow,
 	}
 	if !f.Since.IsZero() {

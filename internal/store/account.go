@@ -9,6 +9,7 @@ import (
 
 	"labeltrail/internal/facts"
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -69,7 +70,7 @@ func (s *Store) changeAccount(ctx context.Context, claim Claim, d timeline.Deliv
 }
 
 func providerIDs(repos []timeline.Repo) []int64 {
-	return pg.Column(repos, func(r *timeline.Repo) int64 { return r.ID })
+	return slicex.Map(repos, func(r *timeline.Repo) int64 { return r.ID })
 }
 
 func (n *namesTx) track(ctx context.Context, change *timeline.AccountChange, repos []timeline.Repo) error {
@@ -85,7 +86,7 @@ func (n *namesTx) track(ctx context.Context, change *timeline.AccountChange, rep
 			ON CONFLICT (name) DO UPDATE SET repo_id = EXCLUDED.repo_id)
 		SELECT id, provider_id FROM repo`,
 		repos[0].Platform, change.Host, change.CredentialKey, providerIDs(repos),
-		pg.Column(repos, func(r *R) string { return r.FullName }), pg.Column(repos, func(r *R) bool { return r.Private || r.PublicUnproven }))
+		slicex.Map(repos, func(r *R) string { return r.FullName }), slicex.Map(repos, func(r *R) bool { return r.Private || r.PublicUnproven }))
 	if err != nil {
 		return err
 	}
@@ -131,5 +132,5 @@ func (n *namesTx) renameOwner(ctx context.Context, host, from string, owner time
 			return false, err
 		}
 	}
-	return len(repos) == accountBatch, n.exec(ctx, readSoon, pg.Column(repos, func(r *Repo) RepoID { return r.ID }))
+	return len(repos) == accountBatch, n.exec(ctx, readSoon, slicex.Map(repos, func(r *Repo) RepoID { return r.ID }))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 )
 
 // mergeRepoAlias records that a repository known only from a mirror's rows is another one under
@@ -65,7 +66,7 @@ func (m *merge) moveImports(ctx context.Context, old []TargetID, into RepoID) er
 	if err != nil {
 		return err
 	}
-	m.ids = pg.Column(old, func(id *TargetID) TargetID { return TargetIDOf(into, KeyOf(*id)) })
+	m.ids = slicex.Map(old, func(id *TargetID) TargetID { return TargetIDOf(into, KeyOf(*id)) })
 	queueMakeTargets(m.batch, slices.Sorted(slices.Values(slices.Concat(old, m.ids))))
 	const moves = ` FROM unnest($1::bigint[], $2::bigint[]) n(old, new) WHERE target_id = n.old`
 	m.batch.Queue(`UPDATE lt_imports SET target_id = n.new`+moves, old, m.ids)

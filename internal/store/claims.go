@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -35,11 +36,11 @@ func queueClaimDone(b *pgx.Batch, deliveries []timeline.Delivery) []Outcome {
 	outcomes := slices.Repeat([]Outcome{Repeat}, len(deliveries))
 	var taken timeline.Delivery
 	// In one order everywhere, or two batches could each hold a claim that the other waits for.
-	claims := pg.Column(deliveries, func(d *timeline.Delivery) [2]string { return [2]string{d.ID, string(d.Platform)} })
+	claims := slicex.Map(deliveries, func(d *timeline.Delivery) [2]string { return [2]string{d.ID, string(d.Platform)} })
 	slices.SortFunc(claims, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
 	claims = slices.Compact(claims)
 	pg.Each(b, `INSERT INTO processed_events (event_id, platform) SELECT unnest($1::text[]), unnest($2::text[])`+takeOver+` RETURNING event_id, platform`,
-		[]any{pg.Column(claims, func(c *[2]string) string { return c[0] }), pg.Column(claims, func(c *[2]string) string { return c[1] })},
+		[]any{slicex.Map(claims, func(c *[2]string) string { return c[0] }), slicex.Map(claims, func(c *[2]string) string { return c[1] })},
 		[]any{&taken.ID, (*string)(&taken.Platform)},
 		func() { outcomes[firstCopy(deliveries, taken)] = Stored })
 	return outcomes
@@ -52,7 +53,7 @@ func queueExplainRefusals(b *pgx.Batch, deliveries []timeline.Delivery, outcomes
 	}
 	var pending timeline.Delivery
 	pg.Each(b, `SELECT event_id, platform FROM processed_events WHERE event_id = ANY($1) AND status = 'pending'`,
-		[]any{pg.Column(deliveries, func(d *timeline.Delivery) string { return d.ID })},
+		[]any{slicex.Map(deliveries, func(d *timeline.Delivery) string { return d.ID })},
 		[]any{&pending.ID, (*string)(&pending.Platform)},
 		func() {
 			if i := firstCopy(deliveries, pending); i >= 0 {

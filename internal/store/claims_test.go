@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -46,7 +47,7 @@ func TestSimultaneousCopiesAreStoredOnce(t *testing.T) {
 	}
 	wg.Wait()
 	b.must(errors.Join(errs...))
-	outcomes := pg.Column(slices.Concat(receipts...), func(r *store.Receipt) store.Outcome { return r.Outcome })
+	outcomes := slicex.Map(slices.Concat(receipts...), func(r *store.Receipt) store.Outcome { return r.Outcome })
 	notRepeats := slices.DeleteFunc(slices.Clone(outcomes), func(o store.Outcome) bool { return o == store.Repeat })
 	if !slices.Equal(notRepeats, []store.Outcome{store.Stored}) {
 		t.Errorf("got %v, want one stored among repeats", outcomes)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -45,8 +46,8 @@ func (s *Store) DeliverTargets(ctx context.Context, deliveries []timeline.Delive
 			m.queueLoad(forUpdate)
 		} else {
 			m.queueLockRepos(`(r.host, r.provider_id) IN (SELECT unnest($1::text[]), unnest($2::bigint[]))`,
-				pg.Column(deliveries, func(d *timeline.Delivery) string { return d.Repo.Host }),
-				pg.Column(deliveries, func(d *timeline.Delivery) int64 { return d.Repo.ID }))
+				slicex.Map(deliveries, func(d *timeline.Delivery) string { return d.Repo.Host }),
+				slicex.Map(deliveries, func(d *timeline.Delivery) int64 { return d.Repo.ID }))
 		}
 		if err := m.loadLabels(ctx); err != nil {
 			return err
@@ -132,7 +133,7 @@ func countSightings(deliveries []timeline.Delivery) (n int) {
 }
 
 func labelsOf(d timeline.Delivery) []timeline.Label {
-	return pg.Column(d.Target.Sightings, func(s *timeline.Sighting) timeline.Label { return s.Label })
+	return slicex.Map(d.Target.Sightings, func(s *timeline.Sighting) timeline.Label { return s.Label })
 }
 
 // prepareDeliveries stores the repositories and labels that deliveries are the first to mention.

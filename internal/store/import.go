@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -85,7 +86,7 @@ func (s *Store) Import(ctx context.Context, in Import) (results []ImportResult, 
 			return err
 		}
 		m.deriveAll()
-		results = pg.Column(m.ids, func(id *TargetID) ImportResult { return m.targets[*id].importResult() })
+		results = slicex.Map(m.ids, func(id *TargetID) ImportResult { return m.targets[*id].importResult() })
 		if in.Mode != ImportWrites {
 			return nil
 		}
@@ -99,7 +100,7 @@ func (s *Store) Import(ctx context.Context, in Import) (results []ImportResult, 
 // lockImportRepos returns the import's repositories, in its order. A dry run makes up those
 // that are not stored, under negative ids.
 func (m *merge) lockImportRepos(ctx context.Context, in Import) ([]Repo, error) {
-	names := pg.Column(in.Repos, func(name *string) string { return strings.ToLower(*name) })
+	names := slicex.Map(in.Repos, func(name *string) string { return strings.ToLower(*name) })
 	ids := map[string]RepoID{}
 	if in.Mode != ImportUnadopted {
 		if err := m.lockRepos(ctx, `r.id IN (SELECT repo_id FROM lt_repo_names WHERE name = ANY($1))`, names); err != nil {
@@ -161,7 +162,7 @@ func (m *merge) requireNamedLabels(in Import, targets []ImportTarget) error {
 
 // addImports loads the targets, and gives each its rows both as evidence and as stored rows.
 func (m *merge) addImports(ctx context.Context, mode ImportMode, targets []ImportTarget) (err error) {
-	m.ids = sortedSet(pg.Column(targets, func(t *ImportTarget) TargetID { return t.ID }))
+	m.ids = sortedSet(slicex.Map(targets, func(t *ImportTarget) TargetID { return t.ID }))
 	switch mode {
 	case ImportWrites:
 		err = m.lockTargets(ctx, m.ids)

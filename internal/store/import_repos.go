@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -32,7 +33,7 @@ func (s *Store) PrepareImport(ctx context.Context, repos []ImportRepo) error {
 			if err != nil {
 				return err
 			}
-			labels := pg.Column(r.LabelNames, func(name *string) timeline.Label { return timeline.NamedLabel(*name) })
+			labels := slicex.Map(r.LabelNames, func(name *string) timeline.Label { return timeline.NamedLabel(*name) })
 			if err := n.addLabels(ctx, id, labels, n.now); err != nil {
 				return err
 			}

@@ -9,6 +9,7 @@ import (
 
 	"labeltrail/internal/facts"
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -64,9 +65,9 @@ func (n *namesTx) insertLabels(ctx context.Context, repo RepoID, labels []timeli
 			ON CONFLICT DO NOTHING RETURNING id, name, color, false),
 		changed AS (`+labelsChanged+` AND EXISTS (SELECT FROM added))
 		TABLE added`, repo,
-		pg.Column(labels, func(l *L) int64 { return int64(l.ID) }),
-		pg.Column(labels, func(l *L) string { return l.Name }),
-		pg.Column(labels, func(l *L) string { return l.Color }), listedBy)
+		slicex.Map(labels, func(l *L) int64 { return int64(l.ID) }),
+		slicex.Map(labels, func(l *L) string { return l.Name }),
+		slicex.Map(labels, func(l *L) string { return l.Color }), listedBy)
 }
 
 // unstoredLabels returns those of labels that are not stored.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strconv"
 
-	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -20,7 +20,7 @@ func (s *Store) SetMaintainers(ctx context.Context, id RepoID, people []timeline
 			return err
 		}
 		maskAll(m.erased, repo.Host, &people)
-		ids := pg.Column(people, func(p *timeline.Maintainer) string { return strconv.FormatInt(p.ID, 10) })
+		ids := slicex.Map(people, func(p *timeline.Maintainer) string { return strconv.FormatInt(p.ID, 10) })
 		m.batch.Queue(`DELETE FROM maintainers WHERE repo_full_name = lower($1) AND github_id <> ALL($2::text[])`, repo.FullName, ids)
 		// ON CONFLICT would lock, and so log, even a row that it leaves as it is.
 		m.batch.Queue(`
@@ -32,8 +32,8 @@ func (s *Store) SetMaintainers(ctx context.Context, id RepoID, people []timeline
 			ON CONFLICT (repo_full_name, github_id) DO UPDATE
 			SET login = EXCLUDED.login, association = EXCLUDED.association, refreshed_at = now()`,
 			repo.FullName, ids,
-			pg.Column(people, func(p *timeline.Maintainer) string { return p.Login }),
-			pg.Column(people, func(p *timeline.Maintainer) string { return p.Association }))
+			slicex.Map(people, func(p *timeline.Maintainer) string { return p.Login }),
+			slicex.Map(people, func(p *timeline.Maintainer) string { return p.Association }))
 		return nil
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"labeltrail/internal/facts"
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -37,9 +38,9 @@ const keyColumns = `repo_id integer, fact text, subject bigint`
 
 func keyArgs[T any](items []T, key func(*T) FactKey, more ...any) []any {
 	return append([]any{
-		pg.Column(items, func(i *T) RepoID { return key(i).Repo }),
-		pg.Column(items, func(i *T) string { return string(key(i).Fact) }),
-		pg.Column(items, func(i *T) int64 { return key(i).Subject }),
+		slicex.Map(items, func(i *T) RepoID { return key(i).Repo }),
+		slicex.Map(items, func(i *T) string { return string(key(i).Fact) }),
+		slicex.Map(items, func(i *T) int64 { return key(i).Subject }),
 	}, more...)
 }
 
@@ -71,17 +72,17 @@ func observe(ctx context.Context, tx pgx.Tx, observations ...observation) error 
 		       value, former, nullif(actor_id, 0), nullif(actor_login, '')
 		FROM `+pg.Arrays(keyColumns+`, source text, at timestamptz, lasting boolean, value text, former text, actor_id bigint, actor_login text`),
 		keyArgs(observations, (*O).key,
-			pg.Column(observations, func(o *O) string { return string(o.Source) }),
-			pg.Column(observations, func(o *O) time.Time { return o.At }),
-			pg.Column(observations, func(o *O) bool { return o.lasting }),
-			pg.Column(observations, func(o *O) string { return o.Value }),
-			pg.Column(observations, func(o *O) string { return o.Former }),
-			pg.Column(observations, func(o *O) int64 { return o.Actor.ID }),
-			pg.Column(observations, func(o *O) string { return o.Actor.Login }))...)
+			slicex.Map(observations, func(o *O) string { return string(o.Source) }),
+			slicex.Map(observations, func(o *O) time.Time { return o.At }),
+			slicex.Map(observations, func(o *O) bool { return o.lasting }),
+			slicex.Map(observations, func(o *O) string { return o.Value }),
+			slicex.Map(observations, func(o *O) string { return o.Former }),
+			slicex.Map(observations, func(o *O) int64 { return o.Actor.ID }),
+			slicex.Map(observations, func(o *O) string { return o.Actor.Login }))...)
 	if err != nil {
 		return err
 	}
-	return deriveFacts(ctx, tx, pg.Column(observations, (*O).key))
+	return deriveFacts(ctx, tx, slicex.Map(observations, (*O).key))
 }
 
 // listed is what a list of labels or people shows of one of them.

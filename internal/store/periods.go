@@ -11,6 +11,7 @@ import (
 
 	"labeltrail/internal/facts"
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -162,7 +163,7 @@ func (w *factWrites) queuePeriods() {
 	w.Queue(`DELETE FROM lt_roles p USING `+factKeys+` WHERE (p.repo_id, 'role', p.actor_id) = (n.repo_id, n.fact, n.subject::text)`, keys...)
 	type P = periodRow
 	times := func(field func(*P) time.Time) []zeronull.Timestamptz {
-		return pg.Column(w.periods, func(p *P) zeronull.Timestamptz { return pg.OrNull(field(p)) })
+		return slicex.Map(w.periods, func(p *P) zeronull.Timestamptz { return pg.OrNull(field(p)) })
 	}
 	w.Queue(`
 		WITH wanted AS (
@@ -175,9 +176,9 @@ func (w *factWrites) queuePeriods() {
 		SELECT repo_id, fact, subject, valid_from, valid_until, value, basis, seen_at FROM wanted WHERE NOT of_account`,
 		keyArgs(w.periods, (*P).key,
 			times(func(p *P) time.Time { return p.From }), times(func(p *P) time.Time { return p.Until }), times(func(p *P) time.Time { return p.SeenAt }),
-			pg.Column(w.periods, func(p *P) string { return p.Value }),
-			pg.Column(w.periods, func(p *P) string { return string(p.Basis) }),
-			pg.Column(w.periods, func(p *P) string { return p.login }))...)
+			slicex.Map(w.periods, func(p *P) string { return p.Value }),
+			slicex.Map(w.periods, func(p *P) string { return string(p.Basis) }),
+			slicex.Map(w.periods, func(p *P) string { return p.login }))...)
 }
 
 // factsOf returns the keys of all that is observed or derived of a repository.

@@ -12,6 +12,7 @@ import (
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -118,9 +119,9 @@ func (m *merge) addReads(ctx context.Context, repo *repoState, reads Reads, move
 
 func (r Reads) targetIDs() []TargetID {
 	return slices.Concat(
-		pg.Column(r.Links, func(l *timeline.Links) TargetID { return TargetIDOf(r.Repo, l.Issue) }),
-		pg.Column(r.Snapshots, func(s *timeline.Snapshot) TargetID { return TargetIDOf(r.Repo, s.TargetKey) }),
-		pg.Column(r.Absent, func(a *Absence) TargetID { return TargetIDOf(r.Repo, a.TargetKey) }))
+		slicex.Map(r.Links, func(l *timeline.Links) TargetID { return TargetIDOf(r.Repo, l.Issue) }),
+		slicex.Map(r.Snapshots, func(s *timeline.Snapshot) TargetID { return TargetIDOf(r.Repo, s.TargetKey) }),
+		slicex.Map(r.Absent, func(a *Absence) TargetID { return TargetIDOf(r.Repo, a.TargetKey) }))
 }
 
 // deletedLabels returns the labels that are on a target, and are stored as deleted.
@@ -182,7 +183,7 @@ func queueMarkStubs(b *pgx.Batch, reads Reads) {
 	if len(reads.Stubs) == 0 {
 		return
 	}
-	ids := pg.Column(reads.Stubs, func(t *timeline.Target) TargetID { return TargetIDOf(reads.Repo, t.TargetKey) })
+	ids := slicex.Map(reads.Stubs, func(t *timeline.Target) TargetID { return TargetIDOf(reads.Repo, t.TargetKey) })
 	b.Queue(`
 		INSERT INTO lt_targets (id, repo_id, number, type, confidential, marked_at, read_due_at)
 		SELECT DISTINCT ON (id) `+unpackedID+`, confidential, now(), now()
@@ -191,8 +192,8 @@ func queueMarkStubs(b *pgx.Batch, reads Reads) {
 		ORDER BY id
 		ON CONFLICT (id) DO UPDATE SET marked_at = now(), read_due_at = least(lt_targets.read_due_at, now())`,
 		ids,
-		pg.Column(reads.Stubs, func(t *timeline.Target) time.Time { return t.UpdatedAt }),
-		pg.Column(reads.Stubs, func(t *timeline.Target) bool { return t.Confidential }), reads.Reread)
+		slicex.Map(reads.Stubs, func(t *timeline.Target) time.Time { return t.UpdatedAt }),
+		slicex.Map(reads.Stubs, func(t *timeline.Target) bool { return t.Confidential }), reads.Reread)
 }
 
 // releaseNodeIDs settles who holds the node ids that a transferred issue brought along:

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -57,7 +58,7 @@ func (s *Store) RederiveOutdated(ctx context.Context, version int) error {
 			SELECT rules, id FROM lt_targets WHERE (rules, id) > ($1, $2) AND rules < $3 ORDER BY rules, id LIMIT $4`,
 			after.Rules, after.ID, version, rederiveChunk)
 		if err == nil && len(found) > 0 {
-			err = s.rederive(ctx, pg.Column(found, func(p *place) TargetID { return p.ID }))
+			err = s.rederive(ctx, slicex.Map(found, func(p *place) TargetID { return p.ID }))
 		}
 		if err != nil {
 			return fmt.Errorf("derive stored targets again: %w", err)

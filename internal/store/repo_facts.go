@@ -11,6 +11,7 @@ import (
 
 	"labeltrail/internal/facts"
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -54,7 +55,7 @@ func (n *namesTx) observeRepos(ctx context.Context, source facts.Source, at time
 			UPDATE lt_observations o SET until = greatest(o.until, $5) FROM `+pg.Arrays(keyColumns+`, value text`)+`, LATERAL (
 				SELECT id FROM lt_observations WHERE (repo_id, fact, subject) = (n.repo_id, n.fact, n.subject) AND source <> 'mention' ORDER BY until DESC, id DESC LIMIT 1) newest
 			WHERE o.id = newest.id AND o.source = 'listing' AND o.value = n.value RETURNING o.repo_id, o.fact, o.subject`,
-			keyArgs(seen, (*observation).key, pg.Column(seen, func(o *observation) string { return o.Value }), at)...)
+			keyArgs(seen, (*observation).key, slicex.Map(seen, func(o *observation) string { return o.Value }), at)...)
 		if err != nil {
 			return err
 		}
@@ -96,7 +97,7 @@ func (s *Store) Owner(ctx context.Context, name string) (owner timeline.Account,
 
 // hide makes repositories private until a read that begins after now shows them public.
 func (n *namesTx) hide(ctx context.Context, ids ...RepoID) error {
-	return observe(ctx, n.tx, pg.Column(ids, func(id *RepoID) observation { return repoFact(*id, factVisibility, facts.Notice, n.now, private) })...)
+	return observe(ctx, n.tx, slicex.Map(ids, func(id *RepoID) observation { return repoFact(*id, factVisibility, facts.Notice, n.now, private) })...)
 }
 
 // release lets go of the tracked repositories that match a condition.

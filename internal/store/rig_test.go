@@ -10,6 +10,7 @@ import (
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/testrig"
 	"labeltrail/internal/timeline"
@@ -168,5 +169,5 @@ func (b *bed) writesOf(fn func()) string {
 		written[table] += 0
 	}
 	tables := slices.Sorted(maps.Keys(written))
-	return strings.Join(pg.Column(tables, func(table *string) string { return fmt.Sprint(*table, ":", written[*table]) }), " ")
+	return strings.Join(slicex.Map(tables, func(table *string) string { return fmt.Sprint(*table, ":", written[*table]) }), " ")
 }

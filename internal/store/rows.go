@@ -9,6 +9,7 @@ import (
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/reconcile"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -87,8 +88,8 @@ func (m *merge) queueRows(sql string, rows []owned[timeline.Row]) {
 		field(rows, func(r *R) int64 { return r.EventID }),
 		field(rows, func(r *R) string { return r.NodeID }),
 		field(rows, func(r *R) int64 { return r.SightingID }),
-		pg.Column(rows, func(r *owned[R]) string { return m.repos[repoOfTarget(r.target)].FullName }),
-		pg.Column(rows, func(r *owned[R]) string { return string(m.repos[repoOfTarget(r.target)].Platform) }))
+		slicex.Map(rows, func(r *owned[R]) string { return m.repos[repoOfTarget(r.target)].FullName }),
+		slicex.Map(rows, func(r *owned[R]) string { return string(m.repos[repoOfTarget(r.target)].Platform) }))
 }
 
 func queueRemoveRows(b *pgx.Batch, removals []owned[reconcile.Removal]) {

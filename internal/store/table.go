@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 )
 
 // owned is something that belongs to a target.
@@ -16,12 +17,12 @@ type owned[T any] struct {
 }
 
 func targetsOf[T any](items []owned[T]) []TargetID {
-	return pg.Column(items, func(o *owned[T]) TargetID { return o.target })
+	return slicex.Map(items, func(o *owned[T]) TargetID { return o.target })
 }
 
 // field returns one field of each item, as an array parameter for unnest.
 func field[T, F any](items []owned[T], get func(*T) F) []F {
-	return pg.Column(items, func(o *owned[T]) F { return get(&o.v) })
+	return slicex.Map(items, func(o *owned[T]) F { return get(&o.v) })
 }
 
 // table is a table with rows for each target. Any number of rows are read or written by one statement.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"labeltrail/internal/pg"
 	"labeltrail/internal/reconcile"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -147,7 +147,7 @@ func multirange(periods []timeline.Period) string {
 		}
 		return t.UTC().Format(`"2006-01-02 15:04:05.999999-07"`)
 	}
-	return "{" + strings.Join(pg.Column(periods, func(p *timeline.Period) string { return "[" + bound(p.From) + "," + bound(p.Until) + ")" }), ",") + "}"
+	return "{" + strings.Join(slicex.Map(periods, func(p *timeline.Period) string { return "[" + bound(p.From) + "," + bound(p.Until) + ")" }), ",") + "}"
 }
 
 // unpackedID gives lt_targets' id, repo_id, number and type.

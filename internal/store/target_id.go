@@ -3,7 +3,7 @@ package store
 import (
 	"slices"
 
-	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 )
 
@@ -25,14 +25,14 @@ func TargetIDOf(repo RepoID, key timeline.TargetKey) TargetID {
 
 // TargetIDs returns the ids of some of a repository's targets.
 func TargetIDs(repo RepoID, keys []timeline.TargetKey) []TargetID {
-	return pg.Column(keys, func(k *timeline.TargetKey) TargetID { return TargetIDOf(repo, *k) })
+	return slicex.Map(keys, func(k *timeline.TargetKey) TargetID { return TargetIDOf(repo, *k) })
 }
 
 func repoOfTarget(id TargetID) RepoID { return RepoID(id >> 32) }
 
 // reposOfTargets returns the repositories of some targets, which must be sorted.
 func reposOfTargets(ids []TargetID) []RepoID {
-	return slices.Compact(pg.Column(ids, func(id *TargetID) RepoID { return repoOfTarget(*id) }))
+	return slices.Compact(slicex.Map(ids, func(id *TargetID) RepoID { return repoOfTarget(*id) }))
 }
 
 // KeyOf unpacks a target's id.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"net/url"
 
-	"labeltrail/internal/pg"
 	"labeltrail/internal/query"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
 	"labeltrail/internal/when"
 )
@@ -155,7 +155,7 @@ func answerIntervals(q *question) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newCard(q, intervals), q.findTitles(pg.Column(intervals.Items, func(i *query.Interval) query.On { return i.On }))
+	return newCard(q, intervals), q.findTitles(slicex.Map(intervals.Items, func(i *query.Interval) query.On { return i.On }))
 }
 
 func answerHistory(q *question) (any, error) {
@@ -167,7 +167,7 @@ func answerHistory(q *question) (any, error) {
 }
 
 func targetsOf(rows []query.HistoryRow) []query.On {
-	return pg.Column(rows, func(r *query.HistoryRow) query.On { return targetOf(*r) })
+	return slicex.Map(rows, func(r *query.HistoryRow) query.On { return targetOf(*r) })
 }
 
 // targetOf has no number for another writer's row that names no target.

@@ -3,8 +3,8 @@ package web
 import (
 	"context"
 
-	"labeltrail/internal/pg"
 	"labeltrail/internal/query"
+	"labeltrail/internal/slicex"
 )
 
 // signs is a page of signs: those on labels that came with their target's opening, or else the rest.
@@ -36,7 +36,7 @@ func findSigns(ctx context.Context, q *question, limit int) (found signs, err er
 }
 
 func (s signs) targets() []query.On {
-	return pg.Column(s.Items, func(s *query.Sign) query.On { return s.On })
+	return slicex.Map(s.Items, func(s *query.Sign) query.On { return s.On })
 }
 
 func answerSigns(q *question) (any, error) {

@@ -8,6 +8,7 @@ import (
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -73,7 +74,7 @@ func (s *Schedule) untrackOwner(ctx context.Context, host, name string) error {
 }
 
 func repoIDs(repos []store.Repo) []store.RepoID {
-	return pg.Column(repos, func(r *store.Repo) store.RepoID { return r.ID })
+	return slicex.Map(repos, func(r *store.Repo) store.RepoID { return r.ID })
 }
 
 // UntrackedOwners returns the owners on a host that an operator has untracked.
@@ -97,7 +98,7 @@ func (s *Schedule) NoteListed(ctx context.Context, host string, listed []provide
 			JOIN lt_repos r ON r.host = $1 AND r.provider_id = n.provider_id),
 		changed AS (UPDATE lt_syncs y SET archived = l.archived, archived_since = now(), next_read_at = now() FROM listed l WHERE y.repo_id = l.id AND y.archived <> l.archived)
 		SELECT `+store.RepoColumns+` FROM lt_repos r WHERE id IN (SELECT id FROM listed) ORDER BY lower(full_name)`, host,
-		pg.Column(listed, func(r *provider.ListedRepo) int64 { return r.ID }), pg.Column(listed, func(r *provider.ListedRepo) bool { return r.Archived }))
+		slicex.Map(listed, func(r *provider.ListedRepo) int64 { return r.ID }), slicex.Map(listed, func(r *provider.ListedRepo) bool { return r.Archived }))
 }
 
 // AtRest returns those of some repositories that are archived, read, and not yet due again.

@@ -8,6 +8,7 @@ import (
 
 	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
@@ -44,8 +45,8 @@ func (s *Schedule) NoteAttempts(ctx context.Context, platform timeline.Platform,
 		GROUP BY delivery_id
 		ON CONFLICT (delivery_id) DO UPDATE SET first_at = least(r.first_at, EXCLUDED.first_at), succeeded = r.succeeded OR EXCLUDED.succeeded`,
 		platform,
-		pg.Column(attempts, func(a *A) string { return a.DeliveryID }), pg.Column(attempts, func(a *A) int64 { return a.ID }),
-		pg.Column(attempts, func(a *A) time.Time { return a.At }), pg.Column(attempts, func(a *A) bool { return a.Succeeded }))
+		slicex.Map(attempts, func(a *A) string { return a.DeliveryID }), slicex.Map(attempts, func(a *A) int64 { return a.ID }),
+		slicex.Map(attempts, func(a *A) time.Time { return a.At }), slicex.Map(attempts, func(a *A) bool { return a.Succeeded }))
 	return err
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"labeltrail/internal/pg"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 )
 
@@ -18,7 +18,7 @@ func (s *Schedule) takeRequests(ctx context.Context) error {
 	return s.store.TakeRequests(ctx, func(tx pgx.Tx, requests []store.Request) error {
 		b := &pgx.Batch{}
 		b.Queue(`SELECT FROM lt_syncs WHERE repo_id = ANY($1::integer[]) ORDER BY repo_id FOR NO KEY UPDATE`,
-			pg.Column(requests, func(r *store.Request) store.RepoID { return r.Repo }))
+			slicex.Map(requests, func(r *store.Request) store.RepoID { return r.Repo }))
 		for _, r := range requests {
 			switch r.Kind {
 			case store.NamesInDoubt:

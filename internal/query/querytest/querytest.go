@@ -11,6 +11,7 @@ import (
 	"labeltrail/internal/pg"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
+	"labeltrail/internal/slicex"
 	"labeltrail/internal/store"
 	"labeltrail/internal/testrig"
 	"labeltrail/internal/timeline"
@@ -115,7 +116,7 @@ func (r *Repo) Scope() query.Scope { return query.Scope{Repo: r.Stored} }
 
 func (r *Repo) listLabels() {
 	var err error
-	labels := pg.Column(r.labels, func(l **timeline.Label) timeline.Label { return **l })
+	labels := slicex.Map(r.labels, func(l **timeline.Label) timeline.Label { return **l })
 	r.Stored, err = r.bed.Store.ApplyCatalogue(r.bed.Context(), r.bed.now(), r.Stored.FullName, provider.Catalogue{Repo: r.Stored.Repo, Labels: labels})
 	r.bed.Must(err)
 }
@@ -154,7 +155,7 @@ func (r *Repo) Read() {
 	r.bed.Helper()
 	r.listLabels()
 	for targets := range slices.Chunk(r.targets, 200) {
-		reads := store.Reads{Repo: r.Stored.ID, BeganAt: r.bed.now(), Snapshots: pg.Column(targets, func(t **Target) timeline.Snapshot { return (*t).Snapshot })}
+		reads := store.Reads{Repo: r.Stored.ID, BeganAt: r.bed.now(), Snapshots: slicex.Map(targets, func(t **Target) timeline.Snapshot { return (*t).Snapshot })}
 		_, err := r.bed.Store.ApplyReads(r.bed.Context(), reads, nil)
 		r.bed.Must(err)
 	}
