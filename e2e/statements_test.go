@@ -268,6 +268,17 @@ func TestStatementsWarnUntilOldTargetsAreReadAgain(t *testing.T) {
 	r.wantIn(stdout, "3 to pay, 1 held")
 }
 
+func TestAnUpgradeAsksForOneBackgroundRead(t *testing.T) {
+	t.Parallel()
+	r := restoredRig(t, "testdata/format-2.sql")
+	r.Query(`INSERT INTO lt_runs (repo_id, kind, background, phase, cursor) VALUES (1, 'full', true, 'listing', 'pulls halfway')`)
+	r.run("migrate")
+	r.Want("acme/gizmos queued true", `
+		SELECT full_name, phase, cursor = '' FROM lt_runs JOIN lt_repos r ON r.id = repo_id WHERE kind = 'full' AND finished_at IS NULL AND background AND repo_id = 1`)
+	stdout, stderr := r.exits(3, "payout", "acme/gizmos", "--amount", "bug=5")
+	r.wantIn(stdout+stderr, "0 to pay, 1 held", "unsettled", "closers of acme/gizmos have not all been read yet")
+}
+
 func TestStatementsInABrowser(t *testing.T) {
 	r, _ := bounties(t)
 	r.serve("PUBLIC_READ=true")
