@@ -48,7 +48,7 @@ func priceChoices(current params, found *query.NoLabelError) (choices []link) {
 		return "?" + values.Encode()
 	}
 	if len(found.Patterns) > 1 {
-		choices = append(choices, link{Name: "All of these", Path: with(found.Patterns...)})
+		choices = append(choices, link{Name: "all of these", Path: with(found.Patterns...)})
 	}
 	for _, pattern := range found.Patterns {
 		choices = append(choices, link{Name: pattern, Path: with(pattern)})

@@ -19,7 +19,7 @@ func TestPayoutTabIsTheStatement(t *testing.T) {
 	r.read(gadgets)
 
 	choose := r.get("/owners/acme").click(".tabs a:contains(Payout)").status(http.StatusOK).
-		see("#choose .chip", "$7; bounty-50; bounty-500").see("#choose a", "All of these; $*; bounty*").see(".line", "")
+		see("#choose .chip", "$7; bounty-50; bounty-500").see("#choose a", "Go by all of these; Go by $*; Go by bounty*").see(".line", "")
 	lastMonth := choose.click("#choose a").click(".filters .choice a:contains('Last month')").see("[name=label_glob]", "$*; bounty*; ")
 	march := lastMonth.submit(".filters", "period", "2025-03").
 		see(".owed tbody tr", "ann – $7; bob 550 –").see("#paid .payee", "bob; bob").see("#paid .amount", "500; 50").see("#held .payee", "ann").
@@ -59,7 +59,7 @@ func TestTargetPageTellsHowItEnded(t *testing.T) {
 	r.MergeClosing(pull, r.ann, issue)
 	r.read()
 
-	page := r.get("/issues/acme/widgets/1").see(".ending", "closed by ann, solved by #2").click(".ending a")
+	page := r.get("/issues/acme/widgets/1").see(".ending", "closed by ann through #2").click(".ending a")
 	page.see(".ending", "merged into main by ann").seePart(".facts", "1 forced push").see("#history .force_pushed", "force-pushed").
 		seePart(".present", "as bug; the code has changed since")
 	for at, want := range map[string]string{"2025-03-03": "as of", "2020-01-01": "", "2026-01-01": ""} {
