@@ -190,6 +190,8 @@ func TestPayoutAndRecheck(t *testing.T) {
 	r.wantIn(csv, "https://github.com/acme/widgets/issues/4", ",pay,,,cy,", "'=Raise", ",hold,self_applied self_merged,")
 	_, refusal := r.exits(2, "payout", "acme", "--period", "2025-03")
 	r.wantIn(refusal, `"bounty: $1,000"`, "--label-glob 'bounty*'")
+	_, refusal = r.exits(2, "payout", "acme/widgets#7", "--label-glob", "bounty*")
+	r.wantIn(refusal, "not known to have been merged")
 	_, warning := r.exits(3, "payout", "acme", "--period", "2025-04", "--label-glob", "bounty*")
 	r.wantIn(warning, "warning: the question reaches past")
 

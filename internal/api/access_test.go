@@ -16,7 +16,7 @@ import (
 )
 
 // lists are the questions that every kind of scope takes.
-var lists = strings.Fields("labels label-events label-intervals signs export label-times label-days waiting flow flow-targets")
+var lists = strings.Fields("labels label-events label-intervals signs export label-times label-days waiting flow flow-targets payout")
 
 // fill turns a route into a request about a target.
 func fill(route string, t *querytest.Target) (method, path string) {
@@ -24,11 +24,15 @@ func fill(route string, t *querytest.Target) (method, path string) {
 	first, rest, _ := strings.Cut(name, "/")
 	method, path, _ = strings.Cut(route, " ")
 	return method, strings.NewReplacer("{owner}/{repo}", first+"/"+url.PathEscape(rest), "{owner}", url.PathEscape(name[:strings.LastIndex(name, "/")]),
-		"{number}", fmt.Sprint(t.Number), "{id}", "1").Replace(path)
+		"{number}", fmt.Sprint(t.Number), "{id}", "1", "/payout", "/payout?label_glob=*", "/audit", "/audit?require=bug").Replace(path)
 }
 
 func needsNoKey(route string) bool {
 	return strings.Contains(route, "/webhooks/") || strings.HasSuffix(route, "/health")
+}
+
+func isStatement(route string) bool {
+	return strings.HasSuffix(route, "/payout") || strings.HasSuffix(route, "/audit")
 }
 
 func isAdmin(route string) bool {
@@ -41,7 +45,7 @@ func TestEveryRouteIsDescribed(t *testing.T) {
 		"GET /api/v1/health", "GET /api/v1/changes", "GET /api/v1/admin/status", "GET /api/v1/admin/jobs/{id}",
 		"POST /api/v1/admin/backfill", "POST /api/v1/admin/repos/register", "POST /api/v1/admin/repos/untrack",
 		"GET /metrics", "POST /webhooks/github", "POST /webhooks/github-app", "POST /webhooks/gitlab",
-		repo + "/changes", issue, pull, issue + "/evidence", pull + "/evidence",
+		repo + "/changes", issue, pull, issue + "/evidence", pull + "/evidence", repo + "/audit", pull + "/audit",
 	}
 	for _, name := range lists {
 		for _, scope := range []string{"GET /api/v1", "GET /api/v1/owners/{owner}", repo, issue, pull} {
@@ -57,7 +61,7 @@ func TestEveryRouteIsDescribed(t *testing.T) {
 func TestKeys(t *testing.T) {
 	b := newBed(t)
 	repo := b.Repo("acme/widgets")
-	targets := map[bool]*querytest.Target{false: repo.Open(issue, bob, 1), true: repo.Open(pr, bob, 1)}
+	targets := map[bool]*querytest.Target{false: repo.Open(issue, bob, 1).Do(timeline.Close, bob, 2), true: repo.Open(pr, bob, 1).Do(timeline.Merge, bob, 2)}
 	repo.Read()
 
 	for _, route := range slices.DeleteFunc(b.routes(), needsNoKey) {
@@ -104,7 +108,7 @@ func TestPublicRead(t *testing.T) {
 		if isAdmin(route) {
 			b.expect(b.send(method, path, nil), http.StatusUnauthorized, "API key")
 		}
-		if isAdmin(route) || strings.Contains(route, "/pulls/") {
+		if isAdmin(route) || isStatement(route) || strings.Contains(route, "/pulls/") {
 			continue
 		}
 		for _, path := range []string{path, path + "?at=1h", path + "?format=csv"} {
@@ -135,4 +139,28 @@ func TestPublicRead(t *testing.T) {
 	if len(warned) != 6 || !strings.HasPrefix(warned[0], "only public repositories are shown") || strings.Contains(fmt.Sprint(warned), "hush-other") {
 		t.Errorf("warnings: %q", warned)
 	}
+}
+
+func TestStatementsShowAVisitorOnlyWhatIsPublic(t *testing.T) {
+	b := newBedWith(t, access.Policy{Keys: []string{key}, PublicRead: true})
+	repo, vault := b.Repo("gitlab.com/acme/widgets"), b.PrivateRepo("gitlab.com/acme/hush")
+	public := repo.Open(pr, bob, 1).Add("bug", bob, 2).Do(timeline.Merge, bob, 3)
+	repo.Open(issue, bob, 1).Add("hush-label", bob, 2).Do(timeline.Close, bob, 3).Confidential = true
+	vault.Open(pr, bob, 1).Add("hush-$5", bob, 2).Do(timeline.Merge, bob, 3)
+	repo.Read()
+	vault.Read()
+	for _, route := range b.routes() {
+		if !isStatement(route) || strings.Contains(route, "{number}") {
+			continue
+		}
+		_, path := fill(route, public)
+		if visitor := b.send("GET", path, nil).body; strings.Contains(visitor, "hush") || !strings.Contains(visitor, "Title 1") {
+			t.Errorf("%s with no key: %s", path, visitor)
+		}
+		if whole := b.get(path).body; !strings.Contains(whole, "hush") && !strings.HasSuffix(route, "{repo}/audit") {
+			t.Errorf("%s with a key: %s", path, whole)
+		}
+	}
+	b.expect(b.send("GET", "/api/v1/payout", nil), http.StatusBadRequest, "no label here looks like a price")
+	b.expect(b.get("/api/v1/payout"), http.StatusBadRequest, "hush-$5")
 }

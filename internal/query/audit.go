@@ -72,7 +72,7 @@ func (s Statements) auditMoment(ctx context.Context, scope Scope, f Filter) (whe
 	case info.Status != nil && *info.Status == string(timeline.Open):
 		return when.Moment{}, nil
 	}
-	return merged, s.answers.checkAnchor(ctx, scope, Filter{At: merged})
+	return merged, s.checkEnded(ctx, scope, f)
 }
 
 func (s Statements) merges(ctx context.Context, q *question) ([]judge.Merge, error) {

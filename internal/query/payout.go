@@ -83,7 +83,7 @@ func (s Statements) Payout(ctx context.Context, scope Scope, f Filter) (result P
 	if len(f.Labels)+len(f.Globs)+len(f.Amounts) == 0 {
 		return Payout{}, s.answers.ask(ctx, scope, f, func(ctx context.Context, q *question) error { return q.suggestPrices(ctx) })
 	}
-	if err := s.answers.checkAnchor(ctx, scope, f); err != nil {
+	if err := s.checkEnded(ctx, scope, f); err != nil {
 		return Payout{}, err
 	}
 	err = s.ask(ctx, scope, f, func(ctx context.Context, q *question) error {

@@ -40,7 +40,7 @@ func (a *Answers) Statements(hosts provider.Hosts) Statements { return Statement
 // ask is Answers.ask, with the labels in the rules looked up like the filter's own. Each
 // label goes by its name at the merge or close.
 func (s Statements) ask(ctx context.Context, scope Scope, f Filter, fn func(context.Context, *question) error) error {
-	f.Labels = slices.Concat(f.Labels, f.Rules.labels())
+	f.Labels = slices.Concat(f.Labels, f.labels())
 	return s.answers.ask(ctx, scope, f, func(ctx context.Context, q *question) error {
 		if _, err := q.tx.Exec(ctx, byLookUps); err != nil {
 			return err
@@ -213,6 +213,20 @@ func anchorOf(scope Scope) when.Anchor {
 		return when.Closed
 	}
 	return when.Merged
+}
+
+// checkEnded refuses one target that has no merge or close to be judged at. An open issue may
+// have been closed at the end of a period.
+func (s Statements) checkEnded(ctx context.Context, scope Scope, f Filter) error {
+	anchor := anchorOf(scope)
+	if !scope.IsTarget() || (anchor == when.Closed && !f.Until.IsZero()) {
+		return nil
+	}
+	info, err := s.answers.Target(ctx, scope)
+	if err != nil || info.Moment(anchor) != nil {
+		return err
+	}
+	return invalid("%s is not known to have been %s, so there is nothing to judge: if it has been, run `labeltrail backfill %s`", scope, anchor, scope.Repo.FullName)
 }
 
 func laterOf(t time.Time, other *time.Time) time.Time {
