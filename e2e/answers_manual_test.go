@@ -24,6 +24,7 @@ func TestAnswersInTheManual(t *testing.T) {
 	r.World.AddLabel(r.Open(forge.PR), r.Bug, r.Ann)
 	r.Pass(96 * time.Hour)
 	r.World.Merge(pr, r.Ann)
+	r.Pass(30 * 24 * time.Hour) // so that all of March is read
 	r.backfill()
 	r.Await("true", `SELECT bool_and(settled) FROM label_feed`)
 

@@ -265,7 +265,8 @@ func TestStatementsWarnUntilOldTargetsAreReadAgain(t *testing.T) {
 	r.Query(`UPDATE lt_targets SET details_read_at = NULL, base_branch = NULL, forced_pushes = NULL`)
 	stdout, stderr := r.exits(3, marchPayout...)
 	r.wantIn(stdout+stderr, "0 to pay, 4 held", "closers of acme/widgets have not all been read yet")
-	r.backfill("--full")
+	r.Query(`INSERT INTO lt_runs (repo_id, kind, background) SELECT id, 'full', true FROM lt_repos`)
+	r.run("backfill", "--all")
 	stdout, _ = r.exits(0, marchPayout...)
 	r.wantIn(stdout, "3 to pay, 1 held")
 }

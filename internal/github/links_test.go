@@ -126,3 +126,20 @@ func TestLinksOfManyPagesShareARequest(t *testing.T) {
 		t.Errorf("the walk cost %d points, want %d", points, pages+3)
 	}
 }
+
+func TestLinksThatAreTooHeavyDoNotStopAWalk(t *testing.T) {
+	t.Parallel()
+	f := newFakeRepo(t, fakegithub.Options{Behaviour: fakegithub.Behaviour{HeavyPage: 3}})
+	bounty := f.NewLabel(f.repo, "bounty", f.bob)
+	for range 4 {
+		f.Close(f.Open(f.repo, forge.Issue, f.bob, "x", bounty), f.bob)
+	}
+	first, err := f.reader.List(t.Context(), provider.Listing{Size: 2})
+	if err != nil {
+		t.Fatal(err)
+	}
+	second, err := f.reader.List(t.Context(), provider.Listing{Size: 2, Cursor: first.Next})
+	if err != nil || len(second.Snapshots) != 2 || len(second.Stubs) != 4 || second.Next != pullsPrefix {
+		t.Errorf("got %d snapshots, the stubs %v and the cursor %q (%v)", len(second.Snapshots), second.Stubs, second.Next, err)
+	}
+}
