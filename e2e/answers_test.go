@@ -227,6 +227,11 @@ func TestAnswersForAnotherWritersRows(t *testing.T) {
 		('Old/Mirror', 7, 'pr', 'bug', 'labeled', '1', 'ann', '2025-03-01Z'), ('Old/Mirror', 7, 'pr', 'bug', 'unlabeled', '2', 'bob', '2025-03-02Z'),
 		('Old/Mirror', 7, 'pr', 'bug', 'labeled', '2', 'bob', '2025-03-03Z'), ('Old/Mirror', NULL, 'pr', 'bug', 'labeled', '2', 'bob', '2025-03-03Z')`)
 	wantAnswer(r.rig, "7 bug bob", describeLabels, "/api/v1/pulls/old/mirror/7/labels", "labels", "old/mirror#7")
+	r.expect(r.call("GET", "/api/v1/repos/old/mirror/label-intervals", ""), http.StatusOK, "rows wait to be taken in for Old/Mirror")
+	if _, stderr, _ := r.try("status"); !strings.Contains(stderr, "3 rows of another writer wait") {
+		t.Errorf("status says: %s", stderr)
+	}
+	r.run("dedup")
 	wantAnswer(r.rig, "7 bug ann", describeLabels, "/api/v1/repos/old/mirror/labels?at=2025-03-01", "labels", "old/mirror", "--at=2025-03-01")
 	wantAnswer(r.rig, "7 bug ann>bob 24h; 7 bug bob> long running", describeIntervals, "/api/v1/repos/old/mirror/label-intervals", "report", "intervals", "old/mirror")
 	wantAnswer(r.rig, "7 put_back bug bob [ann bob bob]", describeSigns, "/api/v1/repos/old/mirror/signs", "report", "signs", "old/mirror")

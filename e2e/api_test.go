@@ -126,6 +126,7 @@ func TestHostileTextOnTheTerminal(t *testing.T) {
 	r.World.AddLabel(r.Open(forge.Issue), label, r.Bob)
 	r.backfill()
 	r.World.RenameLabel(label, hostile+"2", r.Bob)
+	r.World.Clock.UseRealTime()
 	r.backfill("--full")
 	for _, command := range []string{"history acme/widgets#1", "labels acme/widgets", "labels acme/widgets --at 1h", "report acme/widgets", "report acme/widgets#1", "report days acme/widgets"} {
 		out := r.run(strings.Fields(command)...)

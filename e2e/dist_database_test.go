@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/url"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -54,6 +55,10 @@ func TestDistNeedsNoSuperuser(t *testing.T) {
 	r.Query(`CREATE ROLE ` + role + ` LOGIN PASSWORD 'plain'`)
 	r.Query(`GRANT CREATE ON SCHEMA public TO ` + role)
 	u.User = url.UserPassword(role, "plain")
+	if stdout, _, code := r.try("doctor", "--database-url", u.String()); code != 1 || !strings.Contains(stdout, "job queue") {
+		t.Errorf("exit %d\n%s", code, stdout)
+	}
+	r.Query(`CREATE SCHEMA labeltrail_jobs AUTHORIZATION ` + role)
 	r.serve(append(r.credentials, "DATABASE_URL="+u.String())...)
 	r.World.AddLabel(r.Open(forge.Issue), r.Bug, r.Ann)
 	r.Flush()

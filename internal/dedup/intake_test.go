@@ -93,7 +93,7 @@ func TestTheMirrorWaitsForNoMerge(t *testing.T) {
 	merge, err := b.store.DB.Begin(t.Context())
 	b.must(err)
 	defer merge.Rollback(t.Context())
-	_, err = merge.Exec(t.Context(), `SELECT FROM lt_targets FOR UPDATE; UPDATE lt_repos SET private = true; UPDATE lt_imports SET row_id = id; DELETE FROM label_events`)
+	_, err = merge.Exec(t.Context(), `SELECT FROM lt_targets FOR UPDATE; UPDATE lt_repos SET imported = true; UPDATE lt_imports SET row_id = id; DELETE FROM label_events`)
 	b.must(err)
 	// Its role has no right to our tables.
 	role := b.Query(`SELECT current_database()`) + "_mirror"

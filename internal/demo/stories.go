@@ -107,7 +107,8 @@ func (s *script) promote() {
 	s.world.SetRole(s.repo, wren, forge.RoleMaintain, s.maintainers[0])
 	// GitHub drops the fraction of a second, which could date the label before the last listing.
 	s.world.Clock.Follow(time.Second)
-	s.world.AddLabel(s.promoted.target, s.labels["help wanted"], wren)
+	// No read can cover it yet, so a second copy of its webhook would stand as a row.
+	s.surely(func() { s.world.AddLabel(s.promoted.target, s.labels["help wanted"], wren) })
 	s.world.Clock.UseRealTime()
 }
 

@@ -62,12 +62,18 @@ func (s *section) schema(ctx context.Context, db *pg.DB) (current bool, err erro
 	if err != nil {
 		return false, err
 	}
-	var mayCreate, mayInsert bool
+	var mayCreate, mayInsert, mayQueue bool
 	err = db.QueryRow(ctx, `
 		SELECT coalesce(has_schema_privilege(current_schema(), 'CREATE'), false),
-		       coalesce(has_table_privilege(to_regclass('label_events'), 'INSERT'), true)`).Scan(&mayCreate, &mayInsert)
+		       coalesce(has_table_privilege(to_regclass('label_events'), 'INSERT'), true),
+		       has_database_privilege(current_database(), 'CREATE')
+		           OR EXISTS (SELECT FROM pg_namespace WHERE starts_with(nspname, 'labeltrail_jobs') AND has_schema_privilege(oid, 'CREATE'))`,
+	).Scan(&mayCreate, &mayInsert, &mayQueue)
 	if err != nil {
 		return false, err
+	}
+	if !mayQueue && mayInsert && mayCreate {
+		s.add("job queue", provider.Broken, "the role may not make a schema for it", "have the database's owner run the CREATE SCHEMA that `labeltrail serve` prints")
 	}
 	switch problem := schema.Check(); {
 	case !mayInsert || (schema.Have < schema.Want && !mayCreate):
