@@ -28,6 +28,7 @@ func TestOddlyDatedRowsSpoilNoAnswer(t *testing.T) {
 		Paths map[string]map[string]json.RawMessage
 	}](r.rig, "/openapi.json").Paths {
 		if path = fill.Replace(path); methods["get"] != nil && !strings.Contains(path, "{") && !strings.Contains(path, "/issues/") && !strings.Contains(path, "/admin/") {
+			path += map[string]string{"payout": "?label=bug", "audit": "?require=bug"}[path[strings.LastIndex(path, "/")+1:]]
 			if resp := r.call("GET", path, ""); resp.Status != 200 {
 				t.Errorf("%s: %d %.200s", path, resp.Status, resp.Body)
 			}
