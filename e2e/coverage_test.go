@@ -70,7 +70,7 @@ func TestAShortPayoutFailsLoudly(t *testing.T) {
 	payout(0, "", 2, "--tz", "UTC")
 	payout(3, `no account named "id:99999"`, 0, "--author", "id:99999")
 	payout(2, "author is empty", 0, "--author", "")
-	r.wantRefusal("to takes one value", "report", "flow", "--to", "bug", "--to", "merged")
+	r.wantRefusal("by takes one value", "report", "flow", "--by", "week", "--by", "month")
 	r.wantRefusal("set at to merged or closed", "labels", "acme", "--since", "2025-03")
 }
 

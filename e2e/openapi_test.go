@@ -26,7 +26,7 @@ type documentedRoute struct {
 func (route documentedRoute) queries() []string {
 	values := map[string]string{
 		"at": "merged", "label": "bug", "label_glob": "*", "require": "bug", "actor": "nobody", "counts": "true", "limit": "1", "format": "csv",
-		"by": "week", "from": "bug", "within": "1h", "since": "2020-01-01",
+		"by": "week", "from": "bug", "within": "1h", "sort": "longest", "with": "b*", "since": "2020-01-01",
 	}
 	queries := []string{""}
 	for _, p := range route.Parameters {

@@ -96,7 +96,7 @@ func pagesTarget(b browser) {
 
 func pagesRepository(b browser) {
 	b.visit(http.StatusOK, "/")
-	b.see(".health", "Catching up")
+	b.see(".health", "No token to read with")
 	b.load(http.StatusOK, chromedp.Click(chromedp.CSS(".repos .repo")))
 	b.seePart("#chart", "to 2025-03-10") // it has been quiet since
 	b.holds(`document.querySelector(".band").getBoundingClientRect().height > 100`)
@@ -107,7 +107,7 @@ func pagesRepository(b browser) {
 	b.do(chromedp.Click(chromedp.CSS("summary.sign")))
 	b.see(".events b, .events .chip", "ann; bug; ann; bug; bob; bug")
 	b.load(http.StatusOK, chromedp.Click(chromedp.CSS(`.inset a[href*=trust]`)))
-	b.see(".kinds a", "All 1; After the merge 1")
+	b.see(".kinds a", "All 1; After the merge 1; Put back 0")
 	b.enter(http.StatusBadRequest, "[name=since]", "3m")
 	b.seePart(".problem", "minutes or months")
 	b.enter(http.StatusOK, "[name=since]", "2025-03-05")
@@ -149,7 +149,7 @@ func pagesHostileText(b browser) {
 	b.Query(`UPDATE lt_syncs SET last_error = $1, last_error_at = now()`, names[0])
 
 	for _, path := range []string{
-		"/", "/owners/acme", "/repos/acme/widgets?label=" + url.QueryEscape(names[1]), "/all/labels", "/all/waiting", "/all/label-intervals",
+		"/", "/owners/acme", "/repos/acme/widgets?label=" + url.QueryEscape(names[1]), "/all/labels", "/all/targets", "/all/label-times?by=week", "/all/waiting", "/all/label-intervals",
 		"/all/flow?to=" + url.QueryEscape(names[2]), pagePath(issue),
 	} {
 		b.visit(http.StatusOK, path)

@@ -13,6 +13,7 @@ import (
 
 	"labeltrail/internal/console"
 	"labeltrail/internal/export"
+	"labeltrail/internal/layout"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
 )
@@ -63,7 +64,7 @@ func (h targetHistory) printTable() error {
 	}
 	var lines []line
 	for _, r := range h.Items {
-		note := notes(noteIf(r.LabelNameThen != r.LabelName, `then named "`+r.LabelNameThen+`"`), noteIf(r.LabelDeleted, "label since deleted"))
+		note := layout.Notes(layout.NoteIf(r.LabelNameThen != r.LabelName, `then named "`+r.LabelNameThen+`"`), layout.NoteIf(r.LabelDeleted, "label since deleted"))
 		lines = append(lines, line{r.Timestamp, r.Seq, []string{string(r.Action), r.LabelName, console.Cell(r.ActorLogin), string(r.State), r.RoleText(), note}})
 	}
 	for _, c := range h.LabelChanges {
@@ -74,14 +75,14 @@ func (h targetHistory) printTable() error {
 		lines = append(lines, line{c.NoticedAt, query.AfterRows, []string{"label " + c.Kind, c.OldName, console.Cell(c.ActorLogin), "", "", note}})
 	}
 	for _, e := range h.TargetEvents {
-		note := notes(noteIf(e.MovedTo != nil, "to "+console.Cell(e.MovedTo)), noteIf(e.Event == console.Cell(h.Target.Gone), "noticed at this time"),
-			noteIf(e.Estimated, "estimated: between "+exactTime(e.Earliest)+" and "+exactTime(e.Latest)))
+		note := layout.Notes(layout.NoteIf(e.MovedTo != nil, "to "+console.Cell(e.MovedTo)), layout.NoteIf(e.Event == console.Cell(h.Target.Gone), "noticed at this time"),
+			layout.NoteIf(e.Estimated, "estimated: between "+layout.ExactTime(e.Earliest)+" and "+layout.ExactTime(e.Latest)))
 		lines = append(lines, line{e.Timestamp, e.Seq, []string{e.Event, "", console.Cell(e.ActorLogin), console.Cell(e.State), "", note}})
 	}
 	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.seq, b.seq)) })
 	table := console.NewTable(os.Stdout, "TIME", "ACTION", "LABEL", "ACTOR", "STATE", "ROLE", "NOTE")
 	for _, l := range lines {
-		table.Row(append([]string{exactTime(&l.at)}, l.cells...)...)
+		table.Row(append([]string{layout.ExactTime(&l.at)}, l.cells...)...)
 	}
 	return table.Flush()
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -19,7 +18,7 @@ func (a *app) labelsCommand() *cobra.Command {
 		Long: "Shows the labels now or at any moment, and who applied them.\nWith --at, it exits 3 if the answer has a warning.",
 		Example: "  labeltrail labels acme/widgets#7 --at merged\n  labeltrail labels acme/widgets --at 2026-03-04 --label bug\n" +
 			"  labeltrail labels acme --at merged --period 2026-03 --author ann --label-glob 'bounty*' --min-role triage",
-	}, asks{parseScope, query.LabelFilters, anyFormat}, printLabels)
+	}, asks{parseScope, query.LabelFilters, reportFormats}, printLabels)
 }
 
 func printLabels(ctx context.Context, q question) error {
@@ -29,14 +28,7 @@ func printLabels(ctx context.Context, q question) error {
 				fmt.Fprintln(os.Stderr, "as of", when.Format(at))
 			}
 		},
-		headings: q.targetHeadings("LABEL", "APPLIED BY", "ASSOCIATION", "AT", "STATE", "ROLE", "AUTHOR", "NOTE", "TITLE"),
-		row: func(l query.PresentLabel) []string {
-			name := cmp.Or(l.NameAsOf, l.Name)
-			note := notes(noteIf(l.Estimated, "estimated"), noteIf(l.NameBasis == "changing", "its name was changing"), noteIf(l.Name != name, `now named "`+l.Name+`"`),
-				noteIf(l.NameThen != "" && l.NameThen != name, `applied as "`+l.NameThen+`"`), noteIf(l.WithOpening, "with the opening"))
-			return q.targetCells(l.On, name, console.Cell(l.ActorLogin), console.Cell(l.Association), exactTime(l.AppliedAt), string(l.State),
-				l.RoleText(), console.Cell(l.AuthorLogin), note, console.Cell(l.Title))
-		},
+		columns: q.layout().Labels(),
 		after: func(page query.LabelPage) {
 			t := page.Total
 			fmt.Fprintf(os.Stderr, "total: %s (%s provisional, %s unconfirmed, %s pending, %s estimated)\n",

@@ -96,6 +96,7 @@ func (a *app) root() *cobra.Command {
 		a.reportCommand(),
 		a.serveCommand(),
 		a.statusCommand(),
+		a.targetsCommand(),
 		a.untrackCommand(),
 		a.verifyCommand(),
 		&cobra.Command{

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"labeltrail/internal/console"
 	"labeltrail/internal/export"
+	"labeltrail/internal/layout"
 	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
 )
@@ -24,8 +26,9 @@ type output struct {
 
 // The formats that commands take, the default first.
 var (
-	anyFormat   = []export.Format{export.Table, export.JSON, export.CSV, export.JSONL}
-	fileFormats = []export.Format{export.CSV, export.JSONL}
+	anyFormat     = []export.Format{export.Table, export.JSON, export.CSV, export.JSONL}
+	reportFormats = append(slices.Clip(anyFormat), export.Markdown)
+	fileFormats   = []export.Format{export.CSV, export.JSONL}
 )
 
 // outputFlags adds the flags that choose among formats, and returns what reads them.
@@ -51,8 +54,7 @@ func outputFlags(cmd *cobra.Command, formats []export.Format) func() (output, er
 
 // table is how a list is drawn for a person.
 type table[A, T any] struct {
-	headings      []string
-	row           func(T) []string
+	columns       layout.Columns[T]
 	before, after func(A) // either may be nil
 }
 
@@ -61,9 +63,15 @@ func printList[A query.Answer, T any](ctx context.Context, q question, stream qu
 	var write query.Emit[A, T]
 	var last A
 	document := export.NewJSONWriter[T](os.Stdout)
+	markdown := layout.NewMarkdown(q.filter, t.columns)
 	switch q.format {
 	case export.Table:
 		write = t.writer()
+	case export.Markdown:
+		if err := markdown.LinkTargets(ctx, q.answers, q.hosts, q.scope); err != nil {
+			return err
+		}
+		write = func(answer A, items []T) error { return markdown.Add(answer.Noted(), items) }
 	case export.JSON:
 		write = func(answer A, items []T) error { return document.Write(answer, items) }
 	default:
@@ -83,6 +91,8 @@ func printList[A query.Answer, T any](ctx context.Context, q question, stream qu
 		return err
 	case q.format == export.JSON:
 		return document.Close(last)
+	case q.format == export.Markdown:
+		return markdown.Write(os.Stdout)
 	case t.after != nil:
 		t.after(last)
 	}
@@ -98,10 +108,13 @@ func (t table[A, T]) writer() query.Emit[A, T] {
 			if t.before != nil {
 				t.before(answer)
 			}
-			out = console.NewTable(buffer, t.headings...)
+			if t.columns.Caption != "" {
+				fmt.Println(t.columns.Caption)
+			}
+			out = console.NewTable(buffer, t.columns.Headings...)
 		}
 		for _, item := range items {
-			out.Row(t.row(item)...)
+			out.Row(t.columns.Row(item)...)
 		}
 		return cmp.Or(out.Flush(), buffer.Flush())
 	}

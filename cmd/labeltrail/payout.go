@@ -9,6 +9,7 @@ import (
 
 	"labeltrail/internal/console"
 	"labeltrail/internal/judge"
+	"labeltrail/internal/layout"
 	"labeltrail/internal/query"
 	"labeltrail/internal/slicex"
 )
@@ -22,7 +23,7 @@ func (a *app) payoutCommand() *cobra.Command {
 		Example: "  labeltrail payout acme --period 2026-03 --tz Europe/Berlin --label-glob 'bounty*' --amount 'bounty: easy=50'\n" +
 			"  labeltrail payout acme/widgets --period 'last month' --label-glob '$*' --allow self_merged --json > payout.json",
 	}, asks{parseScope, query.PayoutFilters, anyFormat}, func(ctx context.Context, q question) error {
-		if _, err := printStatement(ctx, q, q.answers.Statements(a.settings.Hosts()).Payout, q.drawPayout); isFailure(err) {
+		if _, err := printStatement(ctx, q, q.answers.Statements(q.hosts).Payout, q.drawPayout); isFailure(err) {
 			return err
 		}
 		return q.doubt()
@@ -33,13 +34,13 @@ func (q question) drawPayout(p query.Payout) error {
 	fmt.Printf("%s: %s to pay, %s held.\n", q.heading(p.Question), console.Count(p.Counts.Pay), console.Count(p.Counts.Hold))
 	printAssumptions(p.Counts.Assumptions())
 	total := func(t judge.Total) []string {
-		return []string{console.Cell(t.PayeeLogin), judge.Money(t.Amount, t.Unit), noteIf(t.Held != "0", judge.Money(t.Held, t.Unit))}
+		return []string{console.Cell(t.PayeeLogin), judge.Money(t.Amount, t.Unit), layout.NoteIf(t.Held != "0", judge.Money(t.Held, t.Unit))}
 	}
 	totals := p.Totals
 	if sums := p.Sums(); len(sums) < len(totals) {
 		totals = append(totals, slicex.Map(sums, func(t *judge.Total) judge.Total { t.PayeeLogin = new("(everyone)"); return *t })...)
 	}
-	headings := q.targetHeadings("PAYEE", "AMOUNT", "LABEL", "APPLIED BY", "REASONS", "TITLE")
+	headings := q.layout().TargetHeadings("PAYEE", "AMOUNT", "LABEL", "APPLIED BY", "REASONS", "TITLE")
 	line := func(l judge.PayoutLine) []string {
 		return q.statementCells(l.Target, console.Cell(l.PayeeLogin), l.Money(), l.Name, console.Cell(l.ActorLogin), reasonsCell(l.Finding), console.Cell(l.Title))
 	}

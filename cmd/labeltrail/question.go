@@ -13,6 +13,7 @@ import (
 
 	"labeltrail/internal/console"
 	"labeltrail/internal/export"
+	"labeltrail/internal/layout"
 	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
 	"labeltrail/internal/store"
@@ -22,11 +23,14 @@ import (
 // question is what a command asks of the store.
 type question struct {
 	answers *query.Answers
+	hosts   provider.Hosts
 	scope   query.Scope
 	filter  query.Filter
 	output
 	noted *noted
 }
+
+func (q question) layout() layout.Layout { return layout.Layout{Scope: q.scope, Filter: q.filter} }
 
 // noted is what has been said on stderr about the parts of an answer.
 type noted struct {
@@ -68,18 +72,23 @@ type asks struct {
 type filterFlag struct {
 	name   string
 	params url.Values
+	kind   string // "bool" or "string", for the help
 }
 
 func (f filterFlag) Set(value string) error { f.params.Add(f.name, value); return nil }
 func (f filterFlag) String() string         { return f.params.Get(f.name) }
-func (filterFlag) Type() string             { return "string" }
+func (f filterFlag) Type() string           { return f.kind }
 
 // asking completes a command that answers a question about its argument, or about the whole
 // store if it has none.
 func (a *app) asking(cmd *cobra.Command, can asks, answer func(context.Context, question) error) *cobra.Command {
 	params := url.Values{}
 	for _, p := range new(query.TypedFilter).Params(can.filters) {
-		cmd.Flags().Var(filterFlag{p.Name, params}, strings.ReplaceAll(p.Name, "_", "-"), p.Help)
+		if name := strings.ReplaceAll(p.Name, "_", "-"); p.Switch {
+			cmd.Flags().VarPF(filterFlag{p.Name, params, "bool"}, name, "", p.Help).NoOptDefVal = "true"
+		} else {
+			cmd.Flags().Var(filterFlag{p.Name, params, "string"}, name, p.Help)
+		}
 	}
 	readOutput := func() (output, error) { return output{}, nil }
 	if can.formats != nil {
@@ -103,9 +112,9 @@ func (a *app) asking(cmd *cobra.Command, can asks, answer func(context.Context, 
 // newQuestion reads a question's filter, and finds its scope if args has one.
 func (a *app) newQuestion(ctx context.Context, can asks, params url.Values, args []string) (q question, err error) {
 	var ref timeline.Ref
-	q.noted = &noted{}
+	q.noted, q.hosts = &noted{}, a.settings.Hosts()
 	if q.filter, err = query.ReadFilter(params, can.filters).Parse(time.Now().In(a.settings.Zone)); err == nil && len(args) > 0 {
-		ref, err = can.parse(a.settings.Hosts(), args[0])
+		ref, err = can.parse(q.hosts, args[0])
 	}
 	if err != nil {
 		return q, err

@@ -13,6 +13,7 @@ import (
 	"labeltrail/internal/console"
 	"labeltrail/internal/export"
 	"labeltrail/internal/judge"
+	"labeltrail/internal/layout"
 	"labeltrail/internal/query"
 )
 
@@ -51,11 +52,11 @@ func printReasons(all judge.Reasons, findings []judge.Finding) error {
 }
 
 func reasonsCell(f judge.Finding) string {
-	return notes(f.Reasons.String(), noteIf(len(f.Allowed) > 0, "allowed: "+f.Allowed.String()))
+	return layout.Notes(f.Reasons.String(), layout.NoteIf(len(f.Allowed) > 0, "allowed: "+f.Allowed.String()))
 }
 
 func (q question) statementCells(t judge.Target, others ...string) []string {
-	return q.targetCells(query.On{TargetType: t.Type, TargetNumber: t.Number, Repo: t.Repo}, others...)
+	return q.layout().TargetCells(query.On{TargetType: t.Type, TargetNumber: t.Number, Repo: t.Repo}, others...)
 }
 
 // heading says what a statement is about.

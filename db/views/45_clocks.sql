@@ -9,14 +9,15 @@ RETURN (closed_during @> started_at AND closed_during @> tstzrange(started_at - 
 -- that is a guess is null, which leaves it out of percentiles.
 CREATE OR REPLACE FUNCTION lt_clocks(moment timestamptz)
 RETURNS TABLE (repo_full_name varchar, target_type varchar, target_number integer, target_id bigint, confidential boolean,
-               label_name varchar, color text, started_at timestamptz, running boolean, seconds double precision)
+               label_name varchar, color text, started_at timestamptz, running boolean, seconds double precision,
+               closed_during tstzmultirange, stop timestamptz, sure boolean)
 LANGUAGE sql STABLE PARALLEL SAFE BEGIN ATOMIC
     SELECT i.repo_full_name, i.target_type, i.target_number, i.target_id, i.confidential, i.label_name, i.color, i.started_at,
            (i.ended_at <= moment OR i.target_closed_during @> moment) IS NOT TRUE,
-           CASE WHEN i.earliest_start IS NULL AND (i.earliest_end < moment) IS NOT TRUE
-                THEN lt_open_seconds(i.target_closed_during, i.started_at, least(i.ended_at, moment)) END
+           CASE WHEN c.sure THEN lt_open_seconds(i.target_closed_during, i.started_at, c.stop) END, i.target_closed_during, c.stop, c.sure
     FROM label_intervals i
-    WHERE i.started_at <= moment AND lt_is_clocked(i.target_closed_during, i.started_at, least(i.ended_at, moment));
+    CROSS JOIN LATERAL (SELECT least(i.ended_at, moment) AS stop, i.earliest_start IS NULL AND (i.earliest_end < moment) IS NOT TRUE AS sure) c
+    WHERE i.started_at <= moment AND lt_is_clocked(i.target_closed_during, i.started_at, c.stop);
 END;
 
 -- The figures for some rows of lt_clocks.

@@ -102,7 +102,7 @@ func TestPublicRead(t *testing.T) {
 		b.Write(name, number, "hush-theirs", timeline.Labeled, "hush-writer", 3)
 	}
 
-	shown := regexp.MustCompile(`bug|Title 1|"waiting":1,|,0,1,0,0\n`) // a flow has only counts
+	shown := regexp.MustCompile(`bug|Title 1|"waiting":1,|,0,1,0,0,,,\n`) // a flow has only counts
 	for _, route := range slices.DeleteFunc(b.routes(), needsNoKey) {
 		method, path := fill(route, open)
 		if isAdmin(route) {

@@ -10,6 +10,7 @@ import (
 
 	"labeltrail/internal/export"
 	"labeltrail/internal/httperr"
+	"labeltrail/internal/layout"
 	"labeltrail/internal/query"
 	"labeltrail/internal/share"
 	"labeltrail/internal/timeline"
@@ -24,6 +25,8 @@ const (
 
 // maxWarningHeaders keeps a reply's header within what proxies take.
 const maxWarningHeaders = 5
+
+var fileFormats = []export.Format{export.CSV, export.JSONL}
 
 // file is how a list is to be sent.
 type file struct {
@@ -47,15 +50,32 @@ func readFile(r *request, op operation, format export.Format) (file, error) {
 
 // download sends all of a list as a file.
 func download[A query.Answer, T any](s *server, w http.ResponseWriter, r *request, f file, stream query.Stream[A, T]) error {
-	if err := share.Take(r.Context(), share.Download); err != nil {
-		return err
-	}
 	out, err := export.NewWriter[T](w, f.format, f.bom, r.filter.Zone())
 	if err != nil {
 		return err
 	}
+	return sendFile(s, w, r, f, stream, func(_ query.Notes, items []T) error { return out.Write(items) })
+}
+
+func downloadMarkdown[A query.Answer, T any](s *server, w http.ResponseWriter, r *request, f file, stream query.Stream[A, T], columns layout.Columns[T]) error {
+	out := layout.NewMarkdown(r.filter, columns)
+	if err := out.LinkTargets(r.Context(), s.Answers, s.Hosts, r.scope); err != nil {
+		return err
+	}
+	if err := sendFile(s, w, r, f, stream, out.Add); err != nil {
+		return err
+	}
+	_ = out.Write(w) // the client has gone
+	return nil
+}
+
+// sendFile sets a file's header, and passes its items to write.
+func sendFile[A query.Answer, T any](s *server, w http.ResponseWriter, r *request, f file, stream query.Stream[A, T], write func(query.Notes, []T) error) error {
+	if err := share.Take(r.Context(), share.Download); err != nil {
+		return err
+	}
 	sending := false
-	err = stream(r.Context(), r.scope, r.filter, func(answer A, items []T) error {
+	err := stream(r.Context(), r.scope, r.filter, func(answer A, items []T) error {
 		if !sending {
 			if doubt := answer.Noted().Doubt(); doubt != nil && f.strict {
 				return httperr.New(http.StatusConflict, doubt.Error()+". Add force=true to get the file all the same")
@@ -63,7 +83,7 @@ func download[A query.Answer, T any](s *server, w http.ResponseWriter, r *reques
 			setFileHeader(w.Header(), r, f, answer.Noted())
 		}
 		sending = true
-		return out.Write(items)
+		return write(answer.Noted(), items)
 	})
 	if err != nil && sending {
 		s.Log.Warn("an export was cut short", "error", err)

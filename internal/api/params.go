@@ -65,7 +65,9 @@ var (
 func describeFilters(names []string) (params []*huma.Param) {
 	for _, p := range new(query.TypedFilter).Params(names) {
 		d := param{p.Name, huma.TypeString, strings.ReplaceAll(p.Help, "`", "")}.describe()
-		if p.Many != nil {
+		if p.Switch {
+			d.Schema.Type = huma.TypeBoolean
+		} else if p.Many != nil {
 			d.Schema, d.Explode = &huma.Schema{Type: huma.TypeArray, Items: d.Schema}, new(true)
 		}
 		params = append(params, d)

@@ -27,7 +27,7 @@ type operation struct {
 	params        []*huma.Param // the others
 	// strict reports whether a question's file is refused if it has a warning. Nil for never.
 	strict func(query.Filter) bool
-	files  bool // it can answer with CSV or JSON Lines
+	files  []export.Format // that it can answer in, beside JSON
 }
 
 // request is a question that has been read.
@@ -51,9 +51,9 @@ func register[A any](s *server, op operation, kind scopeKind, handle handler) {
 	if t := reflect.TypeFor[A](); t != reflect.TypeFor[noJSON]() {
 		ok.Content = s.describeJSON(t)
 	}
-	if op.files {
-		text := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
-		ok.Content["text/csv"], ok.Content[export.JSONL.ContentType()] = text, text
+	for _, format := range op.files {
+		kind, _, _ := strings.Cut(format.ContentType(), ";")
+		ok.Content[kind] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
 		ok.Description = "OK. The connection is broken if a file cannot be sent whole."
 	}
 	path := strings.TrimSuffix(kind.path+"/"+op.name, "/")

@@ -22,6 +22,7 @@ var leadingColumns = []string{"id", "repo_full_name", "target_type", "target_num
 var cells = csvutil.NewMarshalers(
 	csvutil.MarshalFunc(func(f float64) ([]byte, error) { return strconv.AppendFloat(nil, f, 'f', -1, 64), nil }),
 	csvutil.MarshalFunc(func(e query.SignEvents) ([]byte, error) { return []byte(e.String()), nil }),
+	csvutil.MarshalFunc(func(l query.TargetLabels) ([]byte, error) { return []byte(l.String()), nil }),
 	csvutil.MarshalFunc(func(c query.LabelChange) ([]byte, error) { return []byte(c.OldName), nil }),
 )
 

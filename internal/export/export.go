@@ -16,12 +16,13 @@ import (
 // Format is a kind of output, spelt as its file's extension.
 type Format string
 
-// The formats. A command draws a Table itself.
+// The formats. Package layout has the columns of a Table, and writes Markdown.
 const (
-	CSV   Format = "csv"
-	JSONL Format = "jsonl"
-	JSON  Format = "json"
-	Table Format = "table"
+	CSV      Format = "csv"
+	JSONL    Format = "jsonl"
+	JSON     Format = "json"
+	Table    Format = "table"
+	Markdown Format = "markdown"
 )
 
 // ParseFormat reads the name of one of some formats. Nothing means the first.
@@ -32,6 +33,8 @@ func ParseFormat(name string, choices ...Format) (Format, error) {
 		f = choices[0]
 	case "ndjson", "jsonlines", "json-lines":
 		f = JSONL
+	case "md":
+		f = Markdown
 	}
 	if slices.Contains(choices, f) {
 		return f, nil
@@ -45,10 +48,10 @@ func ParseFormat(name string, choices ...Format) (Format, error) {
 	return "", timeline.Errorf(timeline.ErrInvalid, "%.40q is not a format: write %sor jsonl for one JSON object a line", name, others)
 }
 
-// ContentType is the media type of CSV or JSONL.
+// ContentType is the media type of a file.
 func (f Format) ContentType() string {
-	if f == CSV {
-		return "text/csv; charset=utf-8"
+	if f == CSV || f == Markdown {
+		return "text/" + string(f) + "; charset=utf-8"
 	}
 	return "application/x-ndjson"
 }

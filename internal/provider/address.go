@@ -25,8 +25,15 @@ const maxAddress = 2048
 // userInfo may be a token, as in a CI job's clone URL.
 var userInfo = regexp.MustCompile(`://[^/]*@`)
 
+var closingMarks = regexp.MustCompile(`([^./])[.,;)>"']+$`)
+
+// Unquote drops the marks that the sentence around a pasted name or URL leaves on it.
+func Unquote(input string) string {
+	return closingMarks.ReplaceAllString(strings.Trim(strings.TrimSpace(input), `(<>)"'`), "$1")
+}
+
 func parseAddress(input string) (a Address, ok bool) {
-	text := strings.Trim(strings.TrimSpace(input), `<>"'`)
+	text := Unquote(input)
 	if len(text) > maxAddress {
 		return a, false
 	}
@@ -88,7 +95,7 @@ func (a Address) Target(page []string, hash timeline.TargetType) (key timeline.T
 	var number string
 	switch {
 	case len(page) >= 2 && PageTypes[strings.ToLower(page[0])] != "":
-		key.Type, number = PageTypes[strings.ToLower(page[0])], page[1]
+		key.Type, number = PageTypes[strings.ToLower(page[0])], strings.TrimSuffix(strings.TrimSuffix(page[1], ".diff"), ".patch")
 	case len(page) > 0 || a.Suffix == "":
 		return key, true
 	case a.Suffix[0] == '!':

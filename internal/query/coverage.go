@@ -87,8 +87,8 @@ var (
 			SELECT CASE WHEN t.read_began_at IS NOT NULL THEN greatest(r.read_through, t.read_began_at - @lag::interval) END AS read_through,
 			       greatest(r.current_at, t.read_began_at) AS current_at,
 			       CASE WHEN r.trouble IN ('untracked', 'failing') THEN r.trouble
-			            WHEN t.read_began_at IS NULL THEN 'unread'
-			            WHEN t.read_due_at IS NOT NULL AND t.read_failures > 2 THEN 'failing' END AS trouble) c`
+			            WHEN t.read_due_at IS NOT NULL AND t.read_failures > CASE WHEN t.read_began_at IS NULL THEN 0 ELSE 2 END THEN 'failing'
+			            WHEN t.read_began_at IS NULL THEN 'unread' END AS trouble) c`
 )
 
 // findCoverage sets ReadThrough, and warns of whatever the answer may lack.

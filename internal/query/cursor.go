@@ -20,8 +20,11 @@ const (
 	feedCursor
 	wideTargetCursor
 	newerSignCursor
-	waitCursor
+	lengthCursor
 )
+
+// maxCursorYear keeps a cursor's time within PostgreSQL's.
+const maxCursorYear = 200_000
 
 var errCursor = timeline.Errorf(timeline.ErrInvalid, "the cursor is not one that this listing gave: pass next_cursor unchanged, or leave it out to begin")
 
@@ -70,7 +73,7 @@ func (k cursorKind) parsePosition(cursor string) (*position, error) {
 		return nil, err
 	}
 	p := &position{time.UnixMicro(n[0]).UTC(), n[1], n[2]}
-	if p.at.Year() < 0 || p.at.Year() > 200_000 {
+	if p.at.Year() < 0 || p.at.Year() > maxCursorYear {
 		return nil, errCursor
 	}
 	return p, nil

@@ -17,23 +17,28 @@ const maxFilterValues = 100
 // Filter narrows an answer. Each question uses the parts that apply to it, and an empty
 // part lets everything by.
 type Filter struct {
-	Labels   []string // by name, in any case
-	Globs    []string // more labels, by a pattern with * and ?
-	Without  []string // labels that a target must not have
-	Actors   []string // logins, or id:123
-	Authors  []string // likewise
-	Trusted  []string // likewise
-	MinRole  timeline.Role
-	Statuses []timeline.Status
-	Type     timeline.TargetType
-	Signs    []SignKind
+	Labels     []string // by name, in any case
+	Globs      []string // more labels, by a pattern with * and ?
+	With       []string // names or patterns: a target must have a label of each
+	Without    []string // likewise, and of none
+	Actors     []string // logins, or id:123
+	Authors    []string // likewise
+	NotAuthors []string // likewise
+	Trusted    []string // likewise
+	MinRole    timeline.Role
+	Statuses   []timeline.Status
+	Type       timeline.TargetType
+	Signs      []SignKind
 	when.Period
 	At       when.Moment
-	From, To Milestone
+	From, To []Milestone // of each, the first to happen counts
 	By       Step
 	Only     string // the part of a list that one of its counts stands for
 	Opening  *bool  // whether a sign's label came with its target's opening
+	Draft    *bool
+	Longest  bool // order a list by length
 	Rules
+	Clock
 
 	asOf bool
 	zone *time.Location
@@ -54,13 +59,14 @@ func (f Filter) withoutActors() Filter {
 // TypedFilter is a Filter as a person wrote it. Lists may also have commas between their
 // items, but for labels, since a name can hold one.
 type TypedFilter struct {
-	Labels, Globs, Without         []string
-	Actors, Authors, Trusted       []string
-	Statuses, Signs                []string
-	Type, MinRole, Only, Opening   string
-	Since, Until, At, From, To, By string
-	Period, Zone                   string
+	Labels, Globs, With, Without         []string
+	Actors, Authors, NotAuthors, Trusted []string
+	Statuses, Signs, From, To            []string
+	Type, MinRole, Only, Opening, Draft  string
+	Since, Until, At, By, Sort           string
+	Period, Zone                         string
 	TypedRules
+	TypedClock
 
 	errs []error // of ReadFilter
 }
@@ -79,13 +85,13 @@ func (t TypedFilter) Parse(now time.Time) (Filter, error) {
 		now = now.In(zone)
 	}
 	f := Filter{
-		Labels: names(t.Labels), Globs: names(t.Globs), Without: names(t.Without),
-		Actors: words(t.Actors), Authors: words(t.Authors), Trusted: words(t.Trusted),
-		From: parseMilestone(t.From), To: parseMilestone(t.To), Only: timeline.Text(strings.ToLower(strings.TrimSpace(t.Only))),
+		Labels: names(t.Labels), Globs: names(t.Globs), With: names(t.With), Without: names(t.Without),
+		Actors: words(t.Actors), Authors: words(t.Authors), NotAuthors: words(t.NotAuthors), Trusted: words(t.Trusted),
+		From: parseMilestones(t.From), To: parseMilestones(t.To), Only: timeline.Text(strings.ToLower(strings.TrimSpace(t.Only))),
 		asOf: t.At != "", zone: now.Location(),
 	}
-	var errs [9]error
-	var opening string
+	var errs [12]error
+	var order string
 	f.Signs, errs[0] = chooseEach(t.Signs, "kind of sign", SignKinds)
 	f.Statuses, errs[1] = chooseEach(t.Statuses, "status", []timeline.Status{timeline.Open, timeline.Closed, timeline.Merged})
 	f.Type, errs[2] = choose(t.Type, "type", []timeline.TargetType{timeline.Issue, timeline.PR})
@@ -94,13 +100,16 @@ func (t TypedFilter) Parse(now time.Time) (Filter, error) {
 	f.MinRole, errs[5] = choose(t.MinRole, "role", timeline.Roles)
 	f.By, errs[6] = choose(t.By, "step", []Step{Week, Month})
 	f.Rules, errs[8] = t.parse()
-	if opening, errs[7] = choose(t.Opening, "value of opening", []string{"true", "false"}); opening != "" {
-		f.Opening = new(opening == "true")
-	}
+	f.Opening, errs[7] = chooseBool(t.Opening, "opening")
+	f.Draft, errs[9] = chooseBool(t.Draft, "draft")
+	f.Clock, errs[10] = t.parseClock()
+	order, errs[11] = choose(t.Sort, "way to sort", []string{"number", "longest"})
+	f.Longest = order == "longest"
 	if err := errors.Join(slices.Concat(t.errs, errs[:])...); err != nil {
 		return Filter{}, err
 	}
-	if max(len(f.Labels), len(f.Globs), len(f.Without), len(f.Actors), len(f.Authors), len(f.Trusted), len(f.Signs), len(f.Statuses)) > maxFilterValues {
+	if max(len(f.Labels), len(f.Globs), len(f.With), len(f.Without), len(f.From), len(f.To),
+		len(f.Actors), len(f.Authors), len(f.NotAuthors), len(f.Trusted), len(f.Signs), len(f.Statuses)) > maxFilterValues {
 		return Filter{}, timeline.Errorf(timeline.ErrInvalid, "a filter takes at most %d values: ask in several parts", maxFilterValues)
 	}
 	return f, f.checkCanMatch()
@@ -118,7 +127,7 @@ func (t TypedFilter) parsePeriod(now time.Time) (when.Period, error) {
 
 // checkCanMatch refuses parts that contradict each other, since "none" would pass for an answer.
 func (f Filter) checkCanMatch() error {
-	needsMerge := f.At.Anchor == when.Merged || f.From.Event == "merged" || f.To.Event == "merged" ||
+	needsMerge := f.At.Anchor == when.Merged || onlyHas(f.From, Milestone{Event: "merged"}) || onlyHas(f.To, Milestone{Event: "merged"}) ||
 		onlyHas(f.Statuses, timeline.Merged) || onlyHas(f.Signs, "after_merge")
 	switch {
 	case !f.At.Last.IsZero() && f.At.Last.Before(f.Since):
@@ -127,17 +136,33 @@ func (f Filter) checkCanMatch() error {
 		return invalid("an issue is never merged, so nothing can match: leave out type, or ask about closed")
 	case f.At.Anchor == when.Merged && !f.allowsStatus(timeline.Merged), f.At.Anchor == when.Closed && onlyHas(f.Statuses, timeline.Open):
 		return invalid("no target is %s at the moment when it is %s, so nothing can match: leave out status", f.Statuses[0], f.At.Anchor)
-	case f.From.or("opened").is(f.To.or("closed")):
+	case f.Draft != nil && *f.Draft && f.Type == timeline.Issue:
+		return invalid("an issue is never a draft, so nothing can match: leave out type or draft")
+	case slices.ContainsFunc(f.starts(), func(m Milestone) bool { return slices.ContainsFunc(f.ends(), m.is) }):
 		return invalid("from and to are the same milestone: by default they are opened and closed")
 	case len(f.Labels) > 0 && len(f.Globs) == 0 && !slices.ContainsFunc(f.Labels, f.allowsLabel):
 		return invalid("%.40q is in both label and without, so nothing can match: leave one out", f.Labels[0])
 	}
-	for _, name := range slices.Concat(f.Actors, f.Authors, f.Trusted) {
+	for _, name := range f.With {
+		if !f.allowsLabel(name) {
+			return invalid("%.40q is in both with and without, so nothing can match: leave one out", name)
+		}
+	}
+	for _, name := range f.Authors {
+		if isOneOf(name, f.NotAuthors) {
+			return invalid("%.40q is in both author and not_author: leave one out", name)
+		}
+	}
+	for _, name := range f.accountNames() {
 		if id, ok := typedID(name); ok && !accountID.MatchString(id) {
 			return invalid("%.40q is not an account's id: write a number, as in id:123, or a login", name)
 		}
 	}
 	return nil
+}
+
+func (f Filter) accountNames() []string {
+	return slices.Concat(f.Actors, f.Authors, f.NotAuthors, f.Trusted)
 }
 
 // onlyHas reports whether a list lets one value by, and no other.
@@ -150,14 +175,14 @@ func (f Filter) allowsStatus(status timeline.Status) bool {
 }
 
 func (f Filter) allowsLabel(name string) bool {
-	return !slices.ContainsFunc(f.Without, func(other string) bool { return fold(other) == fold(name) })
+	return !isOneOf(name, f.Without)
 }
 
 // synonyms are what the providers, and their users, call our words.
 var synonyms = map[string]string{
 	"issues": "issue", "prs": "pr", "pull": "pr", "pulls": "pr", "pull_request": "pr", "mr": "pr", "merge_request": "pr", "opened": "open",
 	"owner": "admin", "maintainer": "maintain", "developer": "write", "reporter": "triage", "planner": "triage", "guest": "read",
-	"weekly": "week", "monthly": "month",
+	"weekly": "week", "monthly": "month", "yes": "true", "no": "false",
 }
 
 // choose reads one of a few words. Nothing is the zero value.
@@ -167,6 +192,15 @@ func choose[T ~string](typed, what string, choices []T) (T, error) {
 		return choice, nil
 	}
 	return "", timeline.Errorf(timeline.ErrInvalid, "%.40q is not a %s: choose from %s", typed, what, choices)
+}
+
+// chooseBool gives nil for nothing.
+func chooseBool(typed, name string) (*bool, error) {
+	word, err := choose(typed, "value of "+name, []string{"true", "false"})
+	if word == "" {
+		return nil, err
+	}
+	return new(word == "true"), nil
 }
 
 func chooseEach[T ~string](typed []string, what string, choices []T) (chosen []T, err error) {

@@ -85,6 +85,7 @@ const AfterRows int64 = math.MaxInt64
 // HistoryPage is part of a history, oldest first.
 type HistoryPage struct {
 	List[HistoryRow]
+	Total        *int64        `json:"-"` // of the rows in the part that Only names, unless counts are skipped
 	LabelChanges []LabelChange `json:"label_changes" doc:"Renames, deletions and moves of the labels on this page."`
 	TargetEvents []TargetEvent `json:"target_events" doc:"What else happened in the period to the targets on this page."`
 }
@@ -107,6 +108,11 @@ func (a *Answers) History(ctx context.Context, scope Scope, f Filter, page Page)
 		result.cut(page.Limit, func(last HistoryRow) *string {
 			return historyCursor.spellPosition(position{last.Timestamp, last.Seq, last.ID})
 		})
+		if q.Only != "" && !page.SkipCounts {
+			if result.Total, err = q.history().count(ctx, q); err != nil {
+				return err
+			}
+		}
 		if result.TargetEvents, err = q.targetEvents(ctx, result.Items); err != nil {
 			return err
 		}

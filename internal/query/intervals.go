@@ -30,6 +30,7 @@ type Interval struct {
 	EarliestEnd    *time.Time     `json:"earliest_end" doc:"Set if it came off with no event: it did so between this and ended_at."`
 	WithOpening    bool           `json:"with_opening" doc:"The author applied it while opening the target, as a template does."`
 	On
+	Rank
 }
 
 // Note says in words what is not plain about an interval's ends.
@@ -52,7 +53,7 @@ func (i Interval) Note() string {
 }
 
 // IntervalPage is the intervals of some targets.
-type IntervalPage struct{ List[Interval] }
+type IntervalPage Counted[Interval]
 
 const clocked = `h.started_at <= now() AND lt_is_clocked(h.target_closed_during, h.started_at, least(h.ended_at, now()))`
 
@@ -61,30 +62,34 @@ var intervalParts = map[string]string{
 	"counted": clocked, "running": clocked + ` AND h.running`, "finished": clocked + ` AND NOT h.running`, "estimated": clocked + ` AND h.estimated`,
 }
 
+// intervalUntil is a row of label_intervals, which runs until a moment if it has not ended.
+func intervalUntil(row, moment string) stretch {
+	return stretch{row, row + `.target_closed_during`, row + `.started_at`, `least(` + row + `.ended_at, ` + moment + `)`}
+}
+
 func (q *question) intervals() statement[Interval] {
 	w := q.whereTargets().period(`h.started_at`, q.Period)
 	q.narrowLabels(w, `h.label_name`)
 	q.narrowToPart(w, intervalParts)
+	rank, order := q.ranking(q.seconds(w, intervalUntil(`h`, rankedAt)), `concat_ws(' ', label_id, started_at, ended_at, start_row_id)`,
+		targetOrder+`, started_at, label_name, ended_at, start_row_id`)
 	return statement[Interval]{`
 		SELECT label_name, started_at, started_by_github_id, started_by_login, ended_at, ended_by_github_id, ended_by_login, end_reason,
-		       running, seconds, state, estimated, start_row_id, end_row_id, CASE WHEN label_id > 0 THEN label_id END, color,
-		       earliest_start, earliest_end, with_opening, ` + onColumns + `
-		FROM label_intervals h`, w, targetOrder + `, started_at, label_name, ended_at, start_row_id`}
+		       running, ` + q.reclocked(`seconds`, q.seconds(w, intervalUntil(`h`, `now()`))) + `, state,
+		       estimated, start_row_id, end_row_id, CASE WHEN label_id > 0 THEN label_id END, color,
+		       earliest_start, earliest_end, with_opening, ` + onColumns + `, ` + rank + `
+		FROM label_intervals h`, w, order}
 }
 
-// Intervals returns the intervals that began in the filter's period, by target.
-func (a *Answers) Intervals(ctx context.Context, scope Scope, f Filter, page Page) (result IntervalPage, err error) {
-	err = a.ask(ctx, scope, f.withoutActors(), func(ctx context.Context, q *question) (err error) {
-		result.Items, result.NextCursor, err = pageByTarget(ctx, q, q.intervals(), byIntervalStart, page)
-		result.Notes = q.Notes
-		return err
-	})
-	return result, err
+var intervalListing = listing[Interval]{(*question).intervals, byIntervalStart}
+
+// Intervals returns the intervals that began in the filter's period.
+func (a *Answers) Intervals(ctx context.Context, scope Scope, f Filter, page Page) (IntervalPage, error) {
+	result, err := intervalListing.page(ctx, a, scope, f, page)
+	return IntervalPage(result), err
 }
 
 // StreamIntervals is Intervals for all pages.
 func (a *Answers) StreamIntervals(ctx context.Context, scope Scope, f Filter, emit Emit[IntervalPage, Interval]) error {
-	return a.askToStream(ctx, scope, f.withoutActors(), func(ctx context.Context, q *question) error {
-		return q.intervals().stream(ctx, q, func(items []Interval) error { return emit(IntervalPage{List[Interval]{Notes: q.Notes}}, items) })
-	})
+	return intervalListing.stream(ctx, a, scope, f, func(c Counted[Interval], items []Interval) error { return emit(IntervalPage(c), items) })
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"labeltrail/internal/pg"
+	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
 )
 
@@ -39,7 +40,7 @@ func fold(name string) string {
 
 // findLabels looks up the filter's names and patterns, in the scope's whole repositories.
 func (q *question) findLabels(ctx context.Context) (err error) {
-	if len(q.Labels)+len(q.Globs)+len(q.Without) == 0 && q.From.Label+q.To.Label == "" {
+	if len(q.Labels)+len(q.Globs)+len(q.With)+len(q.Without)+len(labelsOf(q.From))+len(labelsOf(q.To)) == 0 {
 		return nil
 	}
 	w := newWhere().bind(pgx.NamedArgs{"repo_ids": idsOf(q.repos), "unknown": timeline.UnknownLabelName})
@@ -63,16 +64,68 @@ func (q *question) findLabels(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	q.labels, q.without, q.globbed = q.labelsNamed(q.Labels...), q.labelsNamed(q.Without...), q.namesLike(ctx, q.Globs)
-	for _, typed := range q.Labels {
-		folded := fold(typed)
-		for _, l := range q.labelNames {
-			if l.folded == folded && !slices.Contains(q.spelt, l.name) {
-				q.spelt = append(q.spelt, l.name)
-			}
-		}
+	q.labels, q.without = q.findSet(ctx, q.Labels, q.Globs), q.findEither(ctx, q.Without...)
+	q.from, q.to = q.findEither(ctx, labelsOf(q.From)...), q.findEither(ctx, labelsOf(q.To)...)
+	for _, typed := range q.With {
+		q.with = append(q.with, q.findEither(ctx, typed))
 	}
 	return ctx.Err()
+}
+
+// labelSet is the labels that some names and patterns mean.
+type labelSet struct {
+	today values   // by their names now
+	then  []string // by their names at any moment
+}
+
+// hold is the condition that the name in a column is one of the set's. A former name stands
+// for its label only among today's names.
+func (s labelSet) hold(w *where, column string, isToday bool) string {
+	if isToday {
+		return s.today.hold(w, column)
+	}
+	return values{everywhere: s.then}.hold(w, column)
+}
+
+func (q *question) findSet(ctx context.Context, names, globs []string) labelSet {
+	set := labelSet{q.labelsNamed(names...), q.namesLike(ctx, globs)}
+	set.today.everywhere = append(set.today.everywhere, set.then...)
+	for _, name := range names {
+		set.then = append(set.then, q.spellingsOf(name)...)
+	}
+	return set
+}
+
+// findEither is findSet for texts that are patterns if they have * or ?, unless a label has that very name.
+func (q *question) findEither(ctx context.Context, typed ...string) labelSet {
+	var names, globs []string
+	for _, text := range typed {
+		if strings.ContainsAny(text, "*?") && q.spellingsOf(text) == nil {
+			globs = append(globs, text)
+		} else {
+			names = append(names, text)
+		}
+	}
+	return q.findSet(ctx, names, globs)
+}
+
+// spellingsOf returns the names, present or former, that differ from a typed one only in case.
+func (q *question) spellingsOf(typed string) (names []string) {
+	folded := fold(typed)
+	for _, l := range q.labelNames {
+		if l.folded == folded && !slices.Contains(names, l.name) {
+			names = append(names, l.name)
+		}
+	}
+	return names
+}
+
+// LabelNames returns the first names of the labels that a scope's repositories have. A visitor
+// gets none from GitLab, where a label may be in use on confidential issues alone.
+func (a *Answers) LabelNames(ctx context.Context, scope Scope, repos []store.Repo, limit int) ([]string, error) {
+	return pg.List(ctx, a.db, pgx.RowTo[string], `
+		SELECT DISTINCT l.name FROM lt_repos r JOIN lt_labels l ON l.repo_id = r.id
+		WHERE r.id = ANY ($1::integer[]) AND l.deleted_at IS NULL AND NOT ($2 AND r.platform = 'gitlab') ORDER BY 1 LIMIT $3`, idsOf(repos), scope.PublicOnly, limit)
 }
 
 // labelsNamed returns the present names of the labels that some typed names mean. A former

@@ -51,7 +51,8 @@ func (o On) Key() timeline.TargetKey {
 	return timeline.TargetKey{Type: o.TargetType, Number: o.TargetNumber}
 }
 
-func (o On) on() On { return o }
+// Place returns the On of an item that embeds it.
+func (o On) Place() On { return o }
 
 // Subject is what a list says of an item's target.
 type Subject struct {

@@ -98,7 +98,7 @@ func spellings(typed string) []string {
 // so that a login means one account there.
 func (q *question) findAccounts(ctx context.Context) (err error) {
 	var logins, ids []string
-	for _, name := range slices.Concat(q.Actors, q.Authors, q.Trusted) {
+	for _, name := range q.accountNames() {
 		if id, isID := typedID(name); isID {
 			ids = append(ids, id)
 		} else {
@@ -115,7 +115,7 @@ func (q *question) findAccounts(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		for _, name := range slices.Concat(q.Actors, q.Authors, q.Trusted) {
+		for _, name := range q.accountNames() {
 			if id, isID := typedID(name); isID && slices.Contains(unknown, id) {
 				q.warnUnknownAccount(name)
 			}
@@ -128,6 +128,7 @@ func (q *question) findAccounts(ctx context.Context) (err error) {
 		}
 	}
 	q.actors, q.authors, q.trusted = q.accountsNamed(q.Actors, holders), q.accountsNamed(q.Authors, holders), q.accountsNamed(q.Trusted, holders)
+	q.notAuthors = q.accountsNamed(q.NotAuthors, holders)
 	return nil
 }
 

@@ -55,7 +55,7 @@ type targetPlace struct {
 
 // pageByTarget returns a page of a list in targetOrder. A page holds whole targets, and ends
 // with the one that brings it to its limit. index is nil unless a period narrows the list.
-func pageByTarget[T interface{ on() On }](ctx context.Context, q *question, s statement[T], index *timeIndex, page Page) (items []T, next *string, err error) {
+func pageByTarget[T interface{ Place() On }](ctx context.Context, q *question, s statement[T], index *timeIndex, page Page) (items []T, next *string, err error) {
 	if q.scope.IsTarget() {
 		items, err = s.read(ctx, q, `true`, ``)
 		return items, nil, err
@@ -86,7 +86,7 @@ func pageByTarget[T interface{ on() On }](ctx context.Context, q *question, s st
 		}
 		items = append(items, more...)
 		for end := page.Limit; end < len(items); end++ {
-			if place := placeOf(items[end-1].on()); placeOf(items[end].on()) != place {
+			if place := placeOf(items[end-1].Place()); placeOf(items[end].Place()) != place {
 				return items[:end], q.targetCursor(place), nil
 			}
 		}

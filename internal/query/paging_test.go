@@ -93,9 +93,14 @@ func TestPagesHoldWhatTheStreamDoes(t *testing.T) {
 				func(w query.Wait) string { return fmt.Sprint(w.On, w.LabelName) })
 			wantPagesAsStream(b, scope, "from=bug&"+params, a.StreamFlowTargets, a.FlowTargets, func(p query.FlowTargetPage) query.List[query.FlowTarget] { return p.List },
 				func(t query.FlowTarget) string { return fmt.Sprint(t.On, t.Outcome) })
+			wantPagesAsStream(b, scope, "sort=longest&working_hours=Mon-Fri&"+params, a.StreamIntervals, a.Intervals, func(p query.IntervalPage) query.List[query.Interval] { return p.List },
+				func(i query.Interval) string { return fmt.Sprint(i.On, i.LabelName, i.StartedAt.Day()) })
 			moments := []string{"&at=merged", "&at=closed"}
 			if !strings.Contains(params, "since") {
 				moments = append(moments, "", "&at=2025-04")
+			}
+			if params == "" {
+				wantPagesAsStream(b, scope, "without=ra*", a.StreamTargets, a.Targets, func(p query.TargetPage) query.List[query.LabelledTarget] { return p.List }, targetLine)
 			}
 			for _, at := range moments {
 				wantPagesAsStream(b, scope, params+at, a.StreamLabels, a.Labels, func(p query.LabelPage) query.List[query.PresentLabel] { return p.List }, repoLabelLine)

@@ -10,24 +10,29 @@ import (
 
 // The filters that each question takes.
 var (
-	targetFilters     = []string{"author", "status", "type", "period", "since", "until", "tz"}
-	DayFilters        = slices.Concat(targetFilters, []string{"label", "label_glob"})
-	TimeFilters       = slices.Concat(DayFilters, []string{"at", "by"})
-	IntervalFilters   = slices.Concat(DayFilters, []string{"only"})
-	WaitingFilters    = slices.Concat(DayFilters, []string{"without"})
+	commonFilters     = []string{"author", "not_author", "status", "type", "period", "since", "until", "tz"}
+	clockFilters      = []string{"working_hours", "skip_drafts"}
+	queueFilters      = []string{"with", "without", "draft"}
+	milestoneFilters  = slices.Concat(commonFilters, clockFilters, []string{"from", "to", "within"})
+	TargetFilters     = slices.Concat(commonFilters, queueFilters, []string{"at"})
+	DayFilters        = slices.Concat(commonFilters, []string{"label", "label_glob"})
+	TimeFilters       = slices.Concat(DayFilters, clockFilters, []string{"at", "by"})
+	IntervalFilters   = slices.Concat(DayFilters, clockFilters, []string{"only", "sort"})
+	WaitingFilters    = slices.Concat(DayFilters, clockFilters, queueFilters)
 	SignFilters       = slices.Concat(DayFilters, []string{"actor", "trust", "sign", "opening"})
 	HistoryFilters    = slices.Concat(DayFilters, []string{"actor", "trust", "min_role", "only"})
 	LabelFilters      = slices.Concat(HistoryFilters, []string{"at"})
-	FlowFilters       = slices.Concat(targetFilters, []string{"from", "to", "by"})
-	FlowTargetFilters = slices.Concat(targetFilters, []string{"from", "to", "only"})
+	FlowFilters       = slices.Concat(milestoneFilters, []string{"by"})
+	FlowTargetFilters = slices.Concat(milestoneFilters, []string{"only", "sort"})
 )
 
 // Param is a part of a TypedFilter as a URL's parameter, or with - for _ as a flag.
 type Param struct {
-	Name string
-	Help string // a word in backquotes names the value
-	One  *string
-	Many *[]string // set in place of One, if it may be repeated
+	Name   string
+	Help   string // a word in backquotes names the value
+	One    *string
+	Many   *[]string // set in place of One, if it may be repeated
+	Switch bool      // as a flag with no value, it is true
 }
 
 // Params returns the parts of t that have some names.
@@ -40,9 +45,12 @@ func (t *TypedFilter) Params(names []string) []Param {
 		{Name: "require", Many: &t.Require, Help: "a merge needs the label with this `name`; repeat it for several"},
 		{Name: "forbid", Many: &t.Forbid, Help: "a merge must not have the label with this `name`; repeat it for several"},
 		{Name: "allow", Many: &t.Allow, Help: "waive these `reasons`, such as self_merged, with commas"},
-		{Name: "without", Many: &t.Without, Help: "only targets that lack the label with this `name`; repeat it for several"},
+		{Name: "with", Many: &t.With, Help: "only targets that have a label with this `name`, or one that fits it as a pattern with * and ?; repeat it to need several"},
+		{Name: "without", Many: &t.Without, Help: "only targets that have no label with this `name` or pattern; repeat it for several"},
+		{Name: "draft", One: &t.Draft, Switch: true, Help: "only drafts; with =false, only the others"},
 		{Name: "actor", Many: &t.Actors, Help: "only what these `accounts` did: logins or id:123, with commas"},
 		{Name: "author", Many: &t.Authors, Help: "only targets that these `accounts` opened: logins or id:123, with commas"},
+		{Name: "not_author", Many: &t.NotAuthors, Help: "leave out the targets that these `accounts` opened, such as bots and maintainers, with commas"},
 		{Name: "trust", Many: &t.Trusted, Help: "bots and other `accounts` whose actions are no sign and need no role, with commas"},
 		{Name: "min_role", One: &t.MinRole, Help: "only what was done with at least this `role` at the time: read, triage, write, maintain or admin"},
 		{Name: "status", Many: &t.Statuses, Help: "only targets in these `states`: open, closed (and not merged) or merged, with commas"},
@@ -55,8 +63,13 @@ func (t *TypedFilter) Params(names []string) []Param {
 		{Name: "until", One: &t.Until, Help: "up to and including this `time`, age or date"},
 		{Name: "at", One: &t.At, Help: "as of this `moment`: a time, the end of a date, or for labels, merged or closed"},
 		{Name: "tz", One: &t.Zone, Help: "the time `zone` of dates, and of times that name none, such as Europe/Berlin; TIME_ZONE by default"},
-		{Name: "from", One: &t.From, Help: "start at this `milestone`: a label's first add, opened (the default), merged or closed; write label:merged for a label of such a name"},
-		{Name: "to", One: &t.To, Help: "end at this `milestone`; closed by default"},
+		{Name: "from", Many: &t.From, Help: "start at this `milestone`: the first add of a label, by name or pattern, or opened (the default), merged or closed; " +
+			"write label:merged for a label of such a name; of several, the first to happen counts"},
+		{Name: "to", Many: &t.To, Help: "end at this `milestone`, or the first of several; closed by default"},
+		{Name: "within", One: &t.Within, Help: "count the targets that met or missed a promise of this `length`, such as 16h, and those that are overdue"},
+		{Name: "working_hours", One: &t.WorkingHours, Help: "count only these `hours` in lengths, such as 'Mon-Fri 09:00-17:00', in tz"},
+		{Name: "skip_drafts", One: &t.SkipDrafts, Switch: true, Help: "stop the clock while a pull request is a draft"},
+		{Name: "sort", One: &t.Sort, Help: "list in this `order`: number (the default) or longest"},
 		{Name: "by", One: &t.By, Help: "give the trend, by this `step`: week or month"},
 	}, func(p Param) bool { return !slices.Contains(names, p.Name) })
 }

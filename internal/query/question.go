@@ -61,7 +61,8 @@ func (n Notes) NamesNothing(f Filter) bool {
 	known := func(name string) bool {
 		return !slices.ContainsFunc(n.Unknown, func(u UnknownName) bool { return u.Typed == name })
 	}
-	return slices.ContainsFunc([][]string{slices.Concat(f.Labels, f.Globs), f.Without, f.Actors, f.Authors, {f.From.Label}, {f.To.Label}},
+	labelOf := func(m *Milestone) string { return m.Label }
+	return slices.ContainsFunc([][]string{slices.Concat(f.Labels, f.Globs), f.With, f.Without, f.Actors, f.Authors, slicex.Map(f.From, labelOf), slicex.Map(f.To, labelOf)},
 		func(names []string) bool { return len(names) > 0 && !slices.ContainsFunc(names, known) })
 }
 
@@ -87,11 +88,15 @@ type question struct {
 
 	movedAway []store.TargetID
 
-	labelNames               []labelName
-	suggested                int // unknown names that have been compared with them
-	labels, without          values
-	spelt, globbed           []string
-	actors, authors, trusted accounts
+	labelNames      []labelName
+	suggested       int // unknown names that have been compared with them
+	labels, without labelSet
+	with            []labelSet
+	from, to        labelSet
+
+	actors, authors, notAuthors, trusted accounts
+
+	calendar calendar
 }
 
 func (a *Answers) newQuestion(ctx context.Context, tx pgx.Tx, scope Scope, f Filter) (q *question, err error) {
@@ -110,6 +115,9 @@ func (a *Answers) newQuestion(ctx context.Context, tx pgx.Tx, scope Scope, f Fil
 	}
 	if err := q.findAccounts(ctx); err != nil {
 		return nil, fmt.Errorf("find accounts: %w", err)
+	}
+	if err := q.prepareClock(ctx); err != nil {
+		return nil, fmt.Errorf("lay out the working hours: %w", err)
 	}
 	if q.MinRole != "" {
 		repos, err := q.unlistedRepos(ctx)

@@ -149,6 +149,8 @@ func TestListsAgreeWithANaiveReplayOfMathlib(t *testing.T) {
 	b.checkFlow(scope, all, "opened", "ready-to-merge")
 	b.checkFlow(query.Scope{}, all, "awaiting-author", "closed")
 	b.checkTimes(scope, all)
+	b.checkTargets(scope, all)
+	b.checkWorkingHours(scope, all)
 }
 
 // Its pull requests are closed by a bot, and not merged.

@@ -35,7 +35,7 @@ func (b bed) filter(params string) query.Filter {
 	b.Helper()
 	values, err := url.ParseQuery(params)
 	b.Must(err)
-	f, err := query.ReadFilter(values, slices.Concat(query.LabelFilters, query.SignFilters, query.WaitingFilters, query.FlowFilters)).Parse(time.Now().UTC())
+	f, err := query.ReadFilter(values, slices.Concat(query.LabelFilters, query.SignFilters, query.WaitingFilters, query.FlowFilters, query.FlowTargetFilters)).Parse(time.Now().UTC())
 	b.Must(err)
 	return f
 }

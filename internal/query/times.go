@@ -68,10 +68,11 @@ func (a *Answers) Times(ctx context.Context, scope Scope, f Filter) (times Label
 		} else if !q.At.IsPresent() {
 			moment = `least(now(), ` + w.arg(q.At.Last) + `)`
 		}
+		seconds := q.reclocked(`h.seconds`, `CASE WHEN h.sure THEN `+q.seconds(w, stretch{`h`, `h.closed_during`, `h.started_at`, `h.stop`})+` END`)
 		times.Notes = q.Notes
 		times.Items, err = pg.List(ctx, q.tx, pgx.RowToStructByPos[LabelTime], `
 			SELECT l.period, l.label_name, l.color, f.*
-			FROM (SELECT `+q.startPeriod(w)+` AS period, label_name, max(color) AS color, array_agg(seconds) AS seconds, array_agg(running) AS running
+			FROM (SELECT `+q.startPeriod(w)+` AS period, label_name, max(color) AS color, array_agg(`+seconds+`) AS seconds, array_agg(running) AS running
 			      FROM lt_clocks(`+moment+`) h`+w.String()+`GROUP BY 1, 2) l, lt_clock_figures(l.seconds, l.running) f
 			ORDER BY l.period, f.intervals DESC, l.label_name`, w.args)
 		return err

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"labeltrail/internal/timeline"
 )
 
@@ -24,17 +22,11 @@ type Wait struct {
 	Draft          bool           `json:"draft"`
 	On
 	Subject
-	Zero   time.Time `json:"-"` // when its clock would have started, had it never paused
-	Target int64     `json:"-"`
-	Label  int64     `json:"-"`
+	Rank
 }
 
 // WaitingPage is part of a queue, the longest wait first.
-type WaitingPage struct{ List[Wait] }
-
-// waitOrder does not change as time passes, so a cursor holds a place in it. The hashes only break ties.
-const waitOrder = `now() - h.seconds * interval '1 second',
-	hashtext(h.repo_full_name)::bigint << 32 | h.target_number::bigint << 1 | (h.target_type = 'pr')::integer, hashtextextended(h.label_name, 0)`
+type WaitingPage Counted[Wait]
 
 func (q *question) waiting() statement[Wait] {
 	w := q.whereTargets().about(`now()`).period(`h.started_at`, q.Period)
@@ -42,42 +34,33 @@ func (q *question) waiting() statement[Wait] {
 	if !q.allowsStatus(timeline.Open) {
 		q.refuse("only open targets wait, so nothing can match: leave out status")
 	}
-	if len(q.Without) > 0 {
-		w.add(`NOT EXISTS (
-			SELECT FROM (SELECT * FROM present_labels h WHERE `+w.named(q.repos, q.scope)+` AND `+q.without.hold(w, `h.label_name`)+`) other
-			WHERE (other.repo_full_name, other.target_type, other.target_number) = (h.repo_full_name, h.target_type, h.target_number))`, nil)
+	from := `label_waiting h` + joinSubject
+	if len(q.With)+len(q.Without) > 0 {
+		from += q.joinLabels(w, `count(*)`)
 	}
+	until := func(stop string) string {
+		return q.seconds(w, stretch{`h`, `target.closed_during`, `h.started_at`, stop})
+	}
+	total := q.reclocked(`h.total_seconds`, `(
+		SELECT sum(`+q.seconds(w, intervalUntil(`i`, `now()`))+`) FROM label_intervals i WHERE (i.target_id, i.label_name) = (h.target_id, h.label_name))`)
+	rank, order := q.ranking(until(rankedAt), `concat(h.label_name, h.started_at)`, ``)
 	return statement[Wait]{`
-		SELECT h.label_name, h.started_at, h.started_by_login, h.seconds, h.estimated, h.stretches, h.total_seconds, h.total_estimated, h.state, h.color,
-		       target.derived_draft IS TRUE, ` + onColumns + `, ` + subjectColumns + `, ` + waitOrder + `
-		FROM label_waiting h` + joinSubject, w, waitOrder}
+		SELECT h.label_name, h.started_at, h.started_by_login, ` + q.reclocked(`h.seconds`, until(`now()`)) + `, h.estimated, h.stretches, ` + total + `,
+		       h.total_estimated, h.state, h.color, target.derived_draft IS TRUE, ` + onColumns + `, ` + subjectColumns + `, ` + rank + `
+		FROM ` + from, w, order}
 }
 
+var waitListing = listing[Wait]{statement: (*question).waiting}
+
 // Waiting returns the open targets that have a label, the longest in it first.
-func (a *Answers) Waiting(ctx context.Context, scope Scope, f Filter, page Page) (result WaitingPage, err error) {
-	after, err := waitCursor.parsePosition(page.Cursor)
-	if err != nil {
-		return WaitingPage{}, err
-	}
-	err = a.ask(ctx, scope, f.withoutActors(), func(ctx context.Context, q *question) (err error) {
-		if _, err := q.tx.Exec(ctx, byLookUps); err != nil {
-			return err
-		}
-		s := q.waiting()
-		if after != nil {
-			s.where.add(`(`+waitOrder+`) > (@at, @seq, @id)`, pgx.NamedArgs{"at": after.at, "seq": after.seq, "id": after.id})
-		}
-		result.Items, err = s.read(ctx, q, `true`, `LIMIT `+s.where.arg(page.Limit+1))
-		result.Notes = q.Notes
-		result.cut(page.Limit, func(last Wait) *string { return waitCursor.spellPosition(position{last.Zero, last.Target, last.Label}) })
-		return err
-	})
-	return result, err
+func (a *Answers) Waiting(ctx context.Context, scope Scope, f Filter, page Page) (WaitingPage, error) {
+	f.Longest = true
+	result, err := waitListing.page(ctx, a, scope, f, page)
+	return WaitingPage(result), err
 }
 
 // StreamWaiting is Waiting for all pages.
 func (a *Answers) StreamWaiting(ctx context.Context, scope Scope, f Filter, emit Emit[WaitingPage, Wait]) error {
-	return a.askToStream(ctx, scope, f.withoutActors(), func(ctx context.Context, q *question) error {
-		return q.waiting().stream(ctx, q, func(items []Wait) error { return emit(WaitingPage{List[Wait]{Notes: q.Notes}}, items) })
-	})
+	f.Longest = true
+	return waitListing.stream(ctx, a, scope, f, func(c Counted[Wait], items []Wait) error { return emit(WaitingPage(c), items) })
 }

@@ -161,14 +161,10 @@ func (q *question) narrowTargets(w *where) {
 	}
 	var terms []string
 	if len(q.Statuses) > 0 {
-		status := `t.derived_status`
-		if !q.At.Last.IsZero() {
-			at := w.arg(q.At.Last) + `::timestamptz`
-			status = `CASE WHEN t.derived_merged_at <= ` + at + ` THEN 'merged' WHEN t.closed_during @> ` + at + ` THEN 'closed' WHEN t.derived_status IS NOT NULL THEN 'open' END`
-		} else if q.At.Anchor == when.Closed {
-			status = `CASE WHEN t.derived_merged_at <= ` + q.periodEnd(w) + ` THEN 'merged' ELSE 'closed' END`
-		}
-		terms = append(terms, status+` = ANY (`+w.arg(q.Statuses)+`::text[])`)
+		terms = append(terms, q.statusOf(w, `t`)+` = ANY (`+w.arg(q.Statuses)+`::text[])`)
+	}
+	if q.Draft != nil {
+		terms = append(terms, `(`+q.isDraft(w, `t`)+`) = `+w.arg(*q.Draft))
 	}
 	if len(q.Authors) > 0 {
 		terms = append(terms, q.authors.include(w, `t.author_id::text`, `t.author_login`))
@@ -176,6 +172,29 @@ func (q *question) narrowTargets(w *where) {
 	if len(terms) > 0 {
 		w.add(`EXISTS (SELECT FROM lt_targets t WHERE t.id = `+targetID+` AND `+strings.Join(terms, ` AND `)+`)`, nil)
 	}
+	if len(q.NotAuthors) > 0 {
+		w.add(`NOT EXISTS (SELECT FROM lt_targets t WHERE t.id = `+targetID+` AND `+q.notAuthors.include(w, `t.author_id::text`, `t.author_login`)+`)`, nil)
+	}
+}
+
+// statusOf is the status of a row t of lt_targets, at the filter's moment.
+func (q *question) statusOf(w *where, t string) string {
+	switch {
+	case !q.At.Last.IsZero():
+		return fmt.Sprintf(`CASE WHEN %[1]s.derived_merged_at <= %[2]s THEN 'merged' WHEN %[1]s.closed_during @> %[2]s THEN 'closed'
+			WHEN %[1]s.derived_status IS NOT NULL THEN 'open' END`, t, w.arg(q.At.Last)+`::timestamptz`)
+	case q.At.Anchor == when.Closed:
+		return `CASE WHEN ` + t + `.derived_merged_at <= ` + q.periodEnd(w) + ` THEN 'merged' ELSE 'closed' END`
+	}
+	return t + `.derived_status`
+}
+
+// isDraft is likewise.
+func (q *question) isDraft(w *where, t string) string {
+	if q.At.Last.IsZero() {
+		return t + `.derived_draft`
+	}
+	return draftPeriods(t+`.type`, t+`.id`) + ` @> ` + w.arg(q.At.Last) + `::timestamptz`
 }
 
 // periodEnd is the end of the period in SQL. An open one ends after everything.
@@ -190,14 +209,8 @@ func (q *question) narrowLabels(w *where, column string) {
 	}
 }
 
-// labelTerm lets a former name stand for its label only among today's names.
 func (q *question) labelTerm(w *where, column string) string {
-	named := values{everywhere: q.spelt}
-	if column == `h.label_name` {
-		named = q.labels
-	}
-	named.everywhere = slices.Concat(named.everywhere, q.globbed)
-	return named.hold(w, column)
+	return q.labels.hold(w, column, column == `h.label_name`)
 }
 
 func (q *question) narrowActors(w *where) {

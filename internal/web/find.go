@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
 	"labeltrail/internal/timeline"
 )
@@ -24,7 +25,7 @@ type findPage struct {
 
 // find leads from what was typed or pasted to its page, or to the choice between several.
 func (s *site) find(v visit) (page, error) {
-	typed := strings.TrimSpace(v.URL.Query().Get("q"))
+	typed := provider.Unquote(v.URL.Query().Get("q"))
 	name, suffix := typed, ""
 	if m := numbered.FindStringSubmatch(typed); m != nil {
 		if name, suffix = m[1]+m[3], cmp.Or(m[2], "#")+m[4]; name == "" {

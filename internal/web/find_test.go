@@ -26,7 +26,8 @@ func TestFind(t *testing.T) {
 		"acme/tools/gadgets": gadgets, "tools/gadgets": gadgets, "vault": "/repos/acme/vault",
 		"Acme": "/owners/acme", "https://github.com/bob": "/owners/bob", "gitlab.com/acme/tools": "/owners/gitlab.com%2Facme%2Ftools",
 		"http://localhost:8080" + pull + "?at=merged": pull + "?at=merged", "127.0.0.1:8080" + gadgets: gadgets, pull: pull,
-		"http://localhost:8080/api/v1" + pull: pull,
+		"http://localhost:8080/api/v1" + pull: pull, "https://github.com/acme/widgets/pull/1.diff": pull, "https://github.com/acme/widgets/pull/1.": pull,
+		"http://localhost:8080" + pull + ".": pull, "widgets#1.": pull,
 	} {
 		home.submit(".find", "q", typed).leadsTo(want)
 	}
@@ -35,6 +36,10 @@ func TestFind(t *testing.T) {
 		r.get(from).submit(".find", "q", "1").leadsTo(pull)
 	}
 	r.get(widgets).submit(".find", "q", "#2").status(http.StatusNotFound).seePart("main", "acme/widgets has no issue or pull request 2").submit(".find", "q", "#1").leadsTo(pull)
+	r.get(pull + "/?at=1d").leadsTo(pull + "?at=1d")
+	r.get(gadgets + "/").leadsTo(gadgets)
+	r.get(pull+".").see("h1", "A change #1")
+	r.get("/nowhere/").status(http.StatusNotFound)
 	r.get("/issues/acme/widgets/1?at=1d").leadsTo(pull + "?at=1d")
 
 	home.submit(".find", "q", "widgets-site#1").see(".matches li", "acme/widgets-site#1; bob/widgets-site#1").

@@ -21,8 +21,8 @@ type field struct {
 // fields describes the filters that have a box, in the form's order.
 var fields = []field{
 	{Name: "at", Caption: "As of", Hint: "now"},
-	{Name: "from", Caption: "From", Hint: "opened"},
-	{Name: "to", Caption: "To", Hint: "closed"},
+	{Name: "from", Caption: "From", Hint: "opened", IsLabel: true},
+	{Name: "to", Caption: "To", Hint: "closed", IsLabel: true},
 	{Name: "period", Caption: "Period", Hint: "2026-03, or last month"},
 	{Name: "since", Caption: "Since", Hint: "a date, or 30d"},
 	{Name: "until", Caption: "Until", Hint: "now"},
@@ -33,17 +33,26 @@ var fields = []field{
 	{Name: "forbid", Caption: "Forbidden label", Hint: "none", IsLabel: true},
 	{Name: "branch", Caption: "Other branches", Hint: "none; use *"},
 	{Name: "allow", Caption: "Allow", Hint: "no reason"},
-	{Name: "without", Caption: "Without", Hint: "none", IsLabel: true},
+	{Name: "with", Caption: "With", Hint: "any; * works", IsLabel: true},
+	{Name: "without", Caption: "Without", Hint: "none; * works", IsLabel: true},
 	{Name: "author", Caption: "Opened by", Hint: "anyone"},
+	{Name: "not_author", Caption: "Not opened by", Hint: "logins, with commas"},
 	{Name: "actor", Caption: "Labelled by", Hint: "anyone"},
 	{Name: "min_role", Caption: "Least role", Hint: "any", Choices: []string{"read", "triage", "write", "maintain", "admin"}},
 	{Name: "trust", Caption: "Trusted bots", Hint: "none"},
 	{Name: "status", Caption: "Status", Hint: "any", Choices: []string{"open", "closed", "merged"}},
 	{Name: "type", Caption: "Type", Hint: "any", Choices: []string{"issue", "pr"}},
+	{Name: "draft", Caption: "Draft", Hint: "any", Choices: []string{"yes", "no"}},
+	{Name: "within", Caption: "Within", Hint: "such as 16h"},
+	{Name: "working_hours", Caption: "Working hours", Hint: "Mon-Fri 09:00-17:00"},
+	{Name: "skip_drafts", Caption: "Skip drafts", Hint: "no", Choices: []string{"yes"}},
 	{Name: "by", Caption: "Trend", Hint: "none", Choices: []string{"week", "month"}},
 	{Name: "tz", Caption: "Time zone", Hint: "such as Europe/Berlin"},
 	{Name: "only", Caption: "Only", Hint: "all"}, // each list has its own choices
 }
+
+// maxSuggestions is how many names a label's box offers.
+const maxSuggestions = 1000
 
 // form is a page's filters. It holds every one in force, so that Apply drops none.
 type form struct {
@@ -139,14 +148,14 @@ func fixedLink(q params, filters []string, now time.Time) string {
 	var pairs []string
 	if _, ok := relative("period"); ok {
 		p, _ := when.ParseWholePeriod(q.Get("period"), now) // the filter has been read
-		pairs = append(pairs, "period", "", "since", when.Format(p.Since), "until", when.Format(cmp.Or(p.Until, now)))
+		pairs = append(pairs, "period", "", "since", when.Format(p.Since), "until", typedEnd(cmp.Or(p.Until, now)))
 	}
 	if span, ok := relative("since"); ok {
 		pairs = append(pairs, "since", when.Format(span.First))
 	}
 	for _, name := range []string{"until", "at"} {
 		if span, ok := relative(name); ok {
-			pairs = append(pairs, name, when.Format(span.Last))
+			pairs = append(pairs, name, typedEnd(span.Last))
 		}
 	}
 	if pairs == nil {
@@ -160,4 +169,12 @@ func fixedLink(q params, filters []string, now time.Time) string {
 		pairs = append(pairs, "at", when.Format(now))
 	}
 	return q.With(pairs...)
+}
+
+// typedEnd writes a period's end for a box, where a whole second stands for its last instant.
+func typedEnd(t time.Time) string {
+	if second := t.Truncate(time.Second); t.Sub(second) == time.Second-time.Microsecond {
+		t = second
+	}
+	return when.Format(t)
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"hash/crc32"
 	"html/template"
+	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -16,23 +17,20 @@ import (
 )
 
 var functions = template.FuncMap{
-	"text":         console.Text, // shows what could hide or reverse text
-	"chip":         newChip,
-	"figure":       func(count int64, path string) figure { return figure{Count: count, Path: path} },
-	"lengthOrDash": lengthOrDash,
-	"eventName":    eventName,
-	"eventClass":   eventClass,
-	"who":          who,
-	"count":        console.Count[int],
-	"count64":      console.Count[int64],
-	"length":       when.Length,
-	"exact":        when.Format,
-	"share":        func(part, whole int) percent { return 100 * percent(part) / percent(max(whole, part, 1)) },
-	"money":        judge.Money,
-	"sentence":     sentence,
-	"kind":         func(k query.SignKind) string { return signNames[k] },
-	"deref":        console.Cell[string],
-	"repo":         func(name string) repoName { return repoName(name) },
+	"text":       console.Text, // shows what could hide or reverse text
+	"chip":       newChip,
+	"figure":     func(count int64, path string) figure { return figure{Count: count, Path: path} },
+	"eventName":  eventName,
+	"eventClass": eventClass,
+	"who":        who,
+	"count":      console.Count[int],
+	"count64":    console.Count[int64],
+	"exact":      when.Format,
+	"share":      func(part, whole int) percent { return 100 * percent(part) / percent(max(whole, part, 1)) },
+	"money":      judge.Money,
+	"kind":       func(k query.SignKind) string { return signNames[k] },
+	"deref":      console.Cell[string],
+	"repo":       func(name string) repoName { return repoName(name) },
 }
 
 // inZone returns the functions that write times.
@@ -42,6 +40,23 @@ func inZone(zone *time.Location) template.FuncMap {
 		"day":   func(t time.Time) string { return t.In(zone).Format(dayLayout) },
 		"ago":   func(t time.Time) string { return ago(t.In(zone)) },
 		"zone":  zone.String,
+
+		"prose":    func(text string) template.HTML { return prose(text, zone) },
+		"sentence": func(text string) template.HTML { return prose(sentence(text), zone) },
+	}
+}
+
+// byClock returns the functions that write lengths.
+func byClock(clock query.Clock) template.FuncMap {
+	return template.FuncMap{
+		"length": clock.Length,
+		// A length is nil when nothing certain stands behind it.
+		"lengthOrDash": func(seconds *float64) string {
+			if seconds == nil {
+				return "–"
+			}
+			return clock.Length(*seconds)
+		},
 	}
 }
 
@@ -58,14 +73,6 @@ func newChip(name, color string) chip {
 		color = standInColors[crc32.ChecksumIEEE([]byte(name))%uint32(len(standInColors))]
 	}
 	return chip{name, "#" + color}
-}
-
-// lengthOrDash is for a length that is nil when nothing certain stands behind it.
-func lengthOrDash(seconds *float64) string {
-	if seconds == nil {
-		return "–"
-	}
-	return when.Length(*seconds)
 }
 
 func who(login *string) string {
@@ -103,7 +110,25 @@ func sentence(text string) string {
 	if !strings.HasSuffix(text, "?") {
 		text = strings.TrimSuffix(text, ".") + "."
 	}
-	return console.Text(text)
+	return text
+}
+
+// messagePart is what a message quotes, a command, a time, or any other character.
+var messagePart = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\x60([^\x60]+)\x60|(\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d))|.`)
+
+// prose sets a message that was written for a terminal. What it quotes stays as it was typed.
+func prose(text string, zone *time.Location) template.HTML {
+	var html strings.Builder
+	for _, m := range messagePart.FindAllStringSubmatch(console.Text(text), -1) {
+		if t, err := time.Parse(time.RFC3339, m[2]); err == nil {
+			html.WriteString(stamp(t, zone))
+		} else if m[1] != "" {
+			html.WriteString("<code>" + template.HTMLEscapeString(m[1]) + "</code>")
+		} else {
+			html.WriteString(template.HTMLEscapeString(m[0]))
+		}
+	}
+	return template.HTML(html.String())
 }
 
 func capital(text string) string {

@@ -1,9 +1,9 @@
 package web
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"labeltrail/internal/console"
@@ -23,8 +23,8 @@ const (
 	plain tone = "plain"
 )
 
-// tones has the most urgent first.
-var tones = []tone{bad, warn, busy, good, plain}
+// urgency orders repositories. One that is busy does not move, since each often is.
+func (t tone) urgency() int { return map[tone]int{bad: 2, warn: 1, plain: -1}[t] }
 
 // health is a repository's sync, summed up. Visitors get the same verdict as those who
 // are signed in, without the details.
@@ -46,10 +46,20 @@ type health struct {
 
 const rolesUnknown = "Roles are unknown, so nothing shows who had the right to label."
 
+const catchingUp = "Catching up"
+
+// maxCauses is how many of a repository's unread parts a page explains.
+const maxCauses = 3
+
 func (s *site) healthOf(v visit, r query.RepoStatus) health {
 	h := health{LastReadAt: r.LastReadAt}
 	if h.Tone, h.Summary = diagnose(r); r.Trouble != "" {
-		h.Caveat = sentence(r.Trouble.Warning(r.FullName))
+		h.Caveat = r.Trouble.Warning(r.FullName)
+	}
+	cannotRead := s.CanRead(timeline.Repo{Platform: r.Platform, FullName: r.FullName})
+	if cannotRead != nil && h.Summary == catchingUp {
+		h.Tone, h.Summary = warn, "No token to read with"
+		h.Caveat = "changes wait to be read, and this server cannot: give it a token, unless another server or `labeltrail backfill` does the reading"
 	}
 	if !r.RolesKnown {
 		h.Roles = rolesUnknown
@@ -60,11 +70,12 @@ func (s *site) healthOf(v visit, r query.RepoStatus) health {
 		return h
 	}
 	h.Details, h.Cause, h.RolesCause = &r, console.Cell(r.LastError), console.Cell(r.RolesError)
-	// Another process may hold the credential, so its lack is told only when reads are missed.
-	if h.Tone == warn {
-		if err := s.CanRead(timeline.Repo{Platform: r.Platform, FullName: r.FullName}); err != nil {
-			h.Cause = err.Error()
-		}
+	switch {
+	// Another process may hold the credential, so its lack is told only when reads are wanted.
+	case h.Tone == warn && cannotRead != nil:
+		h.Cause = cannotRead.Error()
+	case h.Cause == "" && r.Trouble != "":
+		h.Cause = strings.Join(r.Unread[:min(len(r.Unread), maxCauses)], "; ")
 	}
 	return h
 }
@@ -86,7 +97,7 @@ func diagnose(r query.RepoStatus) (_ tone, summary string) {
 		return warn, "Read overdue"
 	}
 	if r.Marked > 0 || r.Provisional > 0 || len(r.Jobs) > 0 {
-		return busy, "Catching up"
+		return busy, catchingUp
 	}
 	return good, "In sync"
 }
@@ -95,7 +106,9 @@ func diagnose(r query.RepoStatus) (_ tone, summary string) {
 type scopeHealth struct {
 	Repos        []health
 	Unlisted     int
-	WithoutRoles int // those whose roles are unknown or old
+	Troubled     int    // the first so many need a look
+	ReadFailure  string // of the scope's one target; only for those who are signed in
+	WithoutRoles int    // those whose roles are unknown or old
 }
 
 // maxRepos is how many repositories a page lists. The rest are found by name.
@@ -103,7 +116,15 @@ const maxRepos = 300
 
 func (s *site) scopeHealth(v visit, scope query.Scope, repos []store.Repo) (scopeHealth, error) {
 	status, err := s.Answers.Status(v.Context(), scope.Repo.ID)
-	return s.sumUp(v, status, repos), err
+	sum := s.sumUp(v, status, repos)
+	if err != nil || !scope.IsTarget() {
+		return sum, err
+	}
+	unread, err := s.Answers.Unread(v.Context(), scope, 1)
+	if len(unread) > 0 {
+		sum.ReadFailure = console.Cell(unread[0].Cause)
+	}
+	return sum, err
 }
 
 func (s *site) sumUp(v visit, status query.Status, repos []store.Repo) (sum scopeHealth) {
@@ -120,12 +141,20 @@ func (s *site) sumUp(v visit, status query.Status, repos []store.Repo) (sum scop
 		if h.Roles != "" {
 			sum.WithoutRoles++
 		}
+		if h.Tone.urgency() > 0 {
+			sum.Troubled++
+		}
 		sum.Repos = append(sum.Repos, h)
 	}
-	if sum.Unlisted = max(len(repos)-maxRepos, 0); sum.Unlisted > 0 {
-		// Those that need a look are the last to be left out.
-		slices.SortStableFunc(sum.Repos, func(a, b health) int { return cmp.Compare(slices.Index(tones, a.Tone), slices.Index(tones, b.Tone)) })
-		sum.Repos = sum.Repos[:maxRepos]
-	}
+	slices.SortStableFunc(sum.Repos, func(a, b health) int { return b.Tone.urgency() - a.Tone.urgency() })
+	sum.Repos, sum.Unlisted, sum.Troubled = sum.Repos[:min(len(repos), maxRepos)], max(len(repos)-maxRepos, 0), min(sum.Troubled, maxRepos)
 	return sum
+}
+
+// Worst is the repositories that need a look.
+func (s scopeHealth) Worst() scopeHealth { return scopeHealth{Repos: s.Repos[:s.Troubled]} }
+
+// Rest is the others.
+func (s scopeHealth) Rest() scopeHealth {
+	return scopeHealth{Repos: s.Repos[s.Troubled:], Unlisted: s.Unlisted}
 }

@@ -37,6 +37,10 @@ func TestHealthIsTheSameOnEveryPageAndForEveryone(t *testing.T) {
 	r.AddLabel(issue, r.docs, r.ann)
 	r.deliver()
 	want("Catching up", "", "")
+	r.backfill.Sources = nil
+	r.get("/").see(".health", "No token to read with").seePart(".notice", "GITHUB_TOKEN")
+	r.visit("/repos/acme/widgets/labels").see(".health", "No token to read with").see(".notice", "")
+	r.backfill.Sources = sources
 	r.exec(`UPDATE lt_syncs SET gaps = '{150 of 250}'`)
 	want("Partly read", "Some targets of acme/widgets could not be read", "")
 	r.exec(`UPDATE lt_syncs SET gaps = '{}'`)

@@ -13,6 +13,7 @@ type homePage struct {
 	PublicOnly bool
 	BaseURL    string
 	NewAppURL  string
+	HasWebhook bool
 	Failed     []doctor.Check
 }
 
@@ -27,11 +28,14 @@ func (s *site) home(v visit) (page, error) {
 		return page{}, err
 	}
 	home := homePage{
-		scopeHealth: s.sumUp(v, status, repos), Tabs: tabs(everything, "/", v.URL.Query().Get("tz")),
+		scopeHealth: s.sumUp(v, status, repos), Tabs: s.tabs(everything, "/", paramsOf(v)),
 		PublicOnly: v.publicOnly(), BaseURL: s.origin(v.Request) + s.link(""),
 	}
 	if !home.PublicOnly {
 		home.Accounts, home.NewAppURL = status.Accounts, github.NewAppURL(s.GitHubHost, home.BaseURL)
+		if home.HasWebhook, err = s.Answers.HasDeliveries(v.Context()); err != nil {
+			return page{}, err
+		}
 		if s.FailedChecks != nil {
 			home.Failed = s.FailedChecks(v.Context())
 		}

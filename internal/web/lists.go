@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"net/url"
 
 	"labeltrail/internal/query"
 	"labeltrail/internal/slicex"
@@ -15,14 +14,16 @@ const pageSize = 100
 
 // list is an answer that has a page for every scope.
 type list struct {
-	route   string // ends its page's path, and its API route; empty for the overview
-	title   string
-	filters []string
-	boxes   []string              // the filters that are not folded away
-	parts   []string              // what the filter "only" takes
-	prepare func(*question) error // fills in defaults and presets; may be nil
-	answer  func(*question) (any, error)
-	strict  func(query.Filter) bool // as for the route: whether a warning refuses the file; may be nil
+	route    string // ends its page's path, and its API route; empty for the overview
+	title    string
+	parent   string // the route of the summary whose counts lead here, if there is one
+	snapshot bool   // it is about one moment, and takes no period from another page
+	filters  []string
+	boxes    []string              // the filters that are not folded away
+	parts    []string              // what the filter "only" takes
+	prepare  func(*question) error // fills in defaults and presets; may be nil
+	answer   func(*question) (any, error)
+	strict   func(query.Filter) bool // as for the route: whether a warning refuses the file; may be nil
 }
 
 func (l list) template() string { return cmp.Or(l.route, "overview") }
@@ -40,20 +41,23 @@ func newLists() map[string]list {
 			route: "audit", title: "Audit", filters: query.AuditFilters, boxes: []string{"period", "require", "forbid"},
 			prepare: offerStatementPeriods, answer: answerAudit, strict: always,
 		}, {
-			route: "labels", title: "Labels", filters: query.LabelFilters, boxes: []string{"at", "period", "label_glob", "author", "min_role"},
+			route: "targets", title: "Targets", snapshot: true, filters: query.TargetFilters, boxes: []string{"at", "with", "without", "status", "type", "draft"},
+			answer: answerTargets,
+		}, {
+			route: "labels", title: "Labels", snapshot: true, filters: query.LabelFilters, boxes: []string{"at", "period", "label_glob", "author", "min_role"},
 			parts: []string{"provisional", "unconfirmed", "pending", "estimated"}, prepare: offerMonths, answer: answerLabels, strict: query.Filter.IsAsOf,
 		}, {
-			route: "waiting", title: "Queue", filters: query.WaitingFilters, boxes: []string{"label", "without", "type"}, answer: answerWaiting,
+			route: "waiting", title: "Queue", snapshot: true, filters: query.WaitingFilters, boxes: []string{"label", "without", "type"}, answer: answerWaiting,
 		}, {
 			route: "label-times", title: "Time in label", filters: query.TimeFilters, boxes: []string{"at", "since", "until", "label", "by"}, answer: answerTimes,
 		}, {
-			route: "label-intervals", title: "Intervals", filters: query.IntervalFilters, boxes: []string{"since", "until", "label", "only"},
+			route: "label-intervals", title: "Intervals", parent: "label-times", filters: query.IntervalFilters, boxes: []string{"since", "until", "label", "only"},
 			parts: []string{"counted", "running", "finished", "estimated"}, answer: answerIntervals,
 		}, {
-			route: "flow", title: "Flow", filters: query.FlowFilters, boxes: []string{"from", "to", "since", "until", "type", "by"}, answer: answerFlow,
+			route: "flow", title: "Flow", filters: query.FlowFilters, boxes: []string{"from", "to", "since", "until", "within", "by"}, answer: answerFlow,
 		}, {
-			route: "flow-targets", title: "Flow by target", filters: query.FlowTargetFilters, boxes: []string{"from", "to", "since", "until", "type", "only"},
-			parts: []string{"done", "waiting", "abandoned", "reversed", "estimated"}, answer: answerFlowTargets,
+			route: "flow-targets", title: "Flow by target", parent: "flow", filters: query.FlowTargetFilters, boxes: []string{"from", "to", "since", "until", "type", "only"},
+			parts: []string{"done", "waiting", "abandoned", "reversed", "estimated", "met", "missed", "overdue"}, answer: answerFlowTargets,
 		}, {
 			route: "signs", title: "Signs", filters: query.SignFilters, boxes: []string{"since", "until", "label", "actor", "trust"},
 			prepare: foldOpening, answer: answerSigns,
@@ -67,36 +71,6 @@ func newLists() map[string]list {
 		byRoute[l.route] = l
 	}
 	return byRoute
-}
-
-// tabs leads to a scope's lists, each as it is most often wanted.
-func tabs(scope query.Scope, current, zone string) []link {
-	tab := func(name, route string, values url.Values) link {
-		if scope.IsTarget() {
-			values = nil
-		}
-		if zone != "" {
-			values = params{values}.changed("tz", zone).values
-		}
-		return link{name, listPath(scope, route, values), route == current}
-	}
-	thisMonth := url.Values{"period": {"this month"}}
-	var all []link
-	if scope.Name() == "" {
-		all = append(all, link{"Sync", "/", current == "/"})
-	}
-	all = append(all, tab("Overview", "", nil), tab("Payout", "payout", thisMonth))
-	if scope.Target.Type != timeline.Issue {
-		all = append(all, tab("Audit", "audit", thisMonth))
-	}
-	return append(all,
-		tab("Labels", "labels", nil),
-		tab("Queue", "waiting", nil),
-		tab("Times", "label-times", url.Values{"since": {"90d"}}),
-		tab("Flow", "flow", url.Values{"since": {"1y"}, "by": {string(query.Month)}}),
-		tab("Signs", "signs", nil),
-		tab("History", "label-events", url.Values{"since": {"7d"}}),
-	)
 }
 
 func offerMonths(q *question) error {
@@ -120,6 +94,20 @@ func newCard[A query.Answer](q *question, answer A) card[A] {
 // At is the moment asked about.
 func (q *question) At() when.Moment { return q.filter.At }
 
+// By is a trend's step.
+func (q *question) By() query.Step { return q.filter.By }
+
+// Longest reports whether a list is in order of length.
+func (q *question) Longest() bool { return q.filter.Longest }
+
+// ClockNote says what the page's lengths count, unless that is all of the time.
+func (q *question) ClockNote() string { return q.filter.ClockNote() }
+
+func answerTargets(q *question) (any, error) {
+	targets, err := q.site.Answers.Targets(q.Context(), q.Scope, q.filter, q.page(pageSize))
+	return newCard(q, targets), err
+}
+
 func answerLabels(q *question) (any, error) {
 	labels, err := q.site.Answers.Labels(q.Context(), q.Scope, q.filter, q.page(pageSize))
 	return newCard(q, labels), err
@@ -131,6 +119,12 @@ func answerWaiting(q *question) (any, error) {
 		q.Form.suggest(wait.LabelName)
 	}
 	return newCard(q, queue), err
+}
+
+// Stretches is the path of the intervals that a wait sums up, by the same clock.
+func (q *question) Stretches(w query.Wait) string {
+	p := q.Query.keeping([]string{"working_hours", "skip_drafts", "tz"}).changed("label", w.LabelName, backParam, q.URL.RequestURI())
+	return TargetPath(w.Repo, w.Key()) + "/label-intervals?" + p.values.Encode()
 }
 
 // maxUnread is how many of the targets to read are listed.

@@ -93,7 +93,11 @@ func (p overview) ChartDownload() download {
 	return download{Path: p.downloadPath("label-days", values)}
 }
 
-// OpenWith is the path of the targets that were open with a label at the end of a day.
+// OpenWith is the path of the targets that were open with a label at the end of a day, or "". The
+// chart goes by their status now, and that list by their status then, so it cannot obey a status.
 func (p overview) OpenWith(label, day string) string {
-	return p.List("labels", "label", label, "label_glob", "", "at", day, "period", "", "since", "", "until", "", "status", "open")
+	if len(p.filter.Statuses) > 0 {
+		return ""
+	}
+	return p.Behind("labels", "label", label, "label_glob", "", "at", day, "period", "", "since", "", "until", "", "status", "open")
 }

@@ -29,9 +29,6 @@ func (q params) Get(name string) string { return q.values.Get(name) }
 // All returns each value of a parameter.
 func (q params) All(name string) []string { return q.values[name] }
 
-// Has reports whether value is among a parameter's.
-func (q params) Has(name, value string) bool { return slices.Contains(q.values[name], value) }
-
 // keeping returns a copy with only some of the parameters.
 func (q params) keeping(names []string) params {
 	values := maps.Clone(q.values)
@@ -59,7 +56,7 @@ func (q params) With(pairs ...string) string { return "?" + q.changed(pairs...).
 // withLabel is With for one label's name in place of another, wherever that was typed.
 func (q params) withLabel(typed, name string) string {
 	values := q.changed().values
-	for _, param := range []string{"label", "label_glob", "without", "require", "forbid", "from", "to"} {
+	for _, param := range []string{"label", "label_glob", "with", "without", "require", "forbid", "from", "to"} {
 		if i := slices.IndexFunc(values[param], func(value string) bool { return value == typed || value == "label:"+typed }); i >= 0 {
 			values[param] = slices.Clone(values[param])
 			values[param][i] = strings.TrimSuffix(values[param][i], typed) + name

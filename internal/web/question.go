@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"labeltrail/internal/api"
 	"labeltrail/internal/console"
+	"labeltrail/internal/provider"
 	"labeltrail/internal/query"
 	"labeltrail/internal/store"
 	"labeltrail/internal/timeline"
@@ -50,7 +52,7 @@ func (s *site) scopeOf(v visit) (query.Scope, error) {
 	case number == "":
 		return s.subject(v, timeline.Ref{FullName: owner + "/" + repo})
 	}
-	n, err := strconv.ParseUint(number, 10, 31)
+	n, err := strconv.ParseUint(provider.Unquote(number), 10, 31)
 	if err != nil || n == 0 {
 		return query.Scope{}, timeline.Errorf(timeline.ErrNotFound, "%.40q is not the number of an issue or pull request", number)
 	}
@@ -74,7 +76,7 @@ func (s *site) newQuestion(v visit, l list) (*question, error) {
 	for _, repo := range repos {
 		q.repos[repo.FullName] = repo
 	}
-	known := append(slices.Clone(l.filters), "cursor")
+	known := append(slices.Clone(l.filters), "cursor", backParam)
 	q.badParams, q.Query = query.CheckParams(q.Query.values, known), q.Query.keeping(known)
 	if _, err := url.ParseQuery(v.URL.RawQuery); err != nil {
 		q.badParams = timeline.Errorf(timeline.ErrInvalid, "the address cannot be read (%.80s): write %% as %%25 and ; as %%3B", err)
@@ -103,6 +105,9 @@ func (s *site) answering(l list) handler {
 			return page{}, err
 		}
 		q.Form.fill(q.Query, l)
+		if q.Form.Labels, err = s.Answers.LabelNames(v.Context(), q.Scope, slices.Collect(maps.Values(q.repos)), maxSuggestions); err != nil {
+			return page{}, err
+		}
 		p := page{title: strings.TrimSuffix(l.title+": "+q.Name(), ": "), repo: q.Scope.Repo.FullName, question: q}
 		if err = q.readFilter(); err == nil {
 			q.Period = newPeriod(q.filter.Period, q.now)
@@ -155,9 +160,6 @@ type link struct {
 	Name, Path string
 	Current    bool
 }
-
-// Tabs leads to the scope's lists.
-func (q *question) Tabs() []link { return tabs(q.Scope, q.list.route, q.Query.Get("tz")) }
 
 // List returns the path of one of the scope's lists, with those of the filters in force
 // that it takes, and with changes as for params.With.

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"slices"
 
 	"labeltrail/internal/query"
 	"labeltrail/internal/slicex"
@@ -34,6 +35,9 @@ func findSigns(ctx context.Context, q *question, limit int) (found signs, err er
 	found.Others = others.Total()
 	return found, err
 }
+
+// HasSign reports whether the filter names a kind of sign.
+func (q *question) HasSign(kind query.SignKind) bool { return slices.Contains(q.filter.Signs, kind) }
 
 func (s signs) targets() []query.On {
 	return slicex.Map(s.Items, func(s *query.Sign) query.On { return s.On })

@@ -47,7 +47,7 @@ func TestFixedLinkToARelativeMoment(t *testing.T) {
 	r := newRig(t)
 	r.Open(r.repo, forge.Issue, r.bob, "A fault", r.bug)
 	r.read()
-	r.get(issuePath+"?at=yesterday").click(".fixed").see("[name=at]", utcDate(time.Now().Add(-day))+"T23:59:59.999999Z").see(".fixed", "")
+	r.get(issuePath+"?at=yesterday").click(".fixed").see("[name=at]", utcDate(time.Now().Add(-day))+"T23:59:59Z").see(".fixed", "")
 	r.get(issuePath+"?at=2025-03-04").see(".fixed", "")
 }
 

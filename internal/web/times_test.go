@@ -47,7 +47,7 @@ func TestFlow(t *testing.T) {
 	r.merged(r.repo, 33, r.bob, r.ann, "docs")
 	r.Open(r.repo, forge.Issue, r.bob, "Untouched")
 	r.read()
-	r.get("/all/flow").submit(".filters", "to", "bug", "by", "month").see("tbody tr", "2025-03 1 1h 1h 0 0 0 0; 2025-04 0 – – 0 1 1 0").
+	r.get("/all/flow").submit(".filters", "to", "bug", "by", "month").see("tbody tr", "2025-04 0 – – 0 1 1 0; 2025-03 1 1h 1h 0 0 0 0").
 		seeColumn("#list", "waiting", "0; 1").click("[data-name=Waiting] a").see(".item .target", "acme/widgets#3 Untouched")
 }
 
@@ -67,7 +67,7 @@ func TestEachCountLeadsToItsList(t *testing.T) {
 	r.Open(r.repo, forge.Issue, r.bob, "Not yet read", r.bug, r.docs)
 	r.deliver()
 
-	for _, path := range []string{"/", "/all", "/all/label-times?by=week&since=2025-03-04&type=issue", "/all/flow?by=week&until=2025-03-11", "/all/labels", "/all/waiting"} {
+	for _, path := range []string{"/", "/all", "/all/label-times?by=week&since=2025-03-04&type=issue", "/all/flow?by=week&until=2025-03-11&within=3h&working_hours=Mon-Fri", "/all/labels", "/all/waiting"} {
 		v := r.get(path)
 		counts := v.Find("a.count")
 		if counts.Length() == 0 {

@@ -110,7 +110,7 @@ type handler func(visit) (page, error)
 func New(c Config) http.Handler {
 	s, mux := &site{Config: c, lists: newLists()}, http.NewServeMux()
 	s.Zone = cmp.Or(s.Zone, time.UTC)
-	s.parsed = template.Must(template.New("").Funcs(functions).Funcs(inZone(s.Zone)).Funcs(template.FuncMap{"link": s.link}).ParseFS(templateFiles, "templates/*.html"))
+	s.parsed = template.Must(template.New("").Funcs(functions).Funcs(inZone(s.Zone)).Funcs(byClock(query.Clock{})).Funcs(template.FuncMap{"link": s.link}).ParseFS(templateFiles, "templates/*.html"))
 	s.templates = template.Must(s.parsed.Clone())
 	for pattern, handle := range map[string]handler{
 		"GET /{$}":                            guarded(s.home),
@@ -134,7 +134,11 @@ func New(c Config) http.Handler {
 	}
 	mux.Handle("GET /assets/style.css", asset("text/css; charset=utf-8", styleSheet))
 	mux.Handle("GET /assets/icon.svg", asset("image/svg+xml", icon))
-	noPage := s.serve(func(visit) (page, error) {
+	noPage := s.serve(func(v visit) (page, error) {
+		address, params, _ := strings.Cut(v.URL.RequestURI(), "?")
+		if bare := strings.TrimRight(address, "/"); bare != address && ownPage(bare) == bare {
+			return page{redirect: strings.TrimSuffix(bare+"?"+params, "?")}, nil
+		}
 		return page{}, timeline.Errorf(timeline.ErrNotFound, "there is no page at this address")
 	})
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
@@ -227,8 +231,12 @@ func (s *site) render(w http.ResponseWriter, v visit, p page) {
 	var body, whole bytes.Buffer
 	var err error
 	templates := s.templates
-	if zone := v.now.Location(); zone != s.Zone {
-		templates = template.Must(s.parsed.Clone()).Funcs(inZone(zone))
+	var clock query.Clock
+	if p.question != nil {
+		clock = p.question.filter.Clock
+	}
+	if zone := v.now.Location(); zone != s.Zone || clock.Hours != nil {
+		templates = template.Must(s.parsed.Clone()).Funcs(inZone(zone)).Funcs(byClock(clock))
 	}
 	if p.template != "" {
 		err = templates.ExecuteTemplate(&body, p.template, p.body)

@@ -16,13 +16,19 @@ func (r *rig) crawl(start view, check func(view)) (paths map[string]bool) {
 		v := queue[0]
 		check(v)
 		paths[v.request.URL.Path] = true
-		for _, a := range v.Find("a[href]:not([rel=noreferrer])").EachIter() {
+		links := v.Find("a[href]:not([rel=noreferrer])")
+		if v.request.URL.RawQuery != "" {
+			links = links.Not(".tabs a") // each would carry this page's filters to every other
+		}
+		for _, a := range links.EachIter() {
 			u, err := url.Parse(v.address(a.AttrOr("href", "")))
 			r.must(err)
 			shape := url.Values{}
 			for name := range u.Query() {
 				shape.Set(name, "")
 			}
+			shape.Del(backParam)
+			shape.Del("sort")
 			key := u.Path + "?" + shape.Encode()
 			if !seen[key] && len(shape) <= 3 && !strings.Contains(u.Path, apiPrefix) && !strings.HasSuffix(u.Path, ".json") {
 				seen[key], queue = true, append(queue, r.getWith(v.request.Header, u.String()))
