@@ -27,7 +27,7 @@ linters:
           list-mode: lax
           deny:
             - {pkg: labeltrail/internal/, desc: "services import the settings, and not the other way round"}
-          allow: [labeltrail/internal/access, labeltrail/internal/github, labeltrail/internal/gitlab, labeltrail/internal/provider, labeltrail/internal/timeline]
+          allow: [labeltrail/internal/access, labeltrail/internal/github, labeltrail/internal/gitlab, labeltrail/internal/provider, labeltrail/internal/timeline, labeltrail/internal/when]
     nolintlint:
       require-explanation: true
       require-specific: true

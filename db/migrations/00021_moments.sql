@@ -36,3 +36,5 @@ CREATE INDEX lt_targets_by_creation ON lt_targets (created_at) WHERE type = 'iss
 CREATE INDEX lt_targets_moved ON lt_targets (repo_id) WHERE gone = 'transferred' OR moved_in_at IS NOT NULL;
 
 ALTER TABLE lt_owners ADD COLUMN listing_failed boolean NOT NULL DEFAULT false; -- so it may have repositories that are not stored
+
+DROP INDEX lt_targets_by_close; -- a period of closes is now found in lt_state_changes

@@ -22,8 +22,13 @@ func FuzzCursor(f *testing.F) {
 			t.Fatalf("history: %v, %v", p, err)
 		}
 		at, err := parseFeedPlace(text)
-		if at != nil && (at.cursor() != strings.TrimSpace(text) || at.xid < 0) || err != nil && !errors.Is(err, timeline.ErrInvalid) {
+		if at != nil && at.xid < 0 || err != nil && !errors.Is(err, timeline.ErrInvalid) {
 			t.Fatalf("feed: %v, %v", at, err)
+		}
+		if at != nil { // one with no mark is spelt anew, so it is the place that must come back
+			if again, err := parseFeedPlace(at.cursor()); err != nil || *again != *at {
+				t.Fatalf("feed: %v reads back as %v, %v", at, again, err)
+			}
 		}
 
 		cursor := signCursor.spell(a, b, c)
