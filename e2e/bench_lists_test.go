@@ -24,7 +24,7 @@ func TestBenchLists(t *testing.T) {
 	figure("the first and second page of 50 at %d events, against the same at %d (target at most 2 times)", 10*targets, targets)
 	for _, list := range []string{
 		"labels?", "labels?at=" + day(60), "labels?at=merged", "labels?at=merged&since=30d", "labels?at=merged&" + month, "labels?at=closed&since=30d",
-		"targets?", "targets?status=open&without=label-1*", "targets?status=open&with=label-1*&at=" + day(60),
+		"targets?", "targets?since=30d", "targets?status=open&without=label-1*", "targets?status=open&with=label-1*&at=" + day(60),
 		"label-events?", "label-events?since=30d", "label-events?" + month,
 		"label-intervals?", "label-intervals?since=30d", "label-intervals?" + month, "label-intervals?since=9y",
 		"signs?counts=false", "signs?counts=false&since=30d", "signs?counts=false&" + month,

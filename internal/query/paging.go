@@ -34,6 +34,7 @@ type timeIndex struct {
 }
 
 var (
+	byOpening       = &timeIndex{`lt_targets`, `created_at`, `id`, `number`}
 	byMerge         = &timeIndex{`lt_targets`, `derived_merged_at`, `id`, `number`}
 	byClose         = &timeIndex{`lt_state_changes`, `closed_at`, `target_id`, `lt_target_number(target_id)`}
 	byIntervalStart = &timeIndex{`lt_intervals`, `started_at`, `target_id`, `lt_target_number(target_id)`}
@@ -115,7 +116,8 @@ func (q *question) nextTargets(ctx context.Context, index *timeIndex, after targ
 			return nil, err
 		}
 		if inGap {
-			candidates = `SELECT ` + index.number + ` FROM ` + index.table + w.and(`repo_id = r.id`)
+			// Without OFFSET 0, PostgreSQL may walk through the gap by number.
+			candidates = `SELECT ` + index.number + ` FROM ` + index.table + w.and(`repo_id = r.id`) + `OFFSET 0`
 		}
 	}
 	const beyond = ` > CASE WHEN r.name = @after_repo THEN @after_number ELSE 0 END ORDER BY 1 LIMIT @size`

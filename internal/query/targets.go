@@ -81,7 +81,7 @@ func (q *question) targets() statement[LabelledTarget] {
 // TargetPage is some targets, by number.
 type TargetPage Counted[LabelledTarget]
 
-var targetListing = listing[LabelledTarget]{statement: (*question).targets}
+var targetListing = listing[LabelledTarget]{(*question).targets, byOpening}
 
 // Targets returns a scope's targets as they stood at f.At. The period is that of their opening.
 func (a *Answers) Targets(ctx context.Context, scope Scope, f Filter, page Page) (TargetPage, error) {
