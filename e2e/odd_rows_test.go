@@ -14,6 +14,7 @@ func TestOddlyDatedRowsSpoilNoAnswer(t *testing.T) {
 	r := seeded(t, fakegithub.Behaviour{})
 	pr := r.Open(forge.PR)
 	r.World.AddLabel(pr, r.Bug, r.Ann)
+	r.World.Merge(pr, r.Ann)
 	r.backfill()
 	r.Query(`
 		INSERT INTO label_events (repo_full_name, target_type, target_number, label_name, action, actor_login, "timestamp")

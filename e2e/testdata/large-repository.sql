@@ -7,11 +7,19 @@ VALUES ('github', 'github.com', 1, 'acme/widgets', false, now(), now() - interva
 INSERT INTO lt_repo_names VALUES ('acme/widgets', 1);
 UPDATE lt_syncs SET (watermark, last_read_at, last_full_at) = (now(), now(), now());
 INSERT INTO lt_labels (repo_id, id, name, color, listed_by) SELECT 1, i, 'label-' || i, 'a463f2', now() FROM generate_series(1, 30) i;
-INSERT INTO lt_periods SELECT 1, 'label_name', id, '-infinity', 'infinity', name, 'observed' FROM lt_labels;
-INSERT INTO lt_periods VALUES (1, 'default_branch', 0, '-infinity', 'infinity', 'main', 'observed');
-INSERT INTO lt_label_changes (repo_id, label_id, kind, old_name, new_name, actor_id, actor_login, at, source)
-SELECT 1, i, 'renamed', 'old-' || i, 'label-' || i, 1, 'user-1', now() - i * interval '20 days', 'webhook' FROM generate_series(1, 2) i;
-INSERT INTO lt_roles SELECT 1, i, '-infinity', 'infinity', false, CASE WHEN i <= 40 THEN 'write' ELSE 'read' END, 'user-' || i FROM generate_series(1, 60) i;
+-- Everything was first listed 90 days ago, and two labels have been renamed since.
+INSERT INTO lt_observations (repo_id, fact, subject, source, at, until, value, former, actor_id, actor_login)
+SELECT 1, fact, subject, source, now() - ago * interval '1 day', now() - until * interval '1 day', value, former, actor, 'user-' || actor
+FROM (
+    SELECT 'label_name', i, 'listing', 90, NULL::integer, 'label-' || i, '', NULL::integer FROM generate_series(3, 30) i
+    UNION ALL SELECT 'label_name', i, 'listing', 90, i * 20 + 1, 'old-' || i, '', NULL FROM generate_series(1, 2) i
+    UNION ALL SELECT 'label_name', i, 'webhook', i * 20, i * 20, 'label-' || i, 'old-' || i, 1 FROM generate_series(1, 2) i
+    UNION ALL SELECT 'label_name', i, 'listing', i * 20 - 1, NULL, 'label-' || i, '', NULL FROM generate_series(1, 2) i
+    UNION ALL SELECT 'default_branch', 0, 'listing', 90, 0, 'main', '', NULL
+    UNION ALL SELECT 'visibility', 0, 'listing', 90, 0, 'public', '', NULL
+    UNION ALL SELECT 'role', 0, 'listing', 90, NULL, 'none', '', NULL
+    UNION ALL SELECT 'role', i, 'listing', 90, NULL, CASE WHEN i <= 40 THEN 'write' ELSE 'read' END, '', i FROM generate_series(1, 60) i
+) o (fact, subject, source, ago, until, value, former, actor);
 INSERT INTO maintainers (repo_full_name, github_id, login, association) SELECT 'acme/widgets', i, 'user-' || i, 'MEMBER' FROM generate_series(1, 60) i;
 
 CREATE TEMPORARY TABLE made AS
