@@ -188,8 +188,12 @@ func someOf(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// Notes returns what any answer about a scope's present may lack.
+// Notes returns what a scope's rows, as the feed has them, may lack.
 func (a *Answers) Notes(ctx context.Context, scope Scope) (notes Notes, err error) {
-	err = a.inSnapshot(ctx, scope, Filter{}, func(_ context.Context, q *question) error { notes = q.Notes; return nil })
+	err = a.inSnapshot(ctx, scope, Filter{}, func(_ context.Context, q *question) error {
+		q.includeWaitingRows()
+		notes = q.Notes
+		return nil
+	})
 	return notes, err
 }

@@ -40,6 +40,7 @@ func (r *Record) fields() []any {
 // time is corrected meanwhile.
 func (a *Answers) Export(ctx context.Context, scope Scope, f Filter, emit Emit[Notes, Record]) error {
 	return a.askToStream(ctx, scope, f, func(ctx context.Context, q *question) error {
+		q.includeWaitingRows()
 		w := q.whereActions()
 		if scope.Name() == "" && !scope.PublicOnly {
 			w = q.narrowActions(newWhere()) // every row, even one that verify would call misfiled

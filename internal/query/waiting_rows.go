@@ -46,6 +46,10 @@ const rowsWait = "another writer's rows wait to be taken in for "
 
 // warnOfWaitingRows warns if any waits in the scope, from before the end of the question.
 func (q *question) warnOfWaitingRows(ctx context.Context, end time.Time) error {
+	// Most stores have none, and a statement with no parameter is planned only once.
+	if some, err := pg.One[bool](ctx, q.tx, `SELECT EXISTS (SELECT FROM lt_waiting_repos)`); err != nil || !some {
+		return err
+	}
 	// With OFFSET 0 it stops at the first row of a name. As a join it would read them all, for every answer.
 	names, err := pg.List(ctx, q.tx, pgx.RowTo[string], `
 		SELECT name FROM lt_waiting_repos w WHERE (repo_id = ANY ($1::integer[]) OR name = ANY ($2::text[])) AND EXISTS (

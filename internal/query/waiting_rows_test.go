@@ -29,4 +29,5 @@ func TestAnswersThatLeaveWaitingRowsOutSaySo(t *testing.T) {
 	if history, err := b.Answers.History(t.Context(), repo.Scope(), b.filter(""), query.All); err != nil || len(history.Warnings) > 0 {
 		t.Errorf("the history has %q, %v", history.Warnings, err)
 	}
+	b.Must(b.Answers.Export(t.Context(), repo.Scope(), b.filter(""), func(notes query.Notes, _ []query.Record) error { return notes.Doubt() }))
 }
