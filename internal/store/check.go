@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
-
 	"labeltrail/internal/pg"
 	"labeltrail/internal/reconcile"
 	"labeltrail/internal/timeline"
@@ -33,8 +31,7 @@ type Finding struct {
 // Check merges reads, if any, into a copy of their targets and of others, and writes nothing.
 func (s *Store) Check(ctx context.Context, reads Reads, others []timeline.TargetKey) (findings []Finding, err error) {
 	err = s.mergeWhenUnlocked(ctx, func(m *merge) error {
-		m.batch = &pgx.Batch{} // in place of the beginning of one that writes
-		m.batch.Queue(`BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY`)
+		m.beginInstead(`BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY`)
 		repo, err := m.lockRepo(ctx, reads.Repo)
 		if err != nil {
 			return err

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
-
 	"labeltrail/internal/pg"
 	"labeltrail/internal/slicex"
 	"labeltrail/internal/timeline"
@@ -67,8 +65,7 @@ func (s *Store) Import(ctx context.Context, in Import) (results []ImportResult, 
 	}
 	err = run(ctx, func(m *merge) error {
 		if in.Mode == ImportUnadopted { // there is no version to check
-			m.batch = &pgx.Batch{}
-			m.batch.Queue(`BEGIN READ ONLY`)
+			m.beginInstead(`BEGIN READ ONLY`)
 		}
 		repos, err := m.lockImportRepos(ctx, in)
 		if err != nil {

@@ -122,6 +122,13 @@ func (s *Store) mergeOnce(ctx context.Context, fn func(*merge) error) error {
 	return err
 }
 
+// beginInstead replaces the beginning of a merge that will write nothing, and so needs no check
+// of the schema's version. It must be the merge's first call.
+func (m *merge) beginInstead(begin string) {
+	m.batch = &pgx.Batch{}
+	m.batch.Queue(begin)
+}
+
 func (m *merge) flush(ctx context.Context) error {
 	b := m.batch
 	if b.Len() == 0 {
