@@ -34,15 +34,24 @@ type externalTarget struct {
 	rows []externalRow
 }
 
-// importSpans takes in the spans' rows and reconciles their targets, in one transaction.
-func (m *mirrorDB) importSpans(ctx context.Context, spans []span) ([]spanResult, error) {
-	b := &importBatch{mirrorDB: m, spans: spans}
-	imported, err := m.store.Import(ctx, store.Import{
-		Mode: m.importMode(), Repos: slicex.Map(spans, func(s *span) string { return s.repo.name }),
-		ExtraColumns: m.extraColumns, Prepare: b.prepare, Read: b.read,
+// run takes in the spans' rows and reconciles their targets, in one transaction.
+func (b *importBatch) run(ctx context.Context) ([]store.ImportResult, error) {
+	imported, err := b.store.Import(ctx, store.Import{
+		Mode: b.importMode(), Repos: slicex.Map(b.spans, func(s *span) string { return s.repo.name }),
+		ExtraColumns: b.extraColumns, Prepare: b.prepare, Read: b.read,
 	})
 	if err != nil {
-		return nil, fmt.Errorf("convert rows of %s: %w", spans[0].repo.name, err)
+		return nil, fmt.Errorf("convert rows of %s: %w", b.spans[0].repo.name, err)
+	}
+	return imported, nil
+}
+
+// importSpans runs a batch, and works out what it did to each span for the report.
+func (m *mirrorDB) importSpans(ctx context.Context, spans []span) ([]spanResult, error) {
+	b := &importBatch{mirrorDB: m, spans: spans}
+	imported, err := b.run(ctx)
+	if err != nil {
+		return nil, err
 	}
 	for _, result := range imported {
 		b.record(result)

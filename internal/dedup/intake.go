@@ -101,7 +101,7 @@ func (m *mirrorDB) takeIn(ctx context.Context) (err error) {
 
 // importAroundFailures halves a batch that fails, so that a target that is locked holds up no other.
 func (m *mirrorDB) importAroundFailures(ctx context.Context, spans []span) error {
-	_, failure := m.importSpans(ctx, spans)
+	_, failure := (&importBatch{mirrorDB: m, spans: spans}).run(ctx)
 	if failure == nil || ctx.Err() != nil || pg.Unavailable(failure) {
 		return failure
 	}
