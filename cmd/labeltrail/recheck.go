@@ -51,7 +51,7 @@ func (a *app) recheck(ctx context.Context, path string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	result, err := askAgain(ctx, q, q.answers.Statements(a.settings.Hosts()), saved)
+	result, err := askAgain(ctx, q, q.answers.Statements(q.hosts), saved)
 	if err != nil {
 		return err
 	}
